@@ -1,0 +1,1 @@
+approx_add_benchmark(black-scholes SOURCES Main.cpp Pricing.cpp)
