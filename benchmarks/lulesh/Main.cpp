@@ -1,0 +1,105 @@
+// The Sedov blast wave of LULESH 2.0: the command line, the choice of time steps, and the results.
+#include "Mesh.h"
+#include "common/Options.h"
+
+#include <algorithm>
+#include <approx.h>
+#include <climits>
+#include <cmath>
+#include <cstdio>
+#include <omp.h>
+
+using namespace lulesh;
+
+namespace {
+
+constexpr double EndTime = 0.01;
+
+/// How many cells ahead of the ideal shock the numerical one stirs the gas.
+constexpr double ShockWidth = 3;
+
+/// The step grows by 10% to 20% or not at all, and shrinks at once.
+double nextLength(double Last, StepLimits Limits) {
+  double Wanted = Limits.Courant / 2;
+  if (Limits.Volume < Wanted)
+    Wanted = Limits.Volume * 2 / 3;
+  double Growth = Wanted / Last;
+  if (Growth >= 1 && Growth < 1.1)
+    return Last;
+  return std::min(Wanted, 1.2 * Last);
+}
+
+/// Stops at the end, and leaves no sliver for the last step.
+double fitLength(double Length, double Remaining) {
+  if (Remaining > Length && Remaining < 4 * Length / 3)
+    return 2 * Length / 3;
+  return std::min(Length, Remaining);
+}
+
+/// How many cells the blast has crossed at `Time`, by Sedov and Taylor's similarity law:
+/// radius = 1.15 (energy time^2 / density)^(1/5) for gamma = 5/3, with all eight octants' energy.
+double blastReach(const Mesh &M, double Time) {
+  double Energy = 8 * M.DepositedEnergy * std::pow(M.Spacing, 3);
+  return 1.15 * std::pow(Energy * Time * Time, 0.2) / M.Spacing + ShockWidth;
+}
+
+/// Returns the number of steps taken, or 0 after reporting that the mesh broke.
+long simulate(Mesh &M, long MaxSteps, int HourglassPeriod) {
+  double Time = 0, Length = 0.5 * M.Spacing / std::sqrt(2 * M.DepositedEnergy);
+  long Steps = 0;
+  while (Time < EndTime && Steps < MaxSteps) {
+    Length = fitLength(Length, EndTime - Time);
+    Time += Length;
+    ++Steps;
+
+    double Reach = blastReach(M, Time);
+    Step S = {Length, M.ElementRows.shareBeyond(Reach), M.NodeRows.shareBeyond(Reach)};
+    advanceNodes(M, S, HourglassPeriod);
+    StepLimits Limits = advanceElements(M, S);
+    // A negative volume makes the element's thickness, and so its crossing time, negative.
+    if (Limits.Courant <= 0) {
+      std::fprintf(stderr, "lulesh: an element turned inside out in step %ld\n", Steps);
+      return 0;
+    }
+    Length = nextLength(Length, Limits);
+  }
+  return Steps;
+}
+
+} // namespace
+
+int main(int Argc, char **Argv) {
+  long Size = 128, MaxSteps = INT_MAX, HourglassPeriod = 0, ByPlane = 0;
+  // Size 400 keeps every index within an int.
+  bench::parseOptions(
+      Argc, Argv, "The Sedov blast wave of LULESH 2.0.",
+      {{'s', "size", "elements along each edge of the cube", &Size, 2, 400},
+       {'i', "iterations", "stop after this many steps, if before the end", &MaxSteps, 1, INT_MAX},
+       {'e', "every",
+        "compute hourglass forces apart, once in this many steps (0: with the stress)",
+        &HourglassPeriod, 0, 1000},
+       {'p', "planes", "number the mesh plane by plane, not outward from the blast", &ByPlane}});
+
+  Mesh M(Size, ByPlane);
+
+  approx_timer_start();
+  double Start = omp_get_wtime();
+  long Steps = simulate(M, MaxSteps, HourglassPeriod);
+  double Seconds = omp_get_wtime() - Start;
+  approx_timer_stop();
+  if (Steps == 0)
+    return 1;
+
+  double *Energy = M.Energy.get();
+  approx_output("origin energy", Energy, 1);
+  approx_output("energy field", Energy, M.Elements);
+#pragma omp target update from(Energy[0 : 1])
+
+  std::printf("Run completed:\n");
+  std::printf("   Problem size        =  %ld\n", Size);
+  std::printf("   Iteration count     =  %ld\n", Steps);
+  std::printf("   Final Origin Energy =  %12.6e\n", Energy[0]);
+  std::printf("\nElapsed time         = %10.4f (s)\n", Seconds);
+  std::printf("Time per step        = %10.4f (ms)\n", 1e3 * Seconds / Steps);
+  return std::isfinite(Energy[0]) ? 0 : 1;
+}
