@@ -1,0 +1,1 @@
+approx_add_benchmark(lavamd SOURCES Fields.cpp Main.cpp)
