@@ -4,11 +4,11 @@
 #include "Mesh.h"
 
 #include <cmath>
+#include <cstdint>
 
 namespace lulesh {
 namespace {
 
-constexpr double NoLimit = 1e20;
 constexpr double VolumeCutoff = 1e-10;
 constexpr double MaxVolumeChange = 0.1;
 
@@ -60,9 +60,13 @@ void measureDeformation(Mesh &M, const Step &S) {
   }
 }
 
+/// Positive doubles are ordered like their bits, and GPUs have an atomic minimum only for integers.
+inline int64_t toBits(double Value) { return __builtin_bit_cast(int64_t, Value); }
+inline double fromBits(int64_t Bits) { return __builtin_bit_cast(double, Bits); }
+
 /// Few elements lower the minimum, so looking first spares most of the atomic updates.
-inline void lowerTo(double &Minimum, double Value) {
-  double Seen;
+inline void lowerTo(int64_t &Minimum, double Limit) {
+  int64_t Seen, Value = toBits(Limit);
 #pragma omp atomic read
   Seen = Minimum;
   if (Value < Seen) {
@@ -79,14 +83,16 @@ inline double crossingTime(double Thickness, double SoundSpeed, double Divergenc
   return Thickness / std::sqrt(SoundSpeed * SoundSpeed + Viscous * Viscous);
 }
 
-StepLimits updateGas(Mesh &M, [[maybe_unused]] const Step &S) {
+StepLimits updateGas(Mesh &M, const Step &S) {
   const int Elements = M.Elements;
   const int *Neighbour = M.Neighbour.get();
   const double *NewVolume = M.NewVolume.get(), *Thickness = M.Thickness.get(),
                *Divergence = M.Divergence.get(), *Gradient = M.Gradient.get(), *Jump = M.Jump.get();
   double *Volume = M.Volume.get(), *Energy = M.Energy.get(), *Pressure = M.Pressure.get(),
-         *Viscosity = M.Viscosity.get(), *SoundSpeed = M.SoundSpeed.get(), *Limits = M.Limits.get();
-  Limits[0] = Limits[1] = NoLimit;
+         *Viscosity = M.Viscosity.get(), *SoundSpeed = M.SoundSpeed.get();
+  int64_t *Limits = M.Limits.get();
+  // The step grows so slowly that a limit above this cannot bind.
+  Limits[0] = Limits[1] = toBits(4 * S.Length);
 
 #pragma approx perfo(fini : S.QuietElements) fill(none) label("quiet")
 #pragma omp target teams distribute parallel for map(always, tofrom : Limits[0 : 2])
@@ -120,7 +126,7 @@ StepLimits updateGas(Mesh &M, [[maybe_unused]] const Step &S) {
       lowerTo(Limits[1], MaxVolumeChange / std::fabs(Expansion));
     }
   }
-  return {Limits[0], Limits[1]};
+  return {fromBits(Limits[0]), fromBits(Limits[1])};
 }
 
 } // namespace

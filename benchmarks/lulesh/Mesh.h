@@ -2,6 +2,7 @@
 #ifndef APPROX_BENCHMARKS_LULESH_MESH_H
 #define APPROX_BENCHMARKS_LULESH_MESH_H
 
+#include <cstdint>
 #include <memory>
 #include <vector>
 
@@ -77,7 +78,7 @@ struct Mesh {
   /// Along each of the element's axes: the velocity's gradient, and its jump where it compresses.
   DeviceArray<double> Gradient{3 * Elements}, Jump{3 * Elements};
   /// Where the device reduces the two members of StepLimits.
-  DeviceArray<double> Limits{2};
+  DeviceArray<int64_t> Limits{2};
 };
 
 struct Step {
