@@ -51,7 +51,7 @@ Dots multiply(int Rows, int Teams, const double *Values, const int *Columns, con
   for (int Row = 0; Row < Rows; ++Row) {
     const double R = Residual[Row];
     double Q;
-    if constexpr (Memoize) {
+    if constexpr (Memoize) { // NOLINT(bugprone-branch-clone): the directive differs
 #pragma approx memo(out : 2 : 2 : 0.01) out(Q) label("row")
       Q = rowProduct(Row, Values, Columns, Direction);
     } else {
