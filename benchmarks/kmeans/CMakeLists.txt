@@ -1,0 +1,1 @@
+approx_add_benchmark(kmeans SOURCES Lloyd.cpp Main.cpp Planted.cpp)
