@@ -1,0 +1,53 @@
+cmake_minimum_required(VERSION 3.20)
+
+set(APPROX_LLVM_ROOT /usr/lib/llvm-19 CACHE PATH "The LLVM 19 that the plugins load into")
+if(NOT DEFINED CMAKE_CXX_COMPILER)
+  set(CMAKE_C_COMPILER "${APPROX_LLVM_ROOT}/bin/clang")
+  set(CMAKE_CXX_COMPILER "${APPROX_LLVM_ROOT}/bin/clang++")
+endif()
+
+project(ApproxOffload VERSION 0.1.0 LANGUAGES C CXX)
+
+option(APPROX_WERROR "Treat warnings as errors" OFF)
+option(APPROX_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(APPROX_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The build tree has the layout of an installed one, so the driver finds its files the same way.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(APPROX_LIBRARY_DIR "${PROJECT_BINARY_DIR}/lib/approx")
+configure_file(include/approx.h "${APPROX_LIBRARY_DIR}/include/approx.h" COPYONLY)
+install(FILES include/approx.h DESTINATION lib/approx/include)
+
+set(APPROX_WARNINGS -Wall -Wextra $<$<BOOL:${APPROX_WERROR}>:-Werror>)
+add_compile_options(${APPROX_WARNINGS})
+if(NOT CMAKE_BUILD_TYPE)
+  # None of this code is hot, and LLVM's headers take twice as long at -O2.
+  add_compile_options(-O1)
+endif()
+include_directories(. include)
+
+include(cmake/LLVM.cmake)
+
+add_subdirectory(clauses)
+add_subdirectory(runtime)
+add_subdirectory(clang-plugin)
+add_subdirectory(llvm-passes)
+add_subdirectory(tools)
+
+# All that it takes to compile a program.
+add_custom_target(approx-toolchain)
+add_dependencies(approx-toolchain approx-clang ApproxPlugin ApproxPasses approx)
+
+if(APPROX_BUILD_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()
+if(APPROX_BUILD_TESTS)
+  add_subdirectory(test)
+endif()

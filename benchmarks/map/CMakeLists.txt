@@ -1,0 +1,1 @@
+approx_add_benchmark(map SOURCES Map.cpp)

@@ -1,0 +1,27 @@
+approx_add_plugin(ApproxPlugin
+  SOURCES
+    Accesses.cpp
+    AccessesInExpressions.cpp
+    AccessesInCalls.cpp
+    Arithmetic.cpp
+    Builder.cpp
+    CanonicalLoop.cpp
+    Diagnostics.cpp
+    Directive.cpp
+    Items.cpp
+    Lists.cpp
+    LoopHooks.cpp
+    Lookahead.cpp
+    Places.cpp
+    Plugin.cpp
+    Pragma.cpp
+    Rewriter.cpp
+    Structure.cpp
+    $<TARGET_OBJECTS:approx-clauses>
+  HEADERS
+    <clang/AST/ASTContext.h>
+    <clang/AST/ExprCXX.h>
+    <clang/AST/StmtCXX.h>
+    <clang/AST/StmtOpenMP.h>
+    <clang/Lex/Preprocessor.h>
+    <clang/Sema/Sema.h>)

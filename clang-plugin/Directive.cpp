@@ -1,0 +1,112 @@
+#include "Directive.h"
+
+#include "clang/AST/ASTContext.h"
+
+using namespace clang;
+
+namespace approx {
+namespace {
+
+StringRef firstDeclaredName(const Stmt *S) {
+  const auto *Declaration = dyn_cast_or_null<DeclStmt>(S);
+  const auto *Variable = Declaration ? dyn_cast<VarDecl>(*Declaration->decl_begin()) : nullptr;
+  return Variable && Variable->getIdentifier() ? Variable->getName() : "";
+}
+
+Expr *underVoidCast(Stmt *S) {
+  return cast<CastExpr>(cast<Expr>(S)->IgnoreImplicit()->IgnoreParens())->getSubExpr();
+}
+
+/// A wrapper's variable starts as `((void)number, 0)`.
+Expr *numberOf(VarDecl *Temporary) {
+  Expr *Init = Temporary->getInit()->IgnoreImplicit()->IgnoreParenImpCasts();
+  return underVoidCast(cast<BinaryOperator>(Init)->getLHS());
+}
+
+/// The first two statements declare and use the marker's variable. The third is its text.
+Stmt **operandsOf(IfStmt *Marker) { return cast<CompoundStmt>(Marker->getThen())->body_begin() + 2; }
+
+const StringLiteral *stringIn(Stmt *S) {
+  return cast<StringLiteral>(underVoidCast(S)->IgnoreParenImpCasts());
+}
+
+} // namespace
+
+Clauses clausesOf(IfStmt *Marker) {
+  const StringRef Text = stringIn(*operandsOf(Marker))->getString().split(' ').second;
+  return std::get<Clauses>(parseClauses(tokenize(Text)));
+}
+
+bool isMarker(const Stmt *S) {
+  const auto *If = dyn_cast_or_null<IfStmt>(S);
+  const auto *Operands = If ? dyn_cast<CompoundStmt>(If->getThen()) : nullptr;
+  return Operands && !Operands->body_empty() &&
+         firstDeclaredName(Operands->body_front()) == MarkerVariable;
+}
+
+bool isWrapper(const Stmt *S) {
+  const auto *Loop = dyn_cast_or_null<ForStmt>(S);
+  return Loop && firstDeclaredName(Loop->getInit()).starts_with(WrapperPrefix);
+}
+
+bool Directive::ownsWrapper(const Stmt *S) const {
+  return isWrapper(S) && firstDeclaredName(cast<ForStmt>(S)->getInit()) == WrapperPrefix.str() + Id;
+}
+
+std::optional<Directive> Directive::read(IfStmt *Marker, ASTContext &Context, Diagnostics &Diags) {
+  Stmt **Cursor = operandsOf(Marker);
+  const auto NextOperand = [&] { return underVoidCast(*Cursor++); };
+  const auto NextString = [&] { return stringIn(*Cursor++); };
+
+  const auto [Header, Text] = NextString()->getString().split(' ');
+  Directive D = {clausesOf(Marker),
+                 Marker,
+                 Form(Header[0]),
+                 Header.drop_front().str(),
+                 Text.str(),
+                 "",
+                 Context.getSourceManager().getImmediateExpansionRange(Marker->getIfLoc()).getBegin(),
+                 {},
+                 {}};
+  bool Valid = true;
+  if (D.Label) {
+    const StringLiteral *Label = NextString();
+    D.Name = Label->getString();
+    if (D.Name.empty() || Label->getString().contains('\0'))
+      Valid = Diags.report(Label->getBeginLoc(), Diag::EmptyLabel);
+  }
+
+  for (unsigned Field = 0; Field < field::Count; ++Field) {
+    if (!D.Operands[Field])
+      continue;
+    Number &N = D.Numbers[Field];
+    N.Value = NextOperand();
+    if (auto *Use = dyn_cast<DeclRefExpr>(N.Value->IgnoreParenImpCasts())) {
+      N.Temporary = cast<VarDecl>(Use->getDecl());
+      N.TemporaryUse = Use;
+      N.Value = numberOf(N.Temporary);
+    }
+    llvm::APFloat Constant(0.0);
+    if (N.Value->EvaluateAsFloat(Constant, Context)) {
+      D.Values[Field] = Constant.convertToDouble();
+      if (const auto Fault = checkRange(field::Id(Field), D.Values[Field]))
+        Valid = Diags.report(N.Value->getBeginLoc(), Diag::BadClause, *Fault);
+      N = {};
+    } else if (isSize(field::Id(Field))) {
+      Valid = Diags.report(N.Value->getBeginLoc(), Diag::SizeNotConstant);
+    } else if (D.Shape == Form::Loop && !N.Temporary && N.Value->HasSideEffects(Context)) {
+      Valid = Diags.report(N.Value->getBeginLoc(), Diag::NumberHasEffects);
+    }
+  }
+
+  for (const ListItem &Written : D.Items) {
+    Item &Read = D.Lists.emplace_back(Item{Written.List, NextOperand()->IgnoreParenImpCasts()});
+    Read.Length = Written.Length ? NextOperand() : nullptr;
+    Read.Stride = Written.Stride ? NextOperand() : nullptr;
+    if (!Read.Start->isLValue() || Read.Start->getObjectKind() != OK_Ordinary)
+      Valid = Diags.report(Read.Start->getBeginLoc(), Diag::NotAnLvalue);
+  }
+  return Valid ? std::optional(D) : std::nullopt;
+}
+
+} // namespace approx

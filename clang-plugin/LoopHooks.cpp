@@ -1,0 +1,188 @@
+// Sema describes an OpenMP loop by helper expressions over one counter, `.omp.iv`, and code
+// generation follows them for every construct and schedule. So it is enough to change the count in
+// them, and the counter where the loop's own variables are computed from it.
+#include "LoopHooks.h"
+
+#include "CanonicalLoop.h"
+#include "Structure.h"
+
+#include "clang/AST/StmtCXX.h"
+
+using namespace clang;
+
+namespace approx {
+namespace {
+
+/// The one use of a protected member of Clang's: the helpers have no public setters.
+struct HelperAccess : OMPExecutableDirective {
+  static MutableArrayRef<Stmt *> scalarHelpers(OMPLoopDirective *Loop) {
+    const MutableArrayRef<Stmt *> All = (Loop->*&HelperAccess::Data)->getChildren();
+    return All.take_front(reinterpret_cast<Stmt *const *>(Loop->counters().data()) - All.data());
+  }
+};
+
+/// The helpers share nodes, so each is visited once, and a replacement is never entered.
+class Substitution {
+public:
+  explicit Substitution(llvm::function_ref<Expr *(Stmt *)> Replacement) : Replacement(Replacement) {}
+
+  void apply(Stmt *&Node) {
+    if (!Node)
+      return;
+    if (Expr *New = Replacement(Node)) {
+      Node = New;
+      Seen.insert(New);
+    } else if (Seen.insert(Node).second) {
+      for (Stmt *&Child : Node->children())
+        apply(Child);
+    }
+  }
+
+private:
+  llvm::function_ref<Expr *(Stmt *)> Replacement;
+  llvm::DenseSet<Stmt *> Seen;
+};
+
+bool canPerforate(OMPLoopDirective *Loop, Diagnostics &Diags) {
+  if (const auto *Ordered = Loop->getSingleClause<OMPOrderedClause>())
+    return Diags.report(Ordered->getBeginLoc(), Diag::CannotPerforate, "'ordered'");
+  for (const auto *Reduction : Loop->getClausesOfKind<OMPReductionClause>())
+    if (Reduction->getModifier() == OMPC_REDUCTION_inscan)
+      return Diags.report(Reduction->getModifierLoc(), Diag::CannotPerforate, "a 'scan'");
+  for (const Expr *Dependent : Loop->finals_conditions())
+    if (Dependent)
+      return Diags.report(Dependent->getBeginLoc(), Diag::CannotPerforate,
+                          "a 'collapse' that is not rectangular");
+  const Stmt *Ordered = nullptr;
+  forEachNode(Loop->getBody(), [&](Stmt *Node) {
+    if (isa<OMPOrderedDirective>(Node))
+      Ordered = Node;
+  });
+  return !Ordered || Diags.report(Ordered->getBeginLoc(), Diag::CannotPerforate, "'ordered'");
+}
+
+/// A slot that runs nothing would hand such a variable a value that was never set.
+bool hasLastPrivateValue(OMPLoopDirective *Loop) {
+  return llvm::any_of(listedIn<OMPLastprivateClause>(Loop), [&](const Expr *Listed) {
+    return llvm::none_of(Loop->counters(),
+                         [&](const Expr *C) { return variableOf(C) == variableOf(Listed); });
+  });
+}
+
+void shrinkCount(OMPLoopDirective *Loop, Expr *Count, Expr *Site, const Builder &Build) {
+  Expr *Last = Loop->getLastIteration(), *Trips = Build.toLong(Count);
+  Expr *NewCount = Build.convert(Build.call(Hook::Count, {Site, Trips}), Count->getType());
+  Expr *NewLast = Build.binary(BO_Sub, Build.convert(NewCount, Last->getType()),
+                               Build.convert(Build.integer(1), Last->getType()));
+  const auto Bounds = [&](Stmt *Node) {
+    return Node == Last ? NewLast : Node == Count ? NewCount : nullptr;
+  };
+  Substitution Shrink(Bounds);
+  const Stmt *PreInits = Loop->getPreInits();
+  Expr *Precondition = Loop->getPreCond();
+  for (Stmt *&Helper : HelperAccess::scalarHelpers(Loop)) {
+    VarDecl *Variable = isa_and_nonnull<DeclRefExpr>(Helper) ? variableOf(cast<Expr>(Helper)) : nullptr;
+    if (Helper == Precondition) {
+      if (hasLastPrivateValue(Loop))
+        Helper = Build.binary(BO_LAnd, Precondition, Build.isTrue(Build.call(Hook::Any, {Site, Trips})));
+    } else if (Variable && Variable->hasInit() && Variable->getName().starts_with(".omp.")) {
+      Shrink.apply(*Variable->getInitAddress());
+    } else if (Helper != PreInits) {
+      Shrink.apply(Helper);
+    }
+  }
+}
+
+} // namespace
+
+std::optional<HookedLoop> hookOpenMPLoop(OMPLoopDirective *Loop, Expr *Site, const Builder &Build,
+                                         Diagnostics &Diags) {
+  if (!canPerforate(Loop, Diags))
+    return std::nullopt;
+  // A plain `simd` has no helper for its count, but its condition is `iv < count`.
+  Expr *Count = Loop->getDirectiveKind() == llvm::omp::OMPD_simd ||
+                        Loop->getDirectiveKind() == llvm::omp::OMPD_target_simd
+                    ? cast<BinaryOperator>(Loop->getCond())->getRHS()
+                    : Loop->getNumIterations();
+  Expr *Counter = Loop->getIterationVariable();
+  HookedLoop Hooked = {Site, Build.toLong(Counter), Build.toLong(Count), false, {}};
+  shrinkCount(Loop, Count, Site, Build);
+
+  Expr *Index = Build.call(Hook::Index, {Site, Hooked.Position, Hooked.Trips, Build.integer(0)});
+  const auto Reads = [&](Stmt *Node) -> Expr * {
+    auto *Load = dyn_cast<ImplicitCastExpr>(Node);
+    const bool ReadsCounter = Load && Load->getCastKind() == CK_LValueToRValue &&
+                              variableOf(Load) == variableOf(Counter);
+    return ReadsCounter ? Build.convert(Index, Load->getType()) : nullptr;
+  };
+  Substitution Remap(Reads);
+  const auto RemapAll = [&](auto Updates) {
+    // An update is an assignment, so only its operands are ever replaced.
+    for (Stmt *Update : Updates) {
+      Remap.apply(Update);
+      Hooked.Updates.push_back(Update);
+    }
+  };
+  RemapAll(Loop->updates());
+  if (!isOpenMPDistributeDirective(Loop->getDirectiveKind()))
+    for (const auto *Linear : Loop->getClausesOfKind<OMPLinearClause>())
+      RemapAll(const_cast<OMPLinearClause *>(Linear)->updates());
+  return Hooked;
+}
+
+// for (init, first = v, trips = ..., slot = 0; v = first + index(slot) * step, condition; ++slot)
+std::optional<HookedLoop> hookSequentialLoop(Stmt *Loop, Expr *Site, const Builder &Build,
+                                             Diagnostics &Diags) {
+  const auto Analysis = CanonicalLoop::analyze(Loop, Build);
+  if (const auto *Fault = std::get_if<CanonicalLoop::Fault>(&Analysis)) {
+    Diags.report(Fault->Where, Diag::NotCanonical, Fault->Why);
+    return std::nullopt;
+  }
+  const auto &Parts = std::get<CanonicalLoop>(Analysis);
+  auto *For = dyn_cast<ForStmt>(Loop);
+  auto *Range = dyn_cast<CXXForRangeStmt>(Loop);
+  Expr *Counter = Parts.CounterUse;
+
+  Expr *Distance = Counter->getType()->isIntegerType()
+                       ? Build.binary(BO_Sub, Build.toLong(Parts.Bound), Build.toLong(Counter))
+                       : Build.overloaded(BO_Sub, Parts.Bound, Counter);
+  VarDecl *SiteVariable = Build.variable("__approx_site", Site);
+  VarDecl *First = Build.variable("__approx_first", Counter);
+  VarDecl *Slot = Build.variable("__approx_slot", Build.integer(0));
+  VarDecl *Trips = Build.variable("__approx_trips", Build.integer(0));
+  HookedLoop Hooked = {Build.read(SiteVariable), Build.read(Slot), Build.read(Trips), true, {}};
+  Expr *Index = Build.call(Hook::Index, {Hooked.Site, Hooked.Position, Hooked.Trips, Build.integer(1)});
+  Expr *Update = Build.overloaded(
+      BO_Assign, Counter,
+      Build.overloaded(BO_Add, Build.use(First), Build.binary(BO_Mul, Index, Parts.Step)));
+  if (!Distance || !Distance->getType()->isIntegerType() || !Update || First->isInvalidDecl()) {
+    Diags.report(Loop->getBeginLoc(), Diag::NotCanonical, "its iterator is not random-access");
+    return std::nullopt;
+  }
+  Trips->setInit(Build.fullExpression(Parts.trips(Build, Build.toLong(Distance), Parts.Step)));
+  Hooked.Updates.push_back(Build.fullExpression(Update));
+
+  SmallVector<Decl *> Variables;
+  Stmt *Init = Range ? Range->getEndStmt() : For->getInit();
+  if (auto *Declaration = dyn_cast<DeclStmt>(Init))
+    llvm::append_range(Variables, Declaration->decls());
+  else
+    SiteVariable->setInit(Build.binary(BO_Comma, cast<Expr>(Init), Site));
+  Variables.append({SiteVariable, First, Trips, Slot});
+  Expr *Condition = Build.binary(BO_Comma, cast<Expr>(Hooked.Updates.front()),
+                                 Range ? Range->getCond() : For->getCond());
+  Expr *Increment = Build.binary(BO_Assign, Build.use(Slot),
+                                 Build.binary(BO_Add, Hooked.Position, Build.integer(1)));
+  if (Range) {
+    Range->setEndStmt(Build.declare(Variables));
+    Range->setCond(Condition);
+    Range->setInc(Increment);
+  } else {
+    For->setInit(Build.declare(Variables));
+    For->setCond(Condition);
+    For->setInc(Increment);
+  }
+  return Hooked;
+}
+
+} // namespace approx

@@ -1,0 +1,43 @@
+// Turns each marker into the hooks of include/approx/Hooks.def, before Clang generates code.
+#ifndef APPROX_CLANG_PLUGIN_REWRITER_H
+#define APPROX_CLANG_PLUGIN_REWRITER_H
+
+#include "Accesses.h"
+#include "Structure.h"
+
+namespace approx {
+
+/// What the regions of one file share.
+struct Unit {
+  Unit(clang::Sema &Sema, Diagnostics &Diags) : Sema(Sema), Diags(Diags) {}
+
+  clang::Sema &Sema;
+  Diagnostics &Diags;
+  HookTable Hooks;
+  uint32_t Instances = 0;
+  llvm::SmallPtrSet<const clang::Stmt *, 8> PerforatedLoops;
+
+  /// A call whose function may still be defined further down the file.
+  struct OpenCall {
+    SideEffect Call;
+    const char *RegionKind;
+    bool ListsWereInferred;
+  };
+  std::vector<OpenCall> OpenCalls;
+
+  /// At the end of the file.
+  void checkOpenCalls();
+};
+
+/// A marker's ancestors, and for each the function, lambda or OpenMP region that it stands in.
+struct Surroundings {
+  llvm::SmallVector<clang::Stmt *> Statements;
+  llvm::SmallVector<clang::DeclContext *> Owners;
+  clang::DeclContext *Owner;
+};
+
+void rewriteMarker(clang::IfStmt *Marker, const Surroundings &Around, Unit &File);
+
+} // namespace approx
+
+#endif

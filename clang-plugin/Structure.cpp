@@ -1,0 +1,286 @@
+#include "Structure.h"
+
+#include "Directive.h"
+
+#include "clang/AST/DeclOpenMP.h"
+#include "clang/AST/ExprCXX.h"
+#include "clang/AST/ExprOpenMP.h"
+#include "clang/AST/StmtCXX.h"
+#include "clang/Lex/Lexer.h"
+
+using namespace clang;
+
+namespace approx {
+namespace {
+
+bool declares(Stmt *S, const VarDecl *Variable) {
+  bool Found = false;
+  forEachNode(S, [&](Stmt *Node) {
+    if (auto *Declaration = dyn_cast<DeclStmt>(Node))
+      Found |= llvm::is_contained(Declaration->decls(), Variable);
+  });
+  return Found;
+}
+
+bool changes(Stmt *S, const VarDecl *Variable) {
+  bool Found = false;
+  forEachChange(S, [&](DeclRefExpr *Use) { Found |= Use->getDecl() == Variable; });
+  return Found;
+}
+
+bool isRealLoop(const Stmt *S) { return isLoop(S) && !isWrapper(S); }
+
+Stmt *findJump(Stmt *S, Stmt *Region, bool MayBreak, bool MayContinue) {
+  if (isa<LambdaExpr>(S))
+    return nullptr;
+  if (const auto *Goto = dyn_cast<GotoStmt>(S)) {
+    bool Inside = false;
+    forEachNode(Region, [&](Stmt *Node) { Inside |= Node == Goto->getLabel()->getStmt(); });
+    return Inside ? nullptr : S;
+  }
+  if (isa<ReturnStmt, CoreturnStmt, IndirectGotoStmt>(S) || (isa<BreakStmt>(S) && !MayBreak) ||
+      (isa<ContinueStmt>(S) && !MayContinue))
+    return S;
+  Stmt *Found = nullptr;
+  forEachChild(S, [&](Stmt *Child) {
+    if (!Found)
+      Found = findJump(Child, Region, MayBreak || isLoop(S) || isa<SwitchStmt>(S),
+                       MayContinue || isLoop(S));
+  });
+  return Found;
+}
+
+/// Whether all threads of `Parallel` go round `Loop` equally often.
+bool isUniform(ForStmt *Loop, Stmt *Parallel) {
+  bool Uniform = Loop->getCond() && !findJumpOut(Loop->getBody(), false);
+  for (Stmt *Part : {Loop->getInit(), cast_or_null<Stmt>(Loop->getCond()),
+                     cast_or_null<Stmt>(Loop->getInc())})
+    forEachNode(Part, [&](Stmt *Node) {
+      const auto *Use = dyn_cast<DeclRefExpr>(Node);
+      const auto *Variable = Use ? dyn_cast<VarDecl>(Use->getDecl()) : nullptr;
+      if (isa<CallExpr, ArraySubscriptExpr, MemberExpr>(Node))
+        Uniform = false;
+      else if (Variable && declares(Loop->getInit(), Variable))
+        Uniform &= !changes(Loop->getBody(), Variable);
+      else if (Variable && !Variable->isUsableInConstantExpressions(Variable->getASTContext()))
+        Uniform &= !declares(Parallel, Variable) && !changes(Parallel, Variable);
+    });
+  return Uniform;
+}
+
+} // namespace
+
+void forEachChild(Stmt *S, llvm::function_ref<void(Stmt *)> Visit) {
+  if (auto *Construct = dyn_cast<OMPExecutableDirective>(S)) {
+    if (Construct->hasAssociatedStmt() && !Construct->isStandaloneDirective())
+      Visit(Construct->getAssociatedStmt());
+  } else if (auto *Captured = dyn_cast<CapturedStmt>(S)) {
+    Visit(Captured->getCapturedStmt());
+  } else if (auto *Lambda = dyn_cast<LambdaExpr>(S)) {
+    Visit(Lambda->getBody());
+  } else if (auto *Pseudo = dyn_cast<PseudoObjectExpr>(S)) {
+    Visit(Pseudo->getSyntacticForm());
+  } else if (auto *If = dyn_cast<IfStmt>(S); If && (isMarker(If) || If->isNegatedConsteval())) {
+    Visit(isMarker(If) ? If->getElse() : If->getThen());
+  } else {
+    for (Stmt *Child : S->children())
+      if (Child)
+        Visit(Child);
+  }
+}
+
+void forEachNode(Stmt *S, llvm::function_ref<void(Stmt *)> Visit) {
+  // A long chain of operators is a deep tree, so this does not recurse.
+  for (SmallVector<Stmt *> Pending(S != nullptr, S); !Pending.empty();) {
+    Stmt *Node = Pending.pop_back_val();
+    Visit(Node);
+    const size_t First = Pending.size();
+    forEachChild(Node, [&](Stmt *Child) { Pending.push_back(Child); });
+    std::reverse(Pending.begin() + First, Pending.end());
+  }
+}
+
+bool isLoop(const Stmt *S) { return isa<ForStmt, CXXForRangeStmt, WhileStmt, DoStmt>(S); }
+
+VarDecl *variableOf(const Expr *E) {
+  const auto *Use = dyn_cast_or_null<DeclRefExpr>(E ? E->IgnoreUnlessSpelledInSource() : nullptr);
+  if (!Use && E)
+    Use = dyn_cast<DeclRefExpr>(E->IgnoreParenImpCasts());
+  return Use ? const_cast<VarDecl *>(dyn_cast<VarDecl>(Use->getDecl())) : nullptr;
+}
+
+bool mentions(Stmt *S, const ValueDecl *Variable) {
+  bool Found = false;
+  forEachNode(S, [&](Stmt *Node) {
+    const auto *Use = dyn_cast<DeclRefExpr>(Node);
+    Found |= Use && Use->getDecl() == Variable;
+  });
+  return Found;
+}
+
+std::string sourceText(const Expr *E, const ASTContext &Context) {
+  std::string Text;
+  llvm::raw_string_ostream Stream(Text);
+  PrintingPolicy Policy = Context.getPrintingPolicy();
+  Policy.SuppressImplicitBase = true;
+  E->IgnoreParenImpCasts()->printPretty(Stream, nullptr, Policy);
+  return Text;
+}
+
+void forEachChange(Stmt *S, llvm::function_ref<void(DeclRefExpr *)> Visit) {
+  llvm::SmallPtrSet<const Stmt *, 32> OnlyRead;
+  forEachNode(S, [&](Stmt *Node) {
+    if (auto *Cast = dyn_cast<CastExpr>(Node)) {
+      const CastKind Kind = Cast->getCastKind();
+      if (Kind == CK_LValueToRValue || Kind == CK_ToVoid ||
+          (Kind == CK_NoOp && Cast->getType().isConstQualified()))
+        OnlyRead.insert(Cast->getSubExpr()->IgnoreParens());
+    } else if (auto *Choice = dyn_cast<ConditionalOperator>(Node); Choice && OnlyRead.count(Node)) {
+      OnlyRead.insert(Choice->getTrueExpr()->IgnoreParens());
+      OnlyRead.insert(Choice->getFalseExpr()->IgnoreParens());
+    } else if (auto *Member = dyn_cast<MemberExpr>(Node); Member && OnlyRead.count(Node)) {
+      OnlyRead.insert(Member->getBase()->IgnoreParens());
+    } else if (auto *Use = dyn_cast<DeclRefExpr>(Node)) {
+      if (!OnlyRead.count(Use) && !Use->getType().isConstQualified())
+        Visit(Use);
+    }
+  });
+}
+
+Stmt *findJumpOut(Stmt *Region, bool MayContinue) {
+  return findJump(Region, Region, false, MayContinue);
+}
+
+Stmt *findJumpIn(Stmt *Region, Ancestors Outside) {
+  llvm::SmallPtrSet<const Stmt *, 8> Targets, OwnJumps;
+  forEachNode(Region, [&](Stmt *Node) {
+    if (isa<LabelStmt, SwitchCase>(Node))
+      Targets.insert(Node);
+    else if (isa<GotoStmt, SwitchStmt>(Node))
+      OwnJumps.insert(Node);
+  });
+  Stmt *Found = nullptr;
+  forEachNode(Targets.empty() || Outside.empty() ? nullptr : Outside.front(), [&](Stmt *Node) {
+    if (Found || OwnJumps.count(Node))
+      return;
+    if (auto *Goto = dyn_cast<GotoStmt>(Node); Goto && Targets.count(Goto->getLabel()->getStmt()))
+      Found = Goto;
+    if (auto *Switch = dyn_cast<SwitchStmt>(Node))
+      for (SwitchCase *Case = Switch->getSwitchCaseList(); Case; Case = Case->getNextSwitchCase())
+        if (Targets.count(Case))
+          Found = Case;
+  });
+  return Found;
+}
+
+bool isReadLater(const VarDecl *Variable, Stmt *Region, Ancestors Outside) {
+  if (!Variable->hasLocalStorage() || Variable->getType()->isReferenceType() ||
+      (!isa<ParmVarDecl>(Variable) && !Outside.empty() && !declares(Outside.front(), Variable)))
+    return true;
+  bool Found = false;
+  Stmt *Inner = Region;
+  for (Stmt *Outer : llvm::reverse(Outside)) {
+    if (declares(Inner, Variable))
+      break;
+    const auto *Construct = dyn_cast<OMPExecutableDirective>(Outer);
+    if (Construct && llvm::any_of(listedIn<OMPPrivateClause>(Construct),
+                                  [&](Expr *E) { return variableOf(E) == Variable; }))
+      break;
+    Inner = Outer;
+  }
+
+  // Within `Inner` the variable lives. A loop there brings earlier uses round again.
+  bool InLoop = false;
+  for (Stmt *Outer : Outside.drop_until([&](Stmt *S) { return S == Inner; }).drop_front(Inner != Region))
+    InLoop |= isRealLoop(Outer);
+  llvm::SmallPtrSet<const Stmt *, 32> Ignored;
+  forEachNode(Region, [&](Stmt *Node) { Ignored.insert(Node); });
+  bool Passed = false;
+  forEachNode(Inner, [&](Stmt *Node) {
+    Passed |= Ignored.count(Node) && Node == Region;
+    if (auto *Assignment = dyn_cast<BinaryOperator>(Node); Assignment && Assignment->getOpcode() == BO_Assign)
+      Ignored.insert(Assignment->getLHS()->IgnoreParens());
+    if (auto *Address = dyn_cast<UnaryOperator>(Node); Address && Address->getOpcode() == UO_AddrOf)
+      Found |= !Ignored.count(Node) && rootOf(Address->getSubExpr()) == Variable;
+    if (auto *Use = dyn_cast<DeclRefExpr>(Node); Use && Use->getDecl() == Variable)
+      Found |= !Ignored.count(Node) && (Passed || InLoop);
+  });
+  return Found;
+}
+
+bool variesBetweenVisits(const VarDecl *Variable, Ancestors Outside) {
+  // State lasts for a parallel region, or else for one run of the innermost loop.
+  Stmt *Scope = nullptr;
+  bool InConstruct = false;
+  for (Stmt *Outer : llvm::reverse(Outside)) {
+    auto *Construct = dyn_cast<OMPExecutableDirective>(Outer);
+    const OpenMPDirectiveKind Kind = Construct ? Construct->getDirectiveKind() : llvm::omp::OMPD_unknown;
+    InConstruct = isOpenMPParallelDirective(Kind) || isOpenMPTargetExecutionDirective(Kind);
+    if (InConstruct || (!Scope && isRealLoop(Outer)))
+      Scope = Outer;
+    if (InConstruct)
+      break;
+  }
+  if (Variable->isUsableInConstantExpressions(Variable->getASTContext()))
+    return false;
+  if (!Scope)
+    return Variable->hasLocalStorage() && !Variable->getType()->isPointerType();
+  return declares(Scope, Variable) ||
+         (Variable->getType()->isScalarType() && changes(Scope, Variable));
+}
+
+Company companyOf(Ancestors Outside) {
+  const auto Nearest = llvm::find_if(llvm::reverse(Outside), [](Stmt *S) {
+    auto *Construct = dyn_cast<OMPExecutableDirective>(S);
+    return Construct && (isOpenMPParallelDirective(Construct->getDirectiveKind()) ||
+                         isOpenMPTeamsDirective(Construct->getDirectiveKind()) ||
+                         isOpenMPTargetExecutionDirective(Construct->getDirectiveKind()));
+  });
+  if (Nearest == Outside.rend())
+    return Company::Warp;
+  auto *Construct = cast<OMPExecutableDirective>(*Nearest);
+  const OpenMPDirectiveKind Kind = Construct->getDirectiveKind();
+  if (isOpenMPGenericLoopDirective(Kind))
+    return Company::Warp;
+  if (!isOpenMPParallelDirective(Kind))
+    return Company::Alone;
+  if (isOpenMPLoopDirective(Kind) || isOpenMPWorksharingDirective(Kind))
+    return Company::Warp;
+  for (Stmt *Between : llvm::make_range(Outside.rbegin(), Nearest)) {
+    auto *Loop = dyn_cast<ForStmt>(Between);
+    if (!isa<CompoundStmt, CapturedStmt>(Between) && !isWrapper(Between) &&
+        !(Loop && isUniform(Loop, Construct)))
+      return Company::Warp;
+  }
+  return Company::Team;
+}
+
+const ValueDecl *rootOf(const Expr *Lvalue) {
+  while (true) {
+    Lvalue = Lvalue->IgnoreParenImpCasts();
+    const auto *Member = dyn_cast<MemberExpr>(Lvalue);
+    const auto *Unary = dyn_cast<UnaryOperator>(Lvalue);
+    const auto *Operator = dyn_cast<CXXOperatorCallExpr>(Lvalue);
+    if (const auto *Use = dyn_cast<DeclRefExpr>(Lvalue)) {
+      // In an OpenMP construct, Sema stands such a variable in for a member.
+      const auto *Capture = dyn_cast<OMPCapturedExprDecl>(Use->getDecl());
+      return Capture && Capture->hasInit() ? rootOf(Capture->getInit()) : Use->getDecl();
+    }
+    if (Member && isa<CXXThisExpr>(Member->getBase()->IgnoreParenImpCasts()))
+      return Member->getMemberDecl();
+    if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Lvalue))
+      Lvalue = Element->getBase();
+    else if (const auto *Section = dyn_cast<ArraySectionExpr>(Lvalue))
+      Lvalue = Section->getBase();
+    else if (Member)
+      Lvalue = Member->getBase();
+    else if (Unary && Unary->getOpcode() == UO_Deref)
+      Lvalue = Unary->getSubExpr();
+    else if (Operator && Operator->getOperator() == OO_Subscript)
+      Lvalue = Operator->getArg(0);
+    else
+      return nullptr;
+  }
+}
+
+} // namespace approx

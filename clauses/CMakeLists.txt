@@ -1,0 +1,1 @@
+add_library(approx-clauses OBJECT Fields.cpp Parser.cpp Words.cpp)

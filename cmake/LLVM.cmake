@@ -1,0 +1,32 @@
+# approx-llvm: the headers and the shared library of the LLVM that the product runs in.
+
+if(NOT EXISTS "${APPROX_LLVM_ROOT}/include/clang/AST/AST.h")
+  message(FATAL_ERROR "No Clang headers under ${APPROX_LLVM_ROOT}. Run scripts/setup.")
+endif()
+
+add_library(approx-llvm INTERFACE)
+target_include_directories(approx-llvm SYSTEM INTERFACE "${APPROX_LLVM_ROOT}/include")
+target_compile_options(approx-llvm INTERFACE -fno-exceptions)
+target_link_libraries(approx-llvm INTERFACE "${APPROX_LLVM_ROOT}/lib/libLLVM.so")
+
+# A shared object that Clang loads, with the headers that all its files need compiled once.
+function(approx_add_plugin name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;HEADERS")
+  add_library(${name} MODULE ${ARG_SOURCES})
+  target_link_libraries(${name} PRIVATE approx-llvm)
+  target_precompile_headers(${name} PRIVATE ${ARG_HEADERS})
+  # LLVM's own templates and registries must resolve to the copies in the running compiler.
+  set_target_properties(${name} PROPERTIES
+    PREFIX "" CXX_VISIBILITY_PRESET default VISIBILITY_INLINES_HIDDEN ON
+    LIBRARY_OUTPUT_DIRECTORY "${APPROX_LIBRARY_DIR}")
+  install(TARGETS ${name} DESTINATION lib/approx)
+endfunction()
+
+# approx-support: LLVM's support library, static, so that a command starts without loading all of LLVM.
+add_library(approx-support INTERFACE)
+target_include_directories(approx-support SYSTEM INTERFACE "${APPROX_LLVM_ROOT}/include")
+target_compile_definitions(approx-support INTERFACE APPROX_VERSION="${PROJECT_VERSION}")
+target_link_libraries(approx-support INTERFACE
+  "${APPROX_LLVM_ROOT}/lib/libLLVMTargetParser.a"
+  "${APPROX_LLVM_ROOT}/lib/libLLVMSupport.a"
+  "${APPROX_LLVM_ROOT}/lib/libLLVMDemangle.a")

@@ -1,0 +1,30 @@
+approx_add_plugin(ApproxPasses
+  SOURCES
+    CallTree.cpp
+    Emitter.cpp
+    Hooks.cpp
+    Items.cpp
+    Kernels.cpp
+    Launches.cpp
+    Linking.cpp
+    Lowering.cpp
+    MathCalls.cpp
+    Memo.cpp
+    NarrowPhis.cpp
+    Narrowing.cpp
+    Perforation.cpp
+    Pipeline.cpp
+    Precision.cpp
+    Region.cpp
+    Schedule.cpp
+    State.cpp
+  HEADERS
+    <llvm/Analysis/LoopInfo.h>
+    <llvm/IR/Dominators.h>
+    <llvm/IR/IRBuilder.h>
+    <llvm/IR/InstIterator.h>
+    <llvm/IR/IntrinsicInst.h>
+    <llvm/IR/Module.h>
+    <llvm/IR/PassManager.h>
+    <llvm/Transforms/Utils/Cloning.h>)
+target_link_libraries(ApproxPasses PRIVATE ${CMAKE_DL_LIBS})

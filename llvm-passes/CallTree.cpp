@@ -1,0 +1,90 @@
+#include "CallTree.h"
+
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+
+namespace approx {
+namespace {
+
+bool startsRegion(const CallBase &Call) {
+  const StringRef Name = Call.getCalledOperand()->getName();
+  return Name.starts_with("__kmpc_fork_") || Name == "__kmpc_parallel_51" ||
+         (Name.starts_with("__kmpc_") && Name.ends_with("task_alloc"));
+}
+
+} // namespace
+
+bool isLibraryFunction(const Function &F) {
+  const StringRef Name = F.getName();
+  return F.isIntrinsic() || any_of(ArrayRef<StringRef>{"__kmpc_", "__tgt_", "omp_", "_ZN4ompx", "__nv_",
+                                                      "__ocml_", "__ockl_", "__approx_"},
+                                   [&](StringRef Prefix) { return Name.starts_with(Prefix); });
+}
+
+SmallVector<Use *, 2> codeRunBy(CallBase &Call) {
+  SmallVector<Use *, 2> Found;
+  const bool StartsRegion = startsRegion(Call);
+  for (Use &Operand : Call.operands()) {
+    const auto *F = dyn_cast<Function>(Operand.get()->stripPointerCastsAndAliases());
+    if (F && !F->isDeclaration() && !isLibraryFunction(*F) && (StartsRegion || Call.isCallee(&Operand)))
+      Found.push_back(&Operand);
+  }
+  return Found;
+}
+
+FunctionSet functionsRunBy(Function &Root) {
+  FunctionSet Found;
+  Found.insert(&Root);
+  for (size_t Next = 0; Next < Found.size(); ++Next)
+    for (Instruction &I : instructions(Found[Next]))
+      if (auto *Call = dyn_cast<CallBase>(&I))
+        for (const Use *Code : codeRunBy(*Call))
+          Found.insert(cast<Function>(Code->get()->stripPointerCastsAndAliases()));
+  return Found;
+}
+
+FunctionSet functionsRunning(FunctionSet Targets) {
+  for (size_t Next = 0; Next < Targets.size(); ++Next)
+    for (SmallVector<User *> Users(Targets[Next]->users()); !Users.empty();) {
+      User *U = Users.pop_back_val();
+      if (auto *Call = dyn_cast<CallBase>(U))
+        Targets.insert(Call->getFunction());
+      else if (isa<GlobalAlias>(U))
+        append_range(Users, U->users());
+    }
+  return Targets;
+}
+
+bool isThreadEntry(const Function &F) {
+  const StringRef Name = F.getName();
+  if (Name.starts_with("__omp_offloading_") && !Name.contains("omp_outlined") && !Name.contains("_debug__"))
+    return true;
+  return any_of(F.uses(), [](const Use &U) {
+    const auto *Call = dyn_cast<CallBase>(U.getUser());
+    return Call && !Call->isCallee(&U) && startsRegion(*Call);
+  });
+}
+
+Function *copyFunction(Function &F, const Twine &Suffix, bool IsKernel) {
+  ValueToValueMapTy Map;
+  Function *Copy = CloneFunction(&F, Map);
+  Copy->setName(F.getName() + Suffix);
+  Copy->setComdat(nullptr);
+  if (!IsKernel)
+    Copy->setLinkage(GlobalValue::InternalLinkage);
+  return Copy;
+}
+
+SmallVector<CallInst *> callsIn(Function &F, StringRef Prefix) {
+  SmallVector<CallInst *> Found;
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallInst>(&I);
+        Call && Call->getCalledFunction() && Call->getCalledFunction()->getName().starts_with(Prefix))
+      Found.push_back(Call);
+  return Found;
+}
+
+} // namespace approx

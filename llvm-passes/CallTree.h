@@ -1,0 +1,35 @@
+// Which functions run on a function's behalf, and copies of them.
+#ifndef APPROX_LLVM_PASSES_CALLTREE_H
+#define APPROX_LLVM_PASSES_CALLTREE_H
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/InstrTypes.h"
+
+namespace approx {
+
+using FunctionSet = llvm::SetVector<llvm::Function *>;
+
+/// The OpenMP runtime, the vendors' math libraries and our own runtime, whose bodies stay as they are.
+bool isLibraryFunction(const llvm::Function &F);
+
+/// The operands of a call that name user code which it runs: its callee, or an outlined region.
+llvm::SmallVector<llvm::Use *, 2> codeRunBy(llvm::CallBase &Call);
+
+/// `Root`, and all the user code with a body that it runs.
+FunctionSet functionsRunBy(llvm::Function &Root);
+
+/// Those of `Targets`, and all functions that run one of them.
+FunctionSet functionsRunning(FunctionSet Targets);
+
+/// A kernel, or a region that OpenMP starts a thread or a task in.
+bool isThreadEntry(const llvm::Function &F);
+
+/// An internal copy, unless `F` is a kernel.
+llvm::Function *copyFunction(llvm::Function &F, const llvm::Twine &Suffix, bool IsKernel = false);
+
+/// The calls of the functions whose names start with `Prefix`.
+llvm::SmallVector<llvm::CallInst *> callsIn(llvm::Function &F, llvm::StringRef Prefix);
+
+} // namespace approx
+
+#endif

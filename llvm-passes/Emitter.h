@@ -1,0 +1,56 @@
+// Writes calls of the runtime, and the storage that they need.
+#ifndef APPROX_LLVM_PASSES_EMITTER_H
+#define APPROX_LLVM_PASSES_EMITTER_H
+
+#include "llvm/IR/IRBuilder.h"
+
+namespace approx {
+
+enum class Vendor { Host, Nvidia, Amd };
+
+Vendor vendorOf(const llvm::Module &M);
+/// True for OpenMP's CPU offload device too.
+bool isDeviceModule(const llvm::Module &M);
+
+/// The prefix of the functions in the runtime's bitcode.
+constexpr llvm::StringLiteral RuntimePrefix = "__approx_rt_";
+/// On a call of one of them: its loops are too long to unroll.
+constexpr llvm::StringLiteral LargeAttribute = "approx-large";
+
+/// Every pointer that it returns is a generic one.
+class Emitter : public llvm::IRBuilder<> {
+public:
+  explicit Emitter(llvm::Instruction *Before) : IRBuilder(Before) {}
+  explicit Emitter(llvm::BasicBlock *AtEnd) : IRBuilder(AtEnd->getTerminator()) {}
+
+  llvm::Module &module() const { return *GetInsertBlock()->getModule(); }
+
+  /// Calls any function by name. The types are those of the arguments.
+  llvm::CallInst *call(const llvm::Twine &Name, llvm::Type *Result, llvm::ArrayRef<llvm::Value *> Arguments);
+  /// Calls a function of the runtime's bitcode.
+  llvm::CallInst *run(llvm::StringRef Name, llvm::ArrayRef<llvm::Value *> Arguments, bool IsLarge = false);
+  /// The same, for one that returns an integer.
+  llvm::CallInst *ask(llvm::StringRef Name, llvm::ArrayRef<llvm::Value *> Arguments, bool IsLarge = false);
+
+  /// A variable of the function.
+  llvm::Value *local(llvm::Type *Of);
+  llvm::Value *localBytes(uint64_t Size);
+  template <class T> llvm::Value *local(uint64_t Count = 1) { return localBytes(sizeof(T) * Count); }
+  llvm::Value *at(llvm::Value *Base, uint64_t Offset) {
+    return CreateConstInBoundsGEP1_64(getInt8Ty(), Base, Offset);
+  }
+
+  /// Replaces the block's jump with: to `Target` if `Test` is not zero, else on as before.
+  void leaveIf(llvm::Value *Test, llvm::BasicBlock *Target);
+};
+
+llvm::Constant *generic(llvm::Constant *Pointer);
+llvm::Constant *privateConstant(llvm::Module &M, llvm::Constant *Content);
+llvm::Constant *constantBytes(llvm::Module &M, llvm::StringRef Bytes);
+
+/// The region's `Slot`, defined on first use.
+llvm::GlobalVariable *slotNamed(llvm::Module &M, llvm::StringRef Name);
+
+} // namespace approx
+
+#endif

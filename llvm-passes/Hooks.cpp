@@ -1,0 +1,109 @@
+#include "Hooks.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Support/xxhash.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+
+namespace approx {
+namespace {
+
+constexpr StringLiteral Symbols[] = {
+#define APPROX_HOOK(Name, Symbol, ...) Symbol,
+#include "approx/Hooks.def"
+};
+
+/// Also erases what was computed only for its arguments.
+void eraseWithOperands(CallInst *Call) {
+  SmallVector<WeakTrackingVH> Operands(Call->arg_begin(), Call->arg_end());
+  Call->eraseFromParent();
+  RecursivelyDeleteTriviallyDeadInstructionsPermissive(Operands);
+}
+
+} // namespace
+
+bool isHook(const Value *V, Hook Which) {
+  const auto *Call = dyn_cast<CallInst>(V);
+  return Call && Call->getCalledOperand()->getName() == Symbols[int(Which)];
+}
+
+Function *findHook(const Module &M, Hook Which) { return M.getFunction(Symbols[int(Which)]); }
+
+SmallVector<CallInst *> hooksIn(Function &F, Hook Which) {
+  SmallVector<CallInst *> Found;
+  if (const Function *Callee = findHook(*F.getParent(), Which))
+    for (Instruction &I : instructions(F))
+      if (auto *Call = dyn_cast<CallInst>(&I); Call && Call->getCalledOperand() == Callee)
+        Found.push_back(Call);
+  return Found;
+}
+
+Directive::Directive(const CallInst *Site) {
+  getConstantStringInfo(Site->getArgOperand(0), Description, /*TrimAtNul=*/false);
+  std::memcpy(&Compiled, Description.data(), sizeof Compiled);
+  const std::string Identity = Description.drop_front(sizeof Compiled).str() + utostr(Compiled.Column);
+  SlotName = "__approx_slot_" + utohexstr(xxh3_64bits(Identity));
+}
+
+SmallVector<LoadInst *> copiesOf(Value *V) {
+  SmallVector<LoadInst *> Copies;
+  for (size_t Next = 0; V; V = Next < Copies.size() ? Copies[Next++] : nullptr)
+    for (User *U : V->users())
+      if (auto *Store = dyn_cast<StoreInst>(U);
+          Store && Store->getValueOperand() == V &&
+          isa<AllocaInst>(Store->getPointerOperand()->stripPointerCasts()))
+        for (User *Reader : Store->getPointerOperand()->users())
+          if (auto *Load = dyn_cast<LoadInst>(Reader); Load && !is_contained(Copies, Load))
+            Copies.push_back(Load);
+  return Copies;
+}
+
+void connectSites(Module &M) {
+  for (User *Site : findHook(M, Hook::Site)->users()) {
+    for (LoadInst *Copy : copiesOf(Site)) {
+      Copy->replaceAllUsesWith(Site);
+      Copy->eraseFromParent();
+    }
+    for (User *U : make_early_inc_range(Site->users()))
+      if (auto *Store = dyn_cast<StoreInst>(U))
+        Store->eraseFromParent();
+  }
+}
+
+BasicBlock *branchOf(CallInst *Call, bool Result) {
+  return Call->getParent()->getTerminator()->getSuccessor(!Result);
+}
+
+void settleBranch(CallInst *Call, BasicBlock *Target) {
+  auto *Branch = cast<BranchInst>(Call->getParent()->getTerminator());
+  Value *Test = Branch->getCondition();
+  ReplaceInstWithInst(Branch, BranchInst::Create(Target));
+  RecursivelyDeleteTriviallyDeadInstructions(Test);
+  replaceCall(Call, ConstantInt::get(Call->getType(), 0));
+}
+
+void replaceCall(CallInst *Call, Value *Result) {
+  Call->replaceAllUsesWith(Result);
+  eraseWithOperands(Call);
+}
+
+void stripHooks(Function &F) {
+  for (const Hook Which : {Hook::Enter, Hook::Probe, Hook::Iterate, Hook::Never})
+    for (CallInst *Call : hooksIn(F, Which))
+      settleBranch(Call, branchOf(Call, false));
+  for (const Hook Which : {Hook::Count, Hook::Index})
+    for (CallInst *Call : hooksIn(F, Which))
+      replaceCall(Call, Call->getArgOperand(1));
+  for (CallInst *Call : hooksIn(F, Hook::Any))
+    replaceCall(Call, ConstantInt::get(Call->getType(), 1));
+  for (const Hook Which : {Hook::Item, Hook::Site})
+    for (CallInst *Call : hooksIn(F, Which))
+      eraseWithOperands(Call);
+  EliminateUnreachableBlocks(F);
+}
+
+} // namespace approx

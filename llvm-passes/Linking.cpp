@@ -1,0 +1,93 @@
+#include "Linking.h"
+
+#include "CallTree.h"
+#include "Emitter.h"
+
+#include "llvm/ADT/StringSet.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IRReader/IRReader.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Transforms/IPO/Internalize.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+#include <dlfcn.h>
+
+using namespace llvm;
+
+namespace approx {
+namespace {
+
+/// The bitcode lies beside this plugin.
+std::string runtimePath(const Module &M) {
+  Dl_info Plugin = {};
+  dladdr(reinterpret_cast<void *>(&inlineRuntime), &Plugin);
+  constexpr const char *Backends[] = {"host", "cuda", "hip"};
+  return (sys::path::parent_path(Plugin.dli_fname) + "/runtime-" + Backends[int(vendorOf(M))] + ".bc").str();
+}
+
+bool isRuntime(const Function *F) { return F && F->getName().starts_with(RuntimePrefix); }
+
+Function *withoutUnrolling(Function &F) {
+  if (Function *Known = F.getParent()->getFunction((F.getName() + "_large").str()))
+    return Known;
+  Function *Copy = copyFunction(F, "_large");
+  for (Instruction &I : instructions(Copy))
+    I.setMetadata(LLVMContext::MD_loop, nullptr);
+  return Copy;
+}
+
+} // namespace
+
+void linkNeeded(Module &M, StringRef Path) {
+  SMDiagnostic Fault;
+  std::unique_ptr<Module> Library = getLazyIRFileModule(Path, Fault, M.getContext());
+  if (!Library)
+    return M.getContext().emitError("approx: cannot read '" + Path + "': " + Fault.getMessage());
+  cantFail(Library->materializeMetadata());
+  Library->setTargetTriple(M.getTargetTriple());
+  Library->setDataLayout(M.getDataLayout());
+  for (const StringRef Name : {"llvm.module.flags", "llvm.ident"})
+    if (NamedMDNode *Own = Library->getNamedMetadata(Name))
+      Library->eraseNamedMetadata(Own);
+
+  // A function for another processor would not be inlined.
+  const auto Model = find_if(M, [](const Function &F) { return !F.isDeclaration() && !isLibraryFunction(F); });
+  for (Function &F : *Library)
+    for (const StringRef Name : {"target-cpu", "target-features"})
+      if (!F.isIntrinsic() && Model != M.end() && Model->hasFnAttribute(Name))
+        F.addFnAttr(Model->getFnAttribute(Name));
+
+  Linker::linkModules(M, std::move(Library), Linker::LinkOnlyNeeded, [](Module &Into, const StringSet<> &Linked) {
+    internalizeModule(Into, [&](const GlobalValue &G) { return !G.hasName() || !Linked.count(G.getName()); });
+  });
+}
+
+void inlineRuntime(Module &M) {
+  if (none_of(M, [](const Function &F) { return isRuntime(&F); }))
+    return;
+  linkNeeded(M, runtimePath(M));
+  SmallVector<CallBase *> Pending;
+  for (Function &F : M)
+    if (!isRuntime(&F))
+      append_range(Pending, callsIn(F, RuntimePrefix));
+  while (!Pending.empty()) {
+    CallBase *Call = Pending.pop_back_val();
+    if (!isRuntime(Call->getCalledFunction()))
+      continue;
+    if (Call->hasFnAttr(LargeAttribute))
+      Call->setCalledFunction(withoutUnrolling(*Call->getCalledFunction()));
+    InlineFunctionInfo Inlined;
+    InlineFunction(*Call, Inlined);
+    append_range(Pending, Inlined.InlinedCallSites);
+  }
+  for (Function &F : M)
+    if (isRuntime(&F))
+      F.dropAllReferences();
+  for (Function &F : make_early_inc_range(M))
+    if (isRuntime(&F) && F.use_empty())
+      F.eraseFromParent();
+}
+
+} // namespace approx

@@ -1,0 +1,18 @@
+// Brings in the code that the rewritten module calls.
+#ifndef APPROX_LLVM_PASSES_LINKING_H
+#define APPROX_LLVM_PASSES_LINKING_H
+
+#include "llvm/IR/Module.h"
+
+namespace approx {
+
+/// Defines, as internal, those functions of a bitcode file that the module declares.
+void linkNeeded(llvm::Module &M, llvm::StringRef Path);
+
+/// Links the runtime's bitcode for the module's target, and inlines every call of it. The
+/// optimizer would too, but only after it has decided each kernel's execution mode.
+void inlineRuntime(llvm::Module &M);
+
+} // namespace approx
+
+#endif

@@ -1,0 +1,139 @@
+// The whole of the passes' work, in order. It runs before any optimization, on Clang's own output.
+#include "Kernels.h"
+#include "Linking.h"
+#include "Schedule.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/IRReader/IRReader.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Passes/PassPlugin.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace llvm;
+
+namespace approx {
+namespace {
+
+constexpr StringLiteral LoweredMark = "approx.lowered";
+
+bool hasRegions(const Module &M) { return findHook(M, Hook::Site); }
+
+void prepare(Module &M) {
+  if (hasRegions(M))
+    connectSites(M);
+  markExceptions(M);
+}
+
+StringSet<> lowerRegions(Module &M) {
+  SetVector<Function *> WithRegions;
+  for (Function &F : M)
+    if (!hooksIn(F, Hook::Site).empty())
+      WithRegions.insert(&F);
+  StringSet<> Roaming;
+  for (Function *F : WithRegions)
+    lowerFunction(*F, Roaming);
+  return Roaming;
+}
+
+/// Leaves the marks of `precision` to be acted on.
+Manifest lowerHost(Module &M) {
+  if (!hasRegions(M))
+    return HostLaunches(M).rewrite({});
+  prepare(M);
+  // First, since whether a launch shrinks depends on where the state ends up.
+  inlineStatefulRegions(M);
+  HostLaunches Launches(M);
+  const StringSet<> Roaming = lowerRegions(M);
+  // Before the launches are rewritten: one inside a narrow region needs a narrow kernel.
+  spreadModes(M);
+  return Launches.rewrite(Roaming);
+}
+
+/// The device is compiled between the host's two halves, so it works out what the host will
+/// register by lowering the host's IR itself.
+Manifest readManifest(StringRef HostPath, LLVMContext &ForErrors) {
+  LLVMContext Context;
+  SMDiagnostic Fault;
+  const std::unique_ptr<Module> Host = getLazyIRFileModule(HostPath, Fault, Context);
+  if (!Host)
+    ForErrors.emitError("approx: cannot read the host's IR '" + HostPath + "': " + Fault.getMessage());
+  if (!Host || !hasRegions(*Host))
+    return {};
+  cantFail(Host->materializeAll());
+  return lowerHost(*Host);
+}
+
+SmallVector<std::string> takeInputs(Module &M) {
+  GlobalVariable *Inputs = M.getNamedGlobal(InputsSymbol);
+  if (!Inputs)
+    return {};
+  const auto *Text = dyn_cast<ConstantDataArray>(Inputs->getInitializer());
+  const auto Lines = split(Text ? Text->getAsCString() : "", '\n');
+  SmallVector<std::string> Paths(Lines.begin(), Lines.end());
+  Inputs->eraseFromParent();
+  return Paths;
+}
+
+/// Returns false if there was nothing to do.
+bool lowerDevice(Module &M, StringRef HostPath) {
+  const Manifest Wanted = HostPath.empty() ? Manifest() : readManifest(HostPath, M.getContext());
+  if (!hasRegions(M) && Wanted.Slots.empty())
+    return false;
+  prepare(M);
+  const std::vector<Function *> Kernels = makeKernelVersions(M, Wanted);
+  inlineStatefulRegions(M);
+  for (const auto &[Kernel, Kind] : zip(Kernels, Wanted.Versions))
+    if (Kernel)
+      reschedule(*Kernel, Kind.Walks);
+  lowerRegions(M);
+  // After the regions inside, whose own precision wins.
+  for (const auto &[Kernel, Kind] : zip(Kernels, Wanted.Versions))
+    if (Kernel && Kind.Surrounding.changesArithmetic())
+      markFunction(*Kernel, Kind.Surrounding);
+  spreadModes(M);
+  return true;
+}
+
+struct ApproxPass : PassInfoMixin<ApproxPass> {
+  static bool isRequired() { return true; }
+
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    if (M.getNamedMetadata(LoweredMark))
+      return PreservedAnalyses::all();
+    M.getOrInsertNamedMetadata(LoweredMark);
+
+    const SmallVector<std::string> Inputs = takeInputs(M);
+    bool Changed = hasRegions(M);
+    if (isDeviceModule(M))
+      Changed = lowerDevice(M, Inputs.empty() ? "" : Inputs.front());
+    else
+      lowerHost(M);
+    if (!Changed)
+      return PreservedAnalyses::none();
+
+    narrowOperations(M);
+    // Clang took only the math routines that the source calls, and so none of their float twins.
+    if (M.getNamedMetadata(NarrowedMark))
+      for (const std::string &Library : drop_begin(Inputs, !Inputs.empty()))
+        linkNeeded(M, Library);
+    // After narrowing, which must not reach the runtime's own arithmetic.
+    inlineRuntime(M);
+    if (verifyModule(M, &errs()))
+      report_fatal_error("approx: the passes made a broken module");
+    return PreservedAnalyses::none();
+  }
+};
+
+} // namespace
+} // namespace approx
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "ApproxOffload", "1", [](PassBuilder &Builder) {
+            Builder.registerPipelineStartEPCallback(
+                [](ModulePassManager &Passes, OptimizationLevel) { Passes.addPass(approx::ApproxPass()); });
+            Builder.registerPeepholeEPCallback(
+                [](FunctionPassManager &Passes, OptimizationLevel) { Passes.addPass(approx::NarrowPhisPass()); });
+          }};
+}

@@ -1,0 +1,231 @@
+#include "Precision.h"
+
+#include "CallTree.h"
+#include "Lowering.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+
+namespace approx {
+namespace {
+
+constexpr StringLiteral ModeKind = "approx.mode";
+
+enum ModeBits : unsigned { FormatMask = 3, HasFormat = 4, IsFast = 8, IsSealed = 16, IsLocal = 32, IsKept = 64 };
+
+void seal(Instruction &I) { Mode{FloatFormat::AsWritten, false, true}.applyTo(I); }
+
+void keep(Instruction &I) {
+  Mode Own = Mode::of(I);
+  Own.Kept = true;
+  Own.applyTo(I);
+}
+
+/// All uses of a local's address, through casts and offsets.
+void forEachUse(Value *Address, function_ref<void(Instruction &)> Visit) {
+  for (User *U : Address->users()) {
+    if (isa<AddrSpaceCastInst, GetElementPtrInst>(U))
+      forEachUse(U, Visit);
+    else if (auto *I = dyn_cast<Instruction>(U))
+      Visit(*I);
+  }
+}
+
+void keepUpdate(StoreInst &Store) {
+  keep(Store);
+  Value *Updated = Store.getValueOperand();
+  if (auto *Conversion = dyn_cast<FPTruncInst>(Updated))
+    Updated = Conversion->getOperand(0);
+  if (auto *Last = dyn_cast<Instruction>(Updated))
+    keep(*Last);
+}
+
+void keepVariable(Value *Address, bool WithUpdates) {
+  Value *Variable = getUnderlyingObject(Address);
+  if (isa<AllocaInst>(Variable))
+    forEachUse(Variable, [&](Instruction &I) {
+      if (auto *Store = dyn_cast<StoreInst>(&I))
+        WithUpdates ? keepUpdate(*Store) : keep(*Store);
+    });
+}
+
+/// The plugin marks the reductions that it sees. This finds those in callees too.
+void markReduction(CallInst &Reduce) {
+  for (Value *List : Reduce.args())
+    if (List->getType()->isPointerTy() && isa<AllocaInst>(List->stripPointerCasts()))
+      forEachUse(List->stripPointerCasts(), [](Instruction &I) {
+        if (auto *Store = dyn_cast<StoreInst>(&I); Store && Store->getValueOperand()->getType()->isPointerTy())
+          keepVariable(Store->getValueOperand(), true);
+      });
+
+  // The call's result leads to the code that combines the threads' values.
+  const DominatorTree Dominators(*Reduce.getFunction());
+  const Instruction *Branch = Reduce.getParent()->getTerminator();
+  const unsigned Done = isa<SwitchInst>(Branch) ? 0 : 1;
+  for (unsigned I = 0; Branch->getNumSuccessors() > 1 && I < Branch->getNumSuccessors(); ++I) {
+    SmallVector<BasicBlock *> Combining;
+    if (I != Done)
+      Dominators.getDescendants(Branch->getSuccessor(I), Combining);
+    for (BasicBlock *Block : Combining)
+      for_each(*Block, seal);
+  }
+}
+
+void sealComputation(Value *V) {
+  auto *I = dyn_cast<Instruction>(V);
+  if (!I || isa<AllocaInst>(I) || Mode::of(*I).Sealed)
+    return;
+  seal(*I);
+  for_each(I->operand_values(), sealComputation);
+}
+
+void mark(Instruction &I, Mode Outer, function_ref<bool(AllocaInst *)> IsOwn) {
+  Mode Own = Mode::of(I);
+  if (Own.Sealed)
+    return;
+  Own.Format = Own.Format ? Own.Format : Outer.Format;
+  Own.Fast |= Outer.Fast;
+  Own.Sealed = Outer.Sealed;
+  if (auto *Store = dyn_cast<StoreInst>(&I); Store && Store->getValueOperand()->getType()->isFPOrFPVectorTy())
+    if (auto *Variable = dyn_cast<AllocaInst>(getUnderlyingObject(Store->getPointerOperand())))
+      Own.Local |= IsOwn(Variable);
+  Own.applyTo(I);
+}
+
+void markBlocks(ArrayRef<BasicBlock *> Blocks, Mode Outer, function_ref<bool(AllocaInst *)> IsOwn) {
+  for (BasicBlock *Block : Blocks)
+    for (Instruction &I : *Block)
+      mark(I, Outer, IsOwn);
+}
+
+void remarkOnOpaqueCall(CallBase &Call) {
+  const Function *Callee = Call.getCalledFunction();
+  const auto IsReal = [](Type *T) { return T->isFPOrFPVectorTy() || T->isPointerTy(); };
+  if (isDeviceModule(*Call.getModule()) || Call.isInlineAsm() ||
+      (Callee && (!Callee->isDeclaration() || isLibraryFunction(*Callee) || isMathRoutine(*Callee))) ||
+      none_of(Call.getFunctionType()->subtypes(), IsReal))
+    return;
+  OptimizationRemarkMissed Remark("approx", "OpaqueCallee", &Call);
+  Remark << (Callee ? "'" + demangle(Callee->getName()) + "'" : "an indirect call")
+         << " stays exact, since its body is not visible";
+  Call.getContext().diagnose(Remark);
+}
+
+} // namespace
+
+Mode Mode::of(const Instruction &I) {
+  const MDNode *Node = I.hasMetadataOtherThanDebugLoc() ? I.getMetadata(ModeKind) : nullptr;
+  const uint64_t Bits = Node ? mdconst::extract<ConstantInt>(Node->getOperand(0))->getZExtValue() : 0;
+  return {Bits & HasFormat ? std::optional(FloatFormat(Bits & FormatMask)) : std::nullopt,
+          (Bits & IsFast) != 0, (Bits & IsSealed) != 0, (Bits & IsLocal) != 0, (Bits & IsKept) != 0};
+}
+
+void Mode::applyTo(Instruction &I) const {
+  const unsigned Bits = (Format ? HasFormat | unsigned(*Format) : 0) | Fast * IsFast |
+                        Sealed * IsSealed | Local * IsLocal | Kept * IsKept;
+  Metadata *Number = ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(I.getContext()), Bits));
+  I.setMetadata(ModeKind, Bits ? MDNode::get(I.getContext(), Number) : nullptr);
+}
+
+std::string Mode::suffix() const {
+  constexpr const char *Names[] = {"", "_float", "_half", "_bfloat16"};
+  return Names[int(format())] + std::string(Fast ? "_fast" : "");
+}
+
+void markExceptions(Module &M) {
+  for (Function &F : M) {
+    for (CallInst *Call : hooksIn(F, Hook::Kept)) {
+      for (User *U : Call->users())
+        if (auto *Store = dyn_cast<StoreInst>(U))
+          keepUpdate(*Store);
+      Value *Address = Call->getArgOperand(0);
+      replaceCall(Call, Address);
+      keepVariable(Address, false);
+    }
+    for (CallInst *Call : hooksIn(F, Hook::Number)) {
+      sealComputation(Call->getArgOperand(0));
+      replaceCall(Call, IRBuilder<>(Call).CreateBitCast(Call->getArgOperand(0), Call->getType()));
+    }
+    for (CallInst *Call : isLibraryFunction(F) ? SmallVector<CallInst *>() : callsIn(F, "__kmpc_"))
+      if (Call->getCalledFunction()->getName().contains("reduce") && !Call->getType()->isVoidTy())
+        markReduction(*Call);
+  }
+}
+
+void markFunction(Function &F, Mode Outer) {
+  for (Instruction &I : instructions(F))
+    mark(I, Outer, [](AllocaInst *) { return true; });
+}
+
+void shield(const Region &R) {
+  markBlocks(R.blocks(), {FloatFormat::AsWritten, false, true}, [](AllocaInst *) { return false; });
+}
+
+void addArithmetic(Region &R, const LoweredSite &Site) {
+  const Descriptor &Compiled = Site.Source.Compiled;
+  const SmallPtrSet<BasicBlock *, 16> Inside(R.blocks().begin(), R.blocks().end());
+  SmallPtrSet<AllocaInst *, 16> Own;
+  for (BasicBlock *Block : R.blocks())
+    for (Instruction &I : *Block)
+      if (auto *Store = dyn_cast<StoreInst>(&I))
+        if (auto *Variable = dyn_cast<AllocaInst>(getUnderlyingObject(Store->getPointerOperand()))) {
+          bool OnlyInside = true;
+          forEachUse(Variable, [&](Instruction &Use) { OnlyInside &= Inside.count(Use.getParent()) != 0; });
+          if (OnlyInside)
+            Own.insert(Variable);
+        }
+
+  const Region::Layer Around = R.wrap();
+  Emitter Emit(Around.Before);
+  SwitchInst *Choice = Emit.CreateSwitch(Emit.ask("arithmetic", Site.Handle), Around.Inside);
+  Around.Before->getTerminator()->eraseFromParent();
+  const uint32_t Both = Compiled.Techniques & Arithmetic;
+  // Where it is not chosen, a `precision` still keeps an outer one out.
+  const auto ModeFor = [&](uint32_t Chosen) {
+    const FloatFormat Format = Chosen & Precision ? Compiled.Format : FloatFormat::AsWritten;
+    return Mode{Both & Precision ? std::optional(Format) : std::nullopt, (Chosen & FastMath) != 0};
+  };
+  const auto IsOwn = [&](AllocaInst *Variable) { return Own.count(Variable) != 0; };
+  for (uint32_t Chosen = Both; Chosen; Chosen = Site.Configurable ? (Chosen - 1) & Both : 0) {
+    const SmallVector<BasicBlock *> Copy = R.duplicate();
+    markBlocks(Copy, ModeFor(Chosen), IsOwn);
+    Choice->addCase(ConstantInt::get(Type::getInt64Ty(Choice->getContext()), Chosen), Copy.front());
+  }
+  markBlocks(R.blocks(), ModeFor(0), IsOwn);
+}
+
+void spreadModes(Module &M) {
+  StringMap<Function *> Copies;
+  // The copies join the module's end, so the loop comes to them too.
+  for (Function &F : M)
+    for (Instruction &I : instructions(F)) {
+      auto *Call = dyn_cast<CallBase>(&I);
+      const Mode Own = Call ? Mode::of(I) : Mode();
+      if (!Own.changesArithmetic() || Own.Kept)
+        continue;
+      remarkOnOpaqueCall(*Call);
+      for (Use *Code : codeRunBy(*Call)) {
+        auto *Callee = cast<Function>(Code->get()->stripPointerCastsAndAliases());
+        if (isMathRoutine(*Callee))
+          continue;
+        // A copy made from a copy must start from the original, or recursion would never end.
+        StringRef Original = Callee->getFnAttribute("approx-original").getValueAsString();
+        if (!Original.empty())
+          Callee = M.getFunction(Original);
+        Function *&Copy = Copies[Callee->getName().str() + Own.suffix()];
+        if (!Copy) {
+          Copy = copyFunction(*Callee, Own.suffix());
+          Copy->addFnAttr("approx-original", Callee->getName());
+          markFunction(*Copy, {Own.Format, Own.Fast});
+        }
+        Code->set(Copy);
+      }
+    }
+}
+
+} // namespace approx

@@ -1,0 +1,43 @@
+// A region's blocks, given one way in and one way out, so that each technique can wrap them.
+// They stay in their function: a region may `return`, `break` or unwind, which an outlined one
+// could not.
+#ifndef APPROX_LLVM_PASSES_REGION_H
+#define APPROX_LLVM_PASSES_REGION_H
+
+#include "llvm/IR/Instructions.h"
+
+namespace approx {
+
+class Region {
+public:
+  /// Takes the `else` branch of an enter or iterate hook, and erases the hook.
+  explicit Region(llvm::CallInst *Hook);
+
+  /// Each holds only a jump.
+  struct Layer {
+    llvm::BasicBlock *Before;
+    /// Jump here to run what the layer wraps.
+    llvm::BasicBlock *Inside;
+    /// Jump here to skip it.
+    llvm::BasicBlock *After;
+  };
+
+  /// Adds a layer round all the earlier ones.
+  Layer wrap();
+
+  /// The statement's own blocks. The first is its entry.
+  llvm::ArrayRef<llvm::BasicBlock *> blocks() const { return Blocks; }
+
+  /// Another copy of the statement's blocks, which nothing enters yet.
+  llvm::SmallVector<llvm::BasicBlock *> duplicate() const;
+
+private:
+  llvm::SmallVector<llvm::BasicBlock *> Blocks;
+  llvm::BasicBlock *Entry, *Exit;
+
+  void funnelExits(llvm::BasicBlock *End);
+};
+
+} // namespace approx
+
+#endif

@@ -1,0 +1,47 @@
+# libapprox.a is static, so that a program can be copied to a machine without this product.
+add_library(approx STATIC
+  host/Config.cpp
+  host/Entries.cpp
+  host/Every.cpp
+  host/GuardControl.cpp
+  host/Launch.cpp
+  host/Offload.cpp
+  host/Outputs.cpp
+  host/Region.cpp
+  host/Report.cpp
+  host/Runtime.cpp
+  host/Startup.cpp
+  $<TARGET_OBJECTS:approx-clauses>)
+target_include_directories(approx PRIVATE .)
+set_target_properties(approx PROPERTIES ARCHIVE_OUTPUT_DIRECTORY "${APPROX_LIBRARY_DIR}")
+install(TARGETS approx DESTINATION lib/approx)
+
+set(APPROX_BITCODE "" CACHE INTERNAL "")
+
+# The device algorithms, as bitcode for each backend. They are only flattened here: the user's
+# compilation optimizes them, once it knows a region's layout.
+function(approx_add_bitcode backend)
+  set(output "${APPROX_LIBRARY_DIR}/runtime-${backend}.bc")
+  set(raw "${CMAKE_CURRENT_BINARY_DIR}/${backend}.bc")
+  add_custom_command(OUTPUT "${output}"
+    COMMAND "${APPROX_LLVM_ROOT}/bin/clang++" ${ARGN} ${APPROX_WARNINGS} -std=c++17 -DAPPROX_BITCODE
+      -O2 -Xclang -disable-llvm-passes -ffreestanding -fno-exceptions -fno-strict-aliasing
+      -ffp-contract=off -Wno-atomic-alignment -I "${PROJECT_SOURCE_DIR}/include" -I "${CMAKE_CURRENT_SOURCE_DIR}"
+      -MD -MF "${raw}.d" -MT "${output}"
+      -c -emit-llvm "${CMAKE_CURRENT_SOURCE_DIR}/device/Entries.cpp" -o "${raw}"
+    COMMAND "${APPROX_LLVM_ROOT}/bin/opt" "${raw}" -o "${output}"
+      "-passes=always-inline,globaldce,function(sroa,early-cse,instsimplify,simplifycfg)"
+    DEPENDS device/Entries.cpp
+    DEPFILE "${raw}.d"
+    COMMENT "Building the ${backend} runtime"
+    COMMAND_EXPAND_LISTS VERBATIM)
+  add_custom_target(approx-runtime-${backend} DEPENDS "${output}")
+  add_dependencies(approx approx-runtime-${backend})
+  set(APPROX_BITCODE ${APPROX_BITCODE} "${output}" CACHE INTERNAL "")
+  install(FILES "${output}" DESTINATION lib/approx)
+endfunction()
+
+approx_add_bitcode(cuda --target=nvptx64-nvidia-cuda -march=sm_70 --cuda-feature=+ptx63 -nogpulib
+  -Wno-unknown-cuda-version)
+approx_add_bitcode(hip --target=amdgcn-amd-amdhsa -nogpulib)
+approx_add_bitcode(host -fopenmp -fPIC)

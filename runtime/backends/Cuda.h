@@ -1,0 +1,29 @@
+// The lane interface on NVIDIA GPUs.
+#ifndef APPROX_RUNTIME_BACKENDS_CUDA_H
+#define APPROX_RUNTIME_BACKENDS_CUDA_H
+
+namespace approx::lanes {
+
+APPROX_INLINE int width() { return 32; }
+APPROX_INLINE int thread() { return __nvvm_read_ptx_sreg_tid_x(); }
+APPROX_INLINE int threads() { return __nvvm_read_ptx_sreg_ntid_x(); }
+APPROX_INLINE int team() { return __nvvm_read_ptx_sreg_ctaid_x(); }
+APPROX_INLINE int teams() { return __nvvm_read_ptx_sreg_nctaid_x(); }
+APPROX_INLINE int id() { return thread() % width(); }
+APPROX_INLINE Mask active() { return __nvvm_activemask(); }
+APPROX_INLINE Mask ballot(Mask Lanes, bool Vote) { return __nvvm_vote_ballot_sync(Lanes, Vote); }
+APPROX_INLINE void fence() { __nvvm_membar_gl(); }
+
+APPROX_INLINE uint32_t shuffle(Mask Lanes, uint32_t Value, int From) {
+  return __nvvm_shfl_sync_idx_i32(Lanes, Value, From, width() - 1);
+}
+
+template <class T> APPROX_INLINE void add(T *Address, T Value) {
+  __atomic_fetch_add(Address, Value, __ATOMIC_RELAXED);
+}
+
+} // namespace approx::lanes
+
+#include "SharedSum.h"
+
+#endif

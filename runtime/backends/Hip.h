@@ -1,0 +1,33 @@
+// The lane interface on AMD GPUs. A wave runs in lockstep, so the hardware needs no lane masks.
+#ifndef APPROX_RUNTIME_BACKENDS_HIP_H
+#define APPROX_RUNTIME_BACKENDS_HIP_H
+
+namespace approx::lanes {
+
+APPROX_INLINE int width() { return __builtin_amdgcn_wavefrontsize(); }
+APPROX_INLINE int thread() { return __builtin_amdgcn_workitem_id_x(); }
+APPROX_INLINE int threads() { return __builtin_amdgcn_workgroup_size_x(); }
+APPROX_INLINE int team() { return __builtin_amdgcn_workgroup_id_x(); }
+APPROX_INLINE int teams() { return __builtin_amdgcn_grid_size_x() / threads(); }
+APPROX_INLINE int id() { return thread() % width(); }
+APPROX_INLINE Mask active() { return __builtin_amdgcn_read_exec(); }
+APPROX_INLINE void fence() { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent"); }
+
+APPROX_INLINE Mask ballot(Mask Lanes, bool Vote) {
+  constexpr int NotEqual = 33;
+  return Lanes & __builtin_amdgcn_uicmp(Vote, 0, NotEqual);
+}
+
+APPROX_INLINE uint32_t shuffle(Mask, uint32_t Value, int From) {
+  return __builtin_amdgcn_ds_bpermute(From * 4, Value);
+}
+
+template <class T> APPROX_INLINE void add(T *Address, T Value) {
+  __scoped_atomic_fetch_add(Address, Value, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+}
+
+} // namespace approx::lanes
+
+#include "SharedSum.h"
+
+#endif

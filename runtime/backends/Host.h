@@ -1,0 +1,43 @@
+// The lane interface on a CPU, where a warp is one thread and a team is OpenMP's.
+#ifndef APPROX_RUNTIME_BACKENDS_HOST_H
+#define APPROX_RUNTIME_BACKENDS_HOST_H
+
+namespace approx::lanes {
+
+APPROX_INLINE int width() { return 1; }
+APPROX_INLINE int id() { return 0; }
+APPROX_INLINE Mask active() { return 1; }
+APPROX_INLINE Mask ballot(Mask, bool Vote) { return Vote; }
+APPROX_INLINE uint32_t shuffle(Mask, uint32_t Value, int) { return Value; }
+APPROX_INLINE void fence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+
+// These only share out a GPU's memory and iterations. A CPU thread has its own of both, and asking
+// OpenMP would tie programs without OpenMP to its library.
+APPROX_INLINE int thread() { return 0; }
+APPROX_INLINE int threads() { return 1; }
+APPROX_INLINE int team() { return 0; }
+APPROX_INLINE int teams() { return 1; }
+
+template <class T> APPROX_INLINE void add(T *Address, T Value) {
+  __atomic_fetch_add(Address, Value, __ATOMIC_RELAXED);
+}
+
+APPROX_INLINE uint32_t teamSum(uint32_t Value) {
+#ifdef _OPENMP
+  uint32_t Own = 0;
+  uint32_t *Total = nullptr;
+#pragma omp single copyprivate(Total)
+  Total = &Own;
+  add(Total, Value);
+#pragma omp barrier
+  const uint32_t Sum = *Total;
+#pragma omp barrier
+  return Sum;
+#else
+  return Value;
+#endif
+}
+
+} // namespace approx::lanes
+
+#endif

@@ -1,0 +1,34 @@
+// All that the device algorithms ask of a machine. Each backend defines these in `approx::lanes`:
+//
+//   width(), id()            the lanes in a warp, and this thread's
+//   active()                 the lanes that are executing this call together
+//   ballot(Lanes, Vote)      those of `Lanes` that vote true; all of `Lanes` must call
+//   shuffle(Lanes, V, From)  lane `From`'s value; all of `Lanes` must call
+//   thread(), threads()      this thread's number in its team, and the team's size
+//   team(), teams()          the team's number in the launch, and their count
+//   teamSum(Value)           the sum over the team; the whole team must call
+//   fence()                  orders this thread's memory accesses for the whole device
+//   add(Address, Value)      an atomic addition that orders nothing
+#ifndef APPROX_RUNTIME_BACKENDS_LANES_H
+#define APPROX_RUNTIME_BACKENDS_LANES_H
+
+#include <stdint.h>
+
+#define APPROX_INLINE __attribute__((always_inline)) inline
+
+namespace approx::lanes {
+/// A bit for each lane. Wide enough for AMD's 64.
+using Mask = uint64_t;
+} // namespace approx::lanes
+
+#if defined APPROX_BACKEND
+#include APPROX_BACKEND
+#elif defined __NVPTX__
+#include "Cuda.h"
+#elif defined __AMDGCN__
+#include "Hip.h"
+#else
+#include "Host.h"
+#endif
+
+#endif

@@ -1,0 +1,25 @@
+// A sum over a GPU team, through shared memory and OpenMP's own barrier, which knows the kernel's
+// execution mode. Included by a backend after it has defined `thread` and `add`.
+#ifndef APPROX_RUNTIME_BACKENDS_SHAREDSUM_H
+#define APPROX_RUNTIME_BACKENDS_SHAREDSUM_H
+
+extern "C" void __kmpc_barrier(void *Location, int32_t Thread);
+
+namespace approx::lanes {
+
+APPROX_INLINE uint32_t teamSum(uint32_t Value) {
+  [[clang::loader_uninitialized]] static uint32_t Shared __attribute__((address_space(3)));
+  uint32_t *Total = (uint32_t *)&Shared;
+  if (thread() == 0)
+    *Total = 0;
+  __kmpc_barrier(nullptr, 0);
+  add(Total, Value);
+  __kmpc_barrier(nullptr, 0);
+  const uint32_t Sum = *Total;
+  __kmpc_barrier(nullptr, 0);
+  return Sum;
+}
+
+} // namespace approx::lanes
+
+#endif

@@ -1,0 +1,131 @@
+// The functions that the passes call. This file is compiled to bitcode for each backend, linked
+// into the user's module and inlined.
+#include "Guard.h"
+#include "Memo.h"
+#include "Schedule.h"
+
+using namespace approx;
+using namespace approx::device;
+
+// Every integer is 64 bits wide, so that the passes need no table of signatures.
+#define APPROX_ENTRY extern "C" __attribute__((always_inline))
+
+APPROX_ENTRY void __approx_rt_resolve(Site *S, Slot *Region, const Orders *In, const double *Written,
+                                      int64_t Compiled, int64_t Configurable) {
+  resolve(*S, *Region, *In, Written, Compiled, Configurable);
+}
+
+APPROX_ENTRY void __approx_rt_count_visit(const Site *S) { countVisits(*S, 1, 0); }
+APPROX_ENTRY int64_t __approx_rt_arithmetic(Site *S) { return chooseArithmetic(*S); }
+
+//===--- Perforation ----------------------------------------------------------------------------===//
+
+APPROX_ENTRY int64_t __approx_rt_count(const Site *S, int64_t Trips) {
+  return slotCount(*S, Trips);
+}
+
+APPROX_ENTRY int64_t __approx_rt_any(const Site *S, int64_t Trips) {
+  return Trips <= 0 || Plan(*S, Trips).kept() > 0;
+}
+
+APPROX_ENTRY int64_t __approx_rt_index(const Site *S, int64_t Position, int64_t Trips,
+                                       int64_t Sequential) {
+  return iterationOf(*S, Position, Trips, Sequential);
+}
+
+APPROX_ENTRY void __approx_rt_iteration(Site *S, Iteration *I, int64_t Position, int64_t Trips,
+                                        int64_t Sequential) {
+  // A sequential loop has one site for all its iterations.
+  S->Approximated = S->Sampled = S->Rerun = false;
+  *I = {Position, most<int64_t>(Trips, 1), Sequential != 0, 0, 0};
+}
+
+APPROX_ENTRY int64_t __approx_rt_is_idle(const Site *S, const Iteration *I) {
+  return Plan(*S, I->Trips).kept() == 0;
+}
+
+APPROX_ENTRY void __approx_rt_count_iteration(const Site *S, const Iteration *I) {
+  if (I->CheckStep == 0)
+    countIteration(*S, *I);
+}
+
+APPROX_ENTRY void __approx_rt_rescale_begin(const Site *S, const Iteration *I, const Layout *L,
+                                            const Run *Runs, Bits *Totals, double *) {
+  if (Plan(*S, I->Trips).kept() < I->Trips)
+    setTotalsAside(*L, Runs, Totals);
+}
+
+APPROX_ENTRY void __approx_rt_rescale_end(const Site *S, const Iteration *I, const Layout *L,
+                                          const Run *Runs, Bits *Totals, double *Carries) {
+  if (Plan(*S, I->Trips).kept() < I->Trips)
+    rescale(*S, *I, *L, Runs, Totals, Carries);
+}
+
+APPROX_ENTRY void __approx_rt_fill_before(const Site *S, const Iteration *I, const Layout *L,
+                                          ProbeFunction Probe, void *Context, Run *Room) {
+  fillBefore(*S, *I, {*L, Probe, Context, Room});
+}
+
+APPROX_ENTRY void __approx_rt_fill_after(const Site *S, const Iteration *I, const Layout *L,
+                                         ProbeFunction Probe, void *Context, Run *Room) {
+  if (I->CheckStep == 0)
+    fillAfter(*S, *I, {*L, Probe, Context, Room});
+}
+
+APPROX_ENTRY int64_t __approx_rt_check_fill(Site *S, Iteration *I, const Layout *L,
+                                            ProbeFunction Probe, void *Context, Run *Room) {
+  return checkFill(*S, *I, {*L, Probe, Context, Room});
+}
+
+//===--- Memoization and the guard --------------------------------------------------------------===//
+
+APPROX_ENTRY int64_t __approx_rt_memo_begin(Site *S, int64_t Kind, const Layout *L, const Run *Runs,
+                                            Memory *State, Bits *Stored, Bits *Row, Bits *Spare,
+                                            MemoVisit *Visit) {
+  return beginMemo(*S, {uint32_t(Kind), *L, Runs, *State, Stored, Row, Spare, *Visit});
+}
+
+APPROX_ENTRY void __approx_rt_memo_end(Site *S, int64_t Kind, const Layout *L, const Run *Runs,
+                                       Memory *State, Bits *Stored, Bits *Row, Bits *Spare,
+                                       MemoVisit *Visit) {
+  endMemo(*S, {uint32_t(Kind), *L, Runs, *State, Stored, Row, Spare, *Visit});
+}
+
+APPROX_ENTRY Memory *__approx_rt_claim_state(const Site *S, char *States, int64_t Size,
+                                             int64_t Capacity, Memory *Fallback) {
+  return claimState(*S, States, Size, int(Capacity), Fallback);
+}
+
+APPROX_ENTRY void __approx_rt_guard_begin(Site *S, const Layout *L, const Run *Runs, Memory *State,
+                                          Bits *Before, Bits *Approximate) {
+  beginGuard(*S, {*L, Runs, *State, Before, Approximate});
+}
+
+APPROX_ENTRY int64_t __approx_rt_guard_end(Site *S, const Layout *L, const Run *Runs, Memory *State,
+                                           Bits *Before, Bits *Approximate) {
+  return endGuard(*S, {*L, Runs, *State, Before, Approximate});
+}
+
+//===--- The schedule ---------------------------------------------------------------------------===//
+
+APPROX_ENTRY int64_t __approx_rt_team_chunk(int64_t Trips, int64_t Limit) {
+  return teamChunk(Trips, Limit);
+}
+
+APPROX_ENTRY int64_t __approx_rt_visits(const Slot *Region) { return Region->In.Visits; }
+
+APPROX_ENTRY void __approx_rt_walk(Walk *Into, int64_t Lower, int64_t Upper, int64_t Thread,
+                                   int64_t Threads, int64_t Visits) {
+  *Into = walk(Lower, Upper, int(Thread), int(Threads), most<int64_t>(Visits, 1));
+}
+
+#if !defined __NVPTX__ && !defined __AMDGCN__
+// Code generation for bfloat16 calls these, and libgcc 12 lacks them.
+extern "C" __bf16 __truncsfbf2(float Value) {
+  constexpr Scalar Narrow = {0, 0, ScalarType::BFloat16, 2, false, false};
+  constexpr uint16_t QuietNaN = 0x7FC0;
+  return bitCast<__bf16>(__builtin_isnan(Value) ? QuietNaN : uint16_t(fromDouble(Narrow, Value)));
+}
+
+extern "C" __bf16 __truncdfbf2(double Value) { return __truncsfbf2(float(Value)); }
+#endif

@@ -1,0 +1,45 @@
+// The control half of approx.h, and what the passes call from host code.
+#include "Messages.h"
+#include "Runtime.h"
+
+#pragma GCC visibility push(default)
+#include "approx.h"
+#pragma GCC visibility pop
+
+using namespace approx;
+using namespace approx::host;
+
+void approx_set_enabled(int On) { Runtime::get().setEnabled(On); }
+
+void approx_set(const char *Label, const char *Clauses) {
+  if (!Label)
+    stop("approx_set needs a label, not a null pointer");
+  Runtime::get().setClauses(Label, Clauses);
+}
+
+int approx_rt_get_step() {
+  static const double Step = readNumberVariable("PERFO_STEP", field::Stride).value_or(2);
+  return int(std::min<double>(Step, INT32_MAX));
+}
+
+float approx_rt_get_percentage() {
+  static const double Rate = readNumberVariable("PERFO_RATE", field::Rate).value_or(0);
+  return float(Rate);
+}
+
+APPROX_EXPORT void __approx_add_regions(const RegionEntry *Entries, int64_t Count) {
+  Runtime::get().add(Entries, Count);
+}
+
+APPROX_EXPORT void __approx_remove_regions(const RegionEntry *Entries, int64_t Count) {
+  Runtime::get().remove(Entries, Count);
+}
+
+APPROX_EXPORT void __approx_check_labels() { Runtime::get().checkLabels(); }
+APPROX_EXPORT void __approx_host_launch() { Runtime::get().beginHostLaunch(); }
+
+APPROX_EXPORT int32_t __approx_launch(void *Location, int64_t Device, int32_t Teams, int32_t Threads,
+                                      void *Exact, offload::KernelArguments *Arguments,
+                                      const KernelEntry *Kernel) {
+  return Runtime::get().launch(Kernel, {Location, Device, Teams, Threads, Exact, Arguments});
+}

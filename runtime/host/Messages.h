@@ -1,0 +1,32 @@
+#ifndef APPROX_RUNTIME_HOST_MESSAGES_H
+#define APPROX_RUNTIME_HOST_MESSAGES_H
+
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+
+/// Marks what programs and generated code call. All else in the runtime is hidden.
+#define APPROX_EXPORT extern "C" __attribute__((visibility("default")))
+
+namespace approx::host {
+
+inline void warn(const std::string &Message) {
+  std::fprintf(stderr, "approx: warning: %s\n", Message.c_str());
+}
+
+/// Skips the exit handlers, which would write a report of a run that did not happen.
+[[noreturn]] inline void stop(const std::string &Message) {
+  std::fprintf(stderr, "approx: error: %s\n", Message.c_str());
+  std::fflush(nullptr);
+  std::_Exit(1);
+}
+
+/// Empty where the variable is not set.
+inline std::string environment(const char *Name) {
+  const char *Value = std::getenv(Name);
+  return Value ? Value : "";
+}
+
+} // namespace approx::host
+
+#endif

@@ -1,0 +1,120 @@
+#include "Region.h"
+
+#include "Messages.h"
+
+#include <cstring>
+#include <random>
+
+namespace approx::host {
+
+Region::Region(const RegionEntry &Entry) : Own(Entry.Region), Roams(Entry.Roams) {
+  std::memcpy(&Compiled, Entry.Description, sizeof Compiled);
+  const char *Text = Entry.Description + sizeof Compiled;
+  for (std::string *Part : {&Label, &Location, &Written}) {
+    *Part = Text;
+    Text += Part->size() + 1;
+  }
+  // A GPU's shared memory may still hold the state of an earlier process. The guard's samples
+  // depend only on the low 24 bits, and so repeat from run to run.
+  Own->In.Epoch = Roams ? (uint64_t(std::random_device()()) | 1) << 24 : 0;
+}
+
+bool Region::approximates() const {
+  const Orders &In = Own->In;
+  return In.Enabled && !(In.Overridden >> field::Techniques & 1 && !In.Values[field::Techniques]);
+}
+
+void Region::configure(bool Enabled, bool Counting, const Override *Replacement) {
+  Orders &In = Own->In;
+  In.Enabled = Enabled;
+  In.Counting = Counting;
+  In.Overridden = 0;
+  In.Visits = Compiled.Visits;
+
+  Override FromEnvironment = {"HISTORY_SIZE or TABLE_SIZE", Written, {}};
+  if (Replacement) {
+    In.Overridden = ~(1U << field::Condition);
+  } else if (Compiled.FromEnvironment) {
+    FromEnvironment.Parsed.Techniques = Compiled.Techniques & Memo;
+    In.Overridden = readMemoEnvironment(Compiled.Techniques, FromEnvironment.Parsed.Values.data());
+  }
+  const Override &Source = Replacement ? *Replacement : FromEnvironment;
+  if (In.Overridden) {
+    checkCompiledIn(Source, Compiled, Location);
+    std::copy(Source.Parsed.Values.begin(), Source.Parsed.Values.end(), In.Values);
+    In.Visits = visitsNeeded(Source.Parsed.Techniques, In.Values[field::History],
+                             In.Values[field::Prediction]);
+  }
+  if (Source.Text != ClausesInForce)
+    Control.restart();
+  ClausesInForce = Source.Text;
+  passOnGuardDecision();
+}
+
+void Region::passOnGuardDecision() {
+  Own->In.BackedOff = Control.isBackedOff();
+  Own->In.SamplePeriod = Control.samplePeriod();
+  ++Revision;
+}
+
+void Region::advanceEpoch() {
+  ++Own->In.Epoch;
+  ++Revision;
+}
+
+bool Region::isCurrentOn(int Device) const {
+  const auto Found = Twins.find(Device);
+  return !Compiled.Offloaded || (Found != Twins.end() && Found->second.Revision == Revision);
+}
+
+void Region::sendOrders(int Device) {
+  if (isCurrentOn(Device))
+    return;
+  Twin &To = Twins[Device];
+  if (!To.Where.Address)
+    To.Where = offload::findGlobal(Device, Own);
+  To.Revision = Revision;
+  const Slot Fresh = {Own->In, {}};
+  if (To.Where.Address)
+    offload::copy(To.Where, offload::onHost(&Fresh), offsetof(Slot, Out.Visits));
+}
+
+Tallies Region::readTallies(const Twin &From) const {
+  Tallies Found = {};
+  if (From.Where.Address)
+    offload::copy(offload::onHost(&Found), From.Where + offsetof(Slot, Out), sizeof Found);
+  return Found;
+}
+
+void Region::reviewLaunch(int Device) {
+  const Tallies Launch = Device == offload::Host ? Own->Out : readTallies(Twins[Device]);
+  if (Device == offload::Host)
+    Own->Out.OfFill = Own->Out.OfVisits = {};
+  // A roaming region hears of launches that never reach it.
+  if (Roams && !Launch.OfFill.Samples && !Launch.OfVisits.Samples)
+    return;
+  if (Device == offload::Host && !Launch.OfFill.Samples && !Launch.OfVisits.Samples)
+    return;
+  Control.review(Launch);
+  passOnGuardDecision();
+}
+
+void Region::retire() {
+  if (isGuarded())
+    reviewLaunch(offload::Host);
+  std::vector<Tallies> All = {Own->Out};
+  for (const auto &[Device, Where] : Twins)
+    All.push_back(readTallies(Where));
+  uint64_t BadField = 0;
+  for (const Tallies &T : All) {
+    Visits += T.Visits;
+    Approximated += T.Approximated;
+    BadField = std::max(BadField, T.BadField);
+  }
+  if (BadField)
+    warn("region '" + Label + "' at " + Location + " ran exact where an argument was out of range: " +
+         describeRange(field::Id(BadField - 1)));
+  Own = nullptr;
+}
+
+} // namespace approx::host

@@ -1,0 +1,187 @@
+// approx-clang and approx-clang++: Clang, with the plugins, the runtime and the GPU paths added.
+#include "Toolchain.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Format.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+#include "llvm/TargetParser/Host.h"
+
+#include <cstring>
+#include <unistd.h>
+
+using namespace llvm;
+using namespace approx;
+
+namespace {
+
+using Arguments = std::vector<std::string>;
+
+constexpr const char *Help = R"(Clang 19 with '#pragma approx'. It takes all of Clang's options, and:
+  --offload-arch=host    offload to OpenMP's CPU device; 'native' does so where there is no GPU
+  -fno-approx            compile the exact program
+  --approx-check         list the targets that work here, and how to get the rest
+  --approx-dry-run       print Clang's command line, and stop
+
+)";
+
+ExitOnError OrExit;
+
+/// The user's arguments, less those that are ours.
+struct Request {
+  Arguments ForClang;
+  std::vector<std::string> Architectures;
+  bool Approximates = true, Checks = false, IsDryRun = false;
+
+  bool has(std::initializer_list<StringRef> Flags) const {
+    return any_of(ForClang, [&](StringRef Argument) { return is_contained(Flags, Argument); });
+  }
+
+  /// What follows the last argument that starts so.
+  StringRef valueOf(StringRef Prefix) const {
+    for (StringRef Argument : reverse(ForClang))
+      if (Argument.consume_front(Prefix))
+        return Argument;
+    return "";
+  }
+
+  bool links() const {
+    return !has({"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-r", "--precompile",
+                 "--offload-device-only", "c-header", "c++-header"}) &&
+           any_of(ForClang, [](StringRef Argument) {
+             return (Argument == "-" || !Argument.starts_with("-")) &&
+                    !is_contained({".h", ".hpp", ".pch", ".gch"}, sys::path::extension(Argument));
+           });
+  }
+};
+
+Request readRequest(int Argc, char **Argv) {
+  BumpPtrAllocator Storage;
+  SmallVector<const char *> All(Argv + 1, Argv + Argc);
+  OrExit(cl::ExpansionContext(Storage, cl::TokenizeGNUCommandLine).expandResponseFiles(All));
+  Request R;
+  for (StringRef Argument : All) {
+    if (Argument == "-fapprox" || Argument == "-fno-approx")
+      R.Approximates = Argument == "-fapprox";
+    else if (Argument == "--approx-check")
+      R.Checks = true;
+    else if (Argument == "--approx-dry-run")
+      R.IsDryRun = true;
+    else if (!R.ForClang.empty() && StringRef(R.ForClang.back()).starts_with("-Xopenmp-target"))
+      R.ForClang.push_back(Argument.str());
+    else if (Argument.consume_front("--offload-arch="))
+      for (const StringRef Name : split(Argument, ','))
+        R.Architectures.push_back(Name.str());
+    else
+      R.ForClang.push_back(Argument.str());
+  }
+  return R;
+}
+
+void addTargets(const Request &R, const Toolchain &Tools, Arguments &Command) {
+  std::vector<std::string> Wanted;
+  for (const std::string &Name : R.Architectures) {
+    const std::vector<std::string> Local = Name == "native" ? Tools.localGpus() : std::vector{Name};
+    append_range(Wanted, Local.empty() ? std::vector<std::string>{"host"} : Local);
+  }
+  const auto Wants = [&](StringRef Prefix) {
+    return any_of(Wanted, [&](StringRef Name) { return Name.starts_with(Prefix); });
+  };
+  const StringRef Triples = R.valueOf("-fopenmp-targets=");
+  constexpr const char *Nvidia = "nvptx64-nvidia-cuda", *Amd = "amdgcn-amd-amdhsa";
+
+  // Clang derives the triples from the architectures, but the CPU device has none.
+  if (Wants("host"))
+    Command.push_back("-fopenmp-targets=" + sys::getProcessTriple() + (Wants("sm_") ? std::string(",") + Nvidia : "") +
+                      (Wants("gfx") ? std::string(",") + Amd : ""));
+  for (const std::string &Name : Wanted) {
+    if (Name != "host" && Wants("host"))
+      Command.push_back(std::string("-Xopenmp-target=") + (StringRef(Name).starts_with("gfx") ? Amd : Nvidia));
+    if (Name != "host")
+      Command.push_back("--offload-arch=" + Name);
+  }
+
+  if ((Wants("sm_") || Triples.contains("nvptx")) && !R.has({"-nogpulib"})) {
+    Command.push_back("--cuda-path=" + OrExit(findCuda(R.valueOf("--cuda-path="))));
+    Command.push_back("--libomptarget-nvptx-bc-path=" + Tools.Libraries);
+    Command.push_back("-Wno-unknown-cuda-version");
+  }
+  if ((Wants("gfx") || Triples.contains("amdgcn")) && !R.has({"-nogpulib"}) &&
+      R.valueOf("--rocm-device-lib-path=").empty() && R.valueOf("--rocm-path=").empty())
+    Command.push_back("--rocm-device-lib-path=" + OrExit(findRocmDeviceLibraries()));
+}
+
+Arguments buildCommand(const Request &R, const Toolchain &Tools, StringRef Self, bool IsCxx) {
+  const std::string Own = (sys::path::parent_path(sys::path::parent_path(Self)) + "/lib/approx").str();
+  Arguments Command = {Tools.Programs + (IsCxx ? "/clang++" : "/clang"), "--start-no-unused-arguments",
+                       "-isystem", Own + "/include"};
+  if (R.Approximates)
+    append_values(Command, "-D_APPROX=1", "-fplugin=" + Own + "/ApproxPlugin.so",
+                  "-fpass-plugin=" + Own + "/ApproxPasses.so");
+  addTargets(R, Tools, Command);
+  Command.push_back("--end-no-unused-arguments");
+  append_range(Command, R.ForClang);
+  if (!R.Approximates)
+    Command.push_back("-Wno-unknown-pragmas");
+  if (!R.links())
+    return Command;
+
+  append_values(Command, "-L" + Own, "-lapprox", "-lstdc++", "-lm", "-Xlinker", "-rpath", "-Xlinker", Tools.Libraries);
+  // An executable exports the whole runtime, so that its libraries share it.
+  if (R.Approximates && !R.has({"-shared"}))
+    append_values(Command, "-Wl,-u,__approx_startup", "-Wl,--export-dynamic-symbol=*approx_*");
+  return Command;
+}
+
+void printCheck(const Toolchain &Tools) {
+  const auto Row = [](StringRef Target, Expected<std::string> Found) {
+    outs() << left_justify(Target, 8) << (Found ? "ok, with " + *Found : "missing: " + toString(Found.takeError()))
+           << '\n';
+  };
+  const auto NeedsFile = [&](const std::string &Path, StringRef Package, Expected<std::string> Rest) -> Expected<std::string> {
+    if (!Rest || sys::fs::exists(Path))
+      return Rest;
+    return createStringError("install " + Package + ".");
+  };
+  Row("host", NeedsFile(Tools.Libraries + "/libomptarget.so", "libomp-19-dev", Tools.Programs + "/clang"));
+  Row("nvidia", findCuda(""));
+  Row("amd", NeedsFile(Tools.Programs + "/ld.lld", "lld-19", findRocmDeviceLibraries()));
+  const std::vector<std::string> Gpus = Tools.localGpus();
+  outs() << "native  " << (Gpus.empty() ? "host" : join(Gpus, ",")) << '\n';
+}
+
+} // namespace
+
+int main(int Argc, char **Argv) {
+  const StringRef Name = sys::path::filename(Argv[0]);
+  OrExit.setBanner((Name + ": error: ").str());
+  const Request R = readRequest(Argc, Argv);
+  const Toolchain Tools = OrExit(Toolchain::find());
+  if (R.Checks) {
+    printCheck(Tools);
+    return 0;
+  }
+  if (R.has({"--help"}))
+    outs() << Help;
+  // Build systems read Clang's version from standard output.
+  if (R.has({"--version"}))
+    errs() << "ApproxOffload " APPROX_VERSION "\n";
+
+  const Arguments Command = buildCommand(
+      R, Tools, sys::fs::getMainExecutable(Argv[0], reinterpret_cast<void *>(&readRequest)), Name.contains("++"));
+  if (R.IsDryRun) {
+    interleave(Command, outs(), [](StringRef Word) { sys::printArg(outs(), Word, false); }, " ");
+    outs() << '\n';
+    return 0;
+  }
+  outs().flush();
+  std::vector<char *> Pointers;
+  for (const std::string &Word : Command)
+    Pointers.push_back(const_cast<char *>(Word.c_str()));
+  Pointers.push_back(nullptr);
+  execv(Pointers.front(), Pointers.data());
+  OrExit(createStringError("cannot run '" + Command.front() + "': " + std::strerror(errno)));
+}
