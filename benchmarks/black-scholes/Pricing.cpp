@@ -35,7 +35,7 @@ void priceNarrow(int Count, const double *Spot, const double *Strike, const doub
   const int Teams = (Count - 1) / (4 * Threads) + 1;
 #pragma omp target teams distribute parallel for num_teams(Teams) thread_limit(Threads)
   for (int I = 0; I < Count; ++I) {
-#pragma approx precision(float) label("price")
+#pragma approx precision(float) math(fast) label("price")
     Price[I] = callPrice(Spot[I], Strike[I], Years[I], Rate[I], Volatility[I]);
   }
 }
