@@ -24,6 +24,13 @@ void printHistory(const std::vector<Iteration> &History) {
     std::printf("%9d %10d %10d %9.3f\n", ++Number, Step.Labelled, Step.Moved, 1e3 * Step.Seconds);
 }
 
+void printNumbering(const Numbering &Numbers) {
+  std::printf("clusters found in the order:");
+  for (const Label Number : Numbers)
+    std::printf(" %d", Number);
+  std::puts("");
+}
+
 void printIterationCounts(const Clustering &Result, int Count) {
   int Full = 0;
   for (const Iteration &Step : Result.History)
@@ -39,7 +46,7 @@ bool checkRecovery(const Recovery &Measured, int Count) {
   const double Noise = std::sqrt(static_cast<double>(NumFeatures) * NumClusters / Count);
   const bool Passed =
       Measured.CentreError <= 0.25 + 2 * Noise && Measured.Agreement >= 0.98 - Noise / 5;
-  std::printf("planted centres: all found within %.3f\n", Measured.CentreError);
+  std::printf("planted centres: matched within %.3f\n", Measured.CentreError);
   std::printf("planted labels: %.2f%% agree\n", 100 * Measured.Agreement);
   std::printf("check: %s\n", Passed ? "passed" : "FAILED");
   return Passed;
@@ -79,17 +86,22 @@ int main(int Argc, char **Argv) {
 
   const double Start = omp_get_wtime();
   approx_timer_start();
-  const Clustering Result =
+  Clustering Result =
       cluster(Features, Labels, Count, {MovedShare, static_cast<int>(MaxIterations)});
   approx_timer_stop();
   const double Seconds = omp_get_wtime() - Start;
 
+  // Two runs can find the same clusters in a different order, which must not count as an error.
+  const Numbering Numbers = matchClusters(Planted, Result.Means);
+  renumber(Numbers, Result.Means, Labels, Count);
   approx_output("labels", Labels, Count);
   const Recovery Measured = measureRecovery(Planted, Result.Means, Features, Labels, Count);
 #pragma omp target exit data map(delete : Features[0 : NumValues], Labels[0 : Padded])
 
-  if (Verbose)
+  if (Verbose) {
     printHistory(Result.History);
+    printNumbering(Numbers);
+  }
   printIterationCounts(Result, Count);
   std::printf("time: %.3f ms\n", 1e3 * Seconds);
   return checkRecovery(Measured, Count) && Result.Converged ? 0 : 1;

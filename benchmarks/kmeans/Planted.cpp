@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
+#include <vector>
 
 namespace kmeans {
 namespace {
@@ -31,23 +33,24 @@ private:
   std::uint64_t State;
 };
 
-struct Nearest {
-  int Cluster = 0;
-  double SquaredDistance = INFINITY;
-};
-
 /// The plain definition, in double. It shares no code with the kernel that it checks.
-Nearest findNearest(const Point &P, const Centres &Candidates) {
-  Nearest Best;
-  for (int K = 0; K < NumClusters; ++K) {
-    double Sum = 0;
-    for (int F = 0; F < NumFeatures; ++F) {
-      const double Difference = static_cast<double>(P[F]) - Candidates[K][F];
-      Sum += Difference * Difference;
-    }
-    if (Sum < Best.SquaredDistance)
-      Best = {K, Sum};
+double squaredDistance(const Point &A, const Point &B) {
+  double Sum = 0;
+  for (int F = 0; F < NumFeatures; ++F) {
+    const double Difference = static_cast<double>(A[F]) - B[F];
+    Sum += Difference * Difference;
   }
+  return Sum;
+}
+
+int findNearest(const Point &P, const Centres &Candidates) {
+  int Best = 0;
+  double Least = INFINITY;
+  for (int K = 0; K < NumClusters; ++K)
+    if (const double Distance = squaredDistance(P, Candidates[K]); Distance < Least) {
+      Least = Distance;
+      Best = K;
+    }
   return Best;
 }
 
@@ -73,25 +76,48 @@ void scatterPoints(std::uint64_t Seed, const Centres &Planted, float *Features, 
   }
 }
 
+Numbering matchClusters(const Centres &Planted, const Centres &Found) {
+  std::vector<std::tuple<double, int, int>> Pairs;
+  for (int Old = 0; Old < NumClusters; ++Old)
+    for (int New = 0; New < NumClusters; ++New)
+      Pairs.emplace_back(squaredDistance(Found[Old], Planted[New]), Old, New);
+  std::sort(Pairs.begin(), Pairs.end());
+
+  Numbering Numbers;
+  Numbers.fill(Unassigned);
+  std::array<bool, NumClusters> Taken{};
+  for (const auto &[Distance, Old, New] : Pairs)
+    if (Numbers[Old] == Unassigned && !Taken[New]) {
+      Numbers[Old] = static_cast<Label>(New);
+      Taken[New] = true;
+    }
+  return Numbers;
+}
+
+void renumber(const Numbering &Numbers, Centres &Found, Label *Labels, int Count) {
+  const Centres Before = Found;
+  for (int K = 0; K < NumClusters; ++K)
+    Found[Numbers[K]] = Before[K];
+
+#pragma omp target teams distribute parallel for map(to : Numbers)
+  for (int I = 0; I < Count; ++I)
+    if (Labels[I] != Unassigned)
+      Labels[I] = Numbers[Labels[I]];
+}
+
 Recovery measureRecovery(const Centres &Planted, const Centres &Found, const float *Features,
                          const Label *Labels, int Count) {
-  // K-means numbers its clusters in no particular order.
-  std::array<int, NumClusters> LabelOf;
   double CentreError = 0;
-  for (int K = 0; K < NumClusters; ++K) {
-    const Nearest Match = findNearest(Planted[K], Found);
-    LabelOf[K] = Match.Cluster;
-    CentreError = std::max(CentreError, std::sqrt(Match.SquaredDistance));
-  }
+  for (int K = 0; K < NumClusters; ++K)
+    CentreError = std::max(CentreError, std::sqrt(squaredDistance(Planted[K], Found[K])));
 
   int Agreeing = 0;
-#pragma omp target teams distribute parallel for map(to : Planted, LabelOf) reduction(+ : Agreeing)
+#pragma omp target teams distribute parallel for map(to : Planted) reduction(+ : Agreeing)
   for (int I = 0; I < Count; ++I) {
     Point P;
     for (int F = 0; F < NumFeatures; ++F)
       P[F] = Features[featureIndex(F, I)];
-    const Nearest Truth = findNearest(P, Planted);
-    Agreeing += Labels[I] == LabelOf[Truth.Cluster];
+    Agreeing += Labels[I] == findNearest(P, Planted);
   }
   return {CentreError, static_cast<double>(Agreeing) / Count};
 }
