@@ -37,6 +37,8 @@ struct Footprint {
   bool IsWrittenOnAllPaths = false;
   /// Only a test on its own address leads to it, so elsewhere it may be out of bounds.
   bool IsFenced = false;
+  /// It is touched by a call of a library, not by code of the user's.
+  bool IsInLibrary = false;
 
   bool isWritten() const { return IsAssigned || IsAddedTo; }
   bool isIncrement() const { return IsAddedTo && !IsAssigned && !IsLoaded; }

@@ -112,9 +112,12 @@ AccessWalker::Value AccessWalker::evaluateCall(CallExpr *Call) {
     Now.Reachable = false;
     return {};
   }
+  const size_t Earlier = Found.Footprints.size();
   if (Receiver)
     record({nullptr, Object.From, {}, {}, Object.IsHeld}, Method->isConst() ? Use::Load : Use::Assign, Receiver);
   Value Result = evaluateLibraryCall(Call, Arguments, false);
+  for (Footprint &F : llvm::drop_begin(Found.Footprints, Earlier))
+    F.IsInLibrary = true;
   if (Name.starts_with("omp_get_") && Arguments.empty())
     Result.Known = Call;
   return Result;

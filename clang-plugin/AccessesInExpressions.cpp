@@ -75,7 +75,8 @@ std::optional<unsigned> AccessWalker::record(const Value &Object, Use How, Expr 
     return std::nullopt;
   if (Where->getType()->isAtomicType())
     sideEffect(Where, "an atomic");
-  if (Build.Context.getSourceManager().isInSystemHeader(Where->getExprLoc()) && Frames.back().Call)
+  const bool IsInLibrary = Build.Context.getSourceManager().isInSystemHeader(Where->getExprLoc());
+  if (IsInLibrary && Frames.back().Call)
     Where = Frames.back().Call;
 
   const Section Place = place({Object.Known, {}});
@@ -93,6 +94,7 @@ std::optional<unsigned> AccessWalker::record(const Value &Object, Use How, Expr 
   for (const Origin &Tested : Fences)
     for (const Origin &Loaded : Object.Loads)
       F.IsFenced |= Loaded.Depth == 0 && Loaded.overlaps(Tested);
+  F.IsInLibrary |= IsInLibrary;
   F.IsLoaded |= How == Use::Load;
   F.IsAssigned |= How == Use::Assign;
   F.IsAddedTo |= How == Use::AddTo;

@@ -190,9 +190,10 @@ bool Lists::addReplayed(uint32_t Techniques) {
 
 void Lists::warnOfStaleValues(ArrayRef<const VarDecl *> Counters) {
   for (const Footprint &F : Found.Footprints) {
-    const bool Moves = F.Place ? dependenceOn(Counters, F.Place.Start) != Dependence::None
-                               : !F.From.Path.empty();
-    if (!F.IsAssigned || !Moves || !outlivesRegion(F))
+    // What a library call writes, such as the end of a container, is no element of an output.
+    if (!F.IsAssigned || !outlivesRegion(F) ||
+        (F.Place ? dependenceOn(Counters, F.Place.Start) == Dependence::None
+                 : F.From.Path.empty() || F.IsInLibrary))
       continue;
     Diags.report(F.WhereWritten->getBeginLoc(), Diag::StaleValues, text(F.WhereWritten));
     return;

@@ -93,6 +93,26 @@ void shrinkCount(OMPLoopDirective *Loop, Expr *Count, Expr *Site, const Builder 
   }
 }
 
+/// Clang ends a `linear` variable with its value after the last iteration that ran. This adds the
+/// steps of those that were skipped after it.
+void finishLinearVariables(OMPLinearClause *Linear, const HookedLoop &Loop, const Builder &Build) {
+  Expr *One = Build.integer(1);
+  Expr *LastSlot = Build.binary(BO_Sub, Build.call(Hook::Count, {Loop.Site, Loop.Trips}), One);
+  Expr *Last = Build.call(Hook::Index, {Loop.Site, LastSlot, Loop.Trips, Build.integer(0)});
+  Expr *Missed = Build.binary(BO_Sub, Build.binary(BO_Sub, Loop.Trips, One), Last);
+  auto *SavedStep = cast_or_null<BinaryOperator>(Linear->getCalcStep());
+  if (Expr *Step = SavedStep ? SavedStep->getLHS() : Linear->getStep())
+    Missed = Build.binary(BO_Mul, Missed, Build.toLong(Step));
+  for (Expr *Final : Linear->finals()) {
+    auto *Copy = dyn_cast_or_null<BinaryOperator>(Final);
+    if (!Copy || !variableOf(Copy->getRHS()) || Copy->getRHS()->getType()->isRecordType())
+      continue;
+    Expr *Value = Copy->getRHS();
+    Copy->setRHS(Build.binary(BO_Add, Value,
+                              Value->getType()->isPointerType() ? Missed : Build.convert(Missed, Value->getType())));
+  }
+}
+
 } // namespace
 
 std::optional<HookedLoop> hookOpenMPLoop(OMPLoopDirective *Loop, Expr *Site, const Builder &Build,
@@ -126,7 +146,10 @@ std::optional<HookedLoop> hookOpenMPLoop(OMPLoopDirective *Loop, Expr *Site, con
   RemapAll(Loop->updates());
   if (!isOpenMPDistributeDirective(Loop->getDirectiveKind()))
     for (const auto *Linear : Loop->getClausesOfKind<OMPLinearClause>())
+    {
       RemapAll(const_cast<OMPLinearClause *>(Linear)->updates());
+      finishLinearVariables(const_cast<OMPLinearClause *>(Linear), Hooked, Build);
+    }
   return Hooked;
 }
 

@@ -53,9 +53,10 @@ public:
       } else {
         T.setIdentifierInfo(PP.getIdentifierInfo(Word));
         T.setKind(T.getIdentifierInfo()->getTokenID());
+        // OpenMP's parser goes by the spelling.
+        if (T.is(tok::identifier))
+          PP.CreateString(Word, T, T.getLocation(), T.getLocation());
       }
-      if (!T.isLiteral())
-        T.setLength(1);
     }
     return *this;
   }
@@ -88,6 +89,7 @@ private:
   Token &start(SourceLocation At) {
     Written.emplace_back().startToken();
     Written.back().setLocation(At.isValid() ? At : Own);
+    Written.back().setLength(1);
     return Written.back();
   }
 

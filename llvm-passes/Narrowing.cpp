@@ -143,10 +143,10 @@ private:
 
 /// Code generation calls these, so nothing in the IR would bring them in.
 void requireBFloatConversions(Module &M) {
-  Type *Narrow = Type::getBFloatTy(M.getContext());
-  for (const auto &[Name, Wide] : {std::pair("__truncsfbf2", Type::getFloatTy(M.getContext())),
+  Type *Register = Type::getFloatTy(M.getContext());
+  for (const auto &[Name, Wide] : {std::pair("__truncsfbf2", Register),
                                    {"__truncdfbf2", Type::getDoubleTy(M.getContext())}})
-    appendToCompilerUsed(M, cast<Function>(M.getOrInsertFunction(Name, Narrow, Wide).getCallee()));
+    appendToCompilerUsed(M, cast<Function>(M.getOrInsertFunction(Name, Register, Wide).getCallee()));
 }
 
 } // namespace

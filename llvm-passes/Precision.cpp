@@ -107,7 +107,7 @@ void remarkOnOpaqueCall(CallBase &Call) {
   const Function *Callee = Call.getCalledFunction();
   const auto IsReal = [](Type *T) { return T->isFPOrFPVectorTy() || T->isPointerTy(); };
   if (isDeviceModule(*Call.getModule()) || Call.isInlineAsm() ||
-      (Callee && (!Callee->isDeclaration() || isLibraryFunction(*Callee) || isMathRoutine(*Callee))) ||
+      (Callee && (!Callee->isDeclaration() || Callee->getName().starts_with("__cxa_") || isLibraryFunction(*Callee) || isMathRoutine(*Callee))) ||
       none_of(Call.getFunctionType()->subtypes(), IsReal))
     return;
   OptimizationRemarkMissed Remark("approx", "OpaqueCallee", &Call);
@@ -175,7 +175,7 @@ void addArithmetic(Region &R, const LoweredSite &Site) {
       if (auto *Store = dyn_cast<StoreInst>(&I))
         if (auto *Variable = dyn_cast<AllocaInst>(getUnderlyingObject(Store->getPointerOperand()))) {
           bool OnlyInside = true;
-          forEachUse(Variable, [&](Instruction &Use) { OnlyInside &= Inside.count(Use.getParent()) != 0; });
+          forEachUse(Variable, [&](Instruction &Use) { OnlyInside &= Use.isLifetimeStartOrEnd() || Inside.count(Use.getParent()); });
           if (OnlyInside)
             Own.insert(Variable);
         }

@@ -120,12 +120,13 @@ APPROX_ENTRY void __approx_rt_walk(Walk *Into, int64_t Lower, int64_t Upper, int
 }
 
 #if !defined __NVPTX__ && !defined __AMDGCN__
-// Code generation for bfloat16 calls these, and libgcc 12 lacks them.
-extern "C" __bf16 __truncsfbf2(float Value) {
+// Code generation for bfloat16 calls these, and libgcc 12 lacks them. The result is the low half of
+// a float's register: a function that returned a bfloat16 would call itself.
+extern "C" float __truncsfbf2(float Value) {
   constexpr Scalar Narrow = {0, 0, ScalarType::BFloat16, 2, false, false};
-  constexpr uint16_t QuietNaN = 0x7FC0;
-  return bitCast<__bf16>(__builtin_isnan(Value) ? QuietNaN : uint16_t(fromDouble(Narrow, Value)));
+  constexpr uint32_t QuietNaN = 0x7FC0;
+  return bitCast<float>(__builtin_isnan(Value) ? QuietNaN : uint32_t(fromDouble(Narrow, Value)));
 }
 
-extern "C" __bf16 __truncdfbf2(double Value) { return __truncsfbf2(float(Value)); }
+extern "C" float __truncdfbf2(double Value) { return __truncsfbf2(float(Value)); }
 #endif

@@ -116,10 +116,13 @@ APPROX_INLINE void compareWithFill(const Site &S, const Outputs &Out, const Gap 
 /// neighbours, which other threads may not have reached. Returns true, with the counters set, while
 /// the body must run again.
 APPROX_INLINE bool checkFill(Site &S, Iteration &I, const Outputs &Out) {
-  constexpr int WidestWarp = 64;
   if (I.CheckStep == 0) {
-    if (!S.Active || !(S.Chosen & Guard) || !(S.Chosen & Perfo) ||
-        !isSampled(S, I.Position / (lanes::width() > 1 ? WidestWarp : 1)))
+    if (!S.Active || !(S.Chosen & Guard) || !(S.Chosen & Perfo))
+      return false;
+    // On a GPU the first warps do all the checks, so that none holds up the end of the launch.
+    const bool ByPosition = lanes::width() > 1 && !I.Sequential;
+    if (ByPosition ? I.Position * S.Region->In.SamplePeriod >= Plan(S, I.Trips).slots()
+                   : !isSampled(S, I.Position))
       return false;
     const uint64_t Draw = scatter(~I.Position + (S.Region->In.Epoch << 40));
     I.Checked = int64_t(__uint128_t(Draw) * I.Trips >> 32);

@@ -6,7 +6,7 @@
 
 namespace approx::device {
 
-/// Unless `Configurable`, the orders matter only to the guard, so constant clauses fold away.
+/// Unless `Configurable`, the orders do not matter, so constant clauses fold away.
 APPROX_INLINE void resolve(Site &S, Slot &Region, const Orders &In, const double *Written,
                            uint32_t Compiled, bool Configurable) {
   const uint32_t Overridden = Configurable ? In.Overridden : 0;
@@ -26,7 +26,7 @@ APPROX_INLINE void resolve(Site &S, Slot &Region, const Orders &In, const double
   S.Region = &Region;
   S.Chosen = Configurable && !In.Enabled ? 0 : Compiled & uint32_t(Get(field::Techniques, ~0U));
   S.Counting = Configurable && In.Counting;
-  S.BackedOff = S.Chosen & Guard && In.BackedOff;
+  S.BackedOff = Configurable && S.Chosen & Guard && In.BackedOff;
   S.Perforation = PerfoKind(int(Get(field::Perforation, Perfo)));
   S.Stride = int64_t(Get(field::Stride, Perfo));
   S.Rate = Get(field::Rate, Perfo);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 namespace approx::host {
@@ -82,32 +83,59 @@ private:
   }
 };
 
-/// Runs such as a[3 * i], a[3 * i + 1] and a[3 * i + 2] become one, which one copy can move.
-std::vector<SavedRun> mergeRuns(const Layout &L, const Run *Runs) {
-  std::vector<int> Order;
-  for (int I = 0; I < L.Results; ++I)
-    if (L.result(I).Type != ScalarType::Length && Runs[I].Count > 0)
-      Order.push_back(I);
-  std::sort(Order.begin(), Order.end(), [&](int A, int B) { return Runs[A].Start < Runs[B].Start; });
+struct TypedRun {
+  Scalar Type;
+  Run Where;
+};
 
-  std::vector<SavedRun> Merged;
-  for (size_t First = 0; First < Order.size();) {
-    const Run &Lead = Runs[Order[First]];
-    size_t End = First;
-    int64_t Covered = 0;
-    for (; End < Order.size() && Covered < Lead.Stride; ++End) {
-      const Run &Next = Runs[Order[End]];
-      if (Next.Start != Lead.Start + Covered || Next.Stride != Lead.Stride ||
-          Next.Count != Lead.Count || L.result(Order[End]).Increment)
-        break;
-      Covered += L.result(Order[End]).Size;
+/// An `Address` entry gives the next run one more dimension, and a `Length` has no values.
+std::vector<TypedRun> flattenRuns(const Layout &L, const Run *Runs) {
+  std::vector<TypedRun> Flat;
+  std::vector<Run> Dimensions;
+  for (int I = 0; I < L.Results; ++I) {
+    const Scalar &Type = L.result(I);
+    if (Type.Type == ScalarType::Address)
+      Dimensions.push_back(Runs[I]);
+    if (Type.Type == ScalarType::Address || Type.Type == ScalarType::Length)
+      continue;
+    Run Row = Runs[I];
+    std::vector<char *> Starts = {Row.Start};
+    for (const Run &Outer : std::exchange(Dimensions, {})) {
+      if (Outer.Stride == Row.Count * Row.Stride) {
+        Row.Count *= Outer.Count;
+      } else if (Row.Stride == Outer.Count * Outer.Stride) {
+        Row = {Row.Start, Row.Count * Outer.Count, Outer.Stride};
+      } else {
+        for (char *Start : std::exchange(Starts, {}))
+          for (int64_t K = 0; K < Outer.Count; ++K)
+            Starts.push_back(Start + K * Outer.Stride);
+      }
     }
+    for (char *Start : Starts)
+      if (Row.Count > 0)
+        Flat.push_back({Type, {Start, Row.Count, Row.Stride}});
+  }
+  return Flat;
+}
+
+/// Runs such as a[3 * i], a[3 * i + 1] and a[3 * i + 2] become one, which one copy can move.
+std::vector<SavedRun> mergeRuns(std::vector<TypedRun> Runs) {
+  std::sort(Runs.begin(), Runs.end(),
+            [](const TypedRun &A, const TypedRun &B) { return A.Where.Start < B.Where.Start; });
+  std::vector<SavedRun> Merged;
+  for (auto First = Runs.begin(); First != Runs.end();) {
+    const Run &Lead = First->Where;
+    auto End = First;
+    int64_t Covered = 0;
+    while (End != Runs.end() && Covered < Lead.Stride && End->Where.Start == Lead.Start + Covered &&
+           End->Where.Stride == Lead.Stride && End->Where.Count == Lead.Count && !End->Type.Increment)
+      Covered += End++->Type.Size;
     if (Covered > 0 && Covered == Lead.Stride) {
       constexpr Scalar Byte = {0, 0, ScalarType::Unsigned, 1, true, false};
       Merged.emplace_back(Byte, Run{Lead.Start, Lead.Count * Covered, 1});
       First = End;
     } else {
-      Merged.emplace_back(L.result(Order[First++]), Lead);
+      Merged.emplace_back(First++->Type, Lead);
     }
   }
   return Merged;
@@ -151,7 +179,7 @@ APPROX_EXPORT int64_t __approx_every_begin(Site *S, const void *Token, const Lay
   if (!State.liesAt(*L, Runs)) {
     for (SavedRun &Old : State.Saved)
       Old.release();
-    State = {{Runs, Runs + L->Results}, mergeRuns(*L, Runs)};
+    State = {{Runs, Runs + L->Results}, mergeRuns(flattenRuns(*L, Runs))};
   }
   if (State.HasResult && ++State.ReplaysSinceRun < S->Period) {
     for (SavedRun &Output : State.Saved)

@@ -25,7 +25,8 @@ void Runtime::chooseVersion(const KernelEntry &Kernel, offload::Launch &Request)
       return;
     const Region &R = *Found->second.Record;
     Needed |= R.approximates() || R.orders().Counting;
-    AsWritten &= R.orders().Enabled && !R.orders().Overridden && !R.orders().Counting;
+    const Orders &In = R.orders();
+    AsWritten &= In.Enabled && !In.Overridden && !In.Counting && !In.BackedOff;
     if (R.approximates())
       Visits = std::max(Visits, R.orders().Visits);
   }

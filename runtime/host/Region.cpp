@@ -90,10 +90,8 @@ void Region::reviewLaunch(int Device) {
   const Tallies Launch = Device == offload::Host ? Own->Out : readTallies(Twins[Device]);
   if (Device == offload::Host)
     Own->Out.OfFill = Own->Out.OfVisits = {};
-  // A roaming region hears of launches that never reach it.
-  if (Roams && !Launch.OfFill.Samples && !Launch.OfVisits.Samples)
-    return;
-  if (Device == offload::Host && !Launch.OfFill.Samples && !Launch.OfVisits.Samples)
+  // The host and a roaming region hear of launches that never reach the region.
+  if ((Roams || Device == offload::Host) && !Launch.OfFill.Samples && !Launch.OfVisits.Samples)
     return;
   Control.review(Launch);
   passOnGuardDecision();

@@ -1,0 +1,62 @@
+"""Checks optimized device IR against that of the same file under -fno-approx.
+
+usage: inspect_kernels.py APPROXIMATE.bc PLAIN.bc [--same] [--float REGEX] [--in-registers]
+"""
+
+import argparse
+import re
+import subprocess
+
+parser = argparse.ArgumentParser()
+parser.add_argument("approximate")
+parser.add_argument("plain")
+parser.add_argument("--same", action="store_true", help="exact kernels must equal plain Clang's")
+parser.add_argument("--float", help="kernels whose written version must do no double arithmetic")
+parser.add_argument("--in-registers", action="store_true", help="no more stack than the exact kernel")
+options = parser.parse_args()
+
+SPMD = "2"
+DOUBLE_ARITHMETIC = r"= (?:fadd|fsub|fmul|fdiv|frem|fneg|fcmp) [a-z ]*double|call [^@\n]*double @"
+
+
+def load(path):
+    text = subprocess.check_output(["llvm-dis", path, "-o", "-"], text=True)
+    modes = dict(re.findall(r"@(\S+)_kernel_environment = .*?\{ i8 \d, i8 \d, i8 (\d)", text))
+    bodies = {m[1]: m[0] for m in re.finditer(r"^define [^@]*@\"?([^(\"]+)\"?\(.*?^}", text, re.M | re.S)}
+    return modes, bodies
+
+
+def with_callees(name, bodies):
+    """The text of a kernel and of all that it calls."""
+    seen = [name]
+    for caller in seen:
+        seen += [c for c in set(re.findall(r"@\"?([^(\", ]+)", bodies[caller])) if c in bodies and c not in seen]
+    return "".join(bodies[function] for function in seen)
+
+
+def operations(body):
+    return sorted(re.findall(r"^  (?:%\S+ = )?(?:tail )?(\w+)", body, re.M))
+
+
+modes, bodies = load(options.approximate)
+plain_modes, plain_bodies = load(options.plain)
+written = [name for name in modes if name.endswith("_approx")]
+assert written, "no approximate kernel"
+floats = 0
+for name in written:
+    exact = name[: -len("_approx")]
+    assert plain_modes[exact] == SPMD, f"{exact} is not SPMD to begin with"
+    for version in (exact, name, exact + "_configured"):
+        code = with_callees(version, bodies)
+        assert modes[version] == SPMD, f"{version} left SPMD mode"
+        assert not re.search(r"call [^@\n]*@(__approx|_ZN6approx|__kmpc_alloc_shared)", code), f"{version} has a call left"
+    if options.same:
+        assert operations(bodies[exact]) == operations(plain_bodies[exact]), f"{exact} is not plain Clang's"
+    if options.float and re.search(options.float, name):
+        floats += 1
+        left = re.findall(f".*(?:{DOUBLE_ARITHMETIC}).*", with_callees(name, bodies))
+        assert not left, f"{name} computes in double: {left[:3]}"
+        assert re.search(DOUBLE_ARITHMETIC, with_callees(exact, bodies)), f"{exact} has no double to lose"
+    elif options.in_registers:
+        assert bodies[name].count(" alloca ") <= bodies[exact].count(" alloca "), f"{name} has state in memory"
+assert floats or not options.float, "no kernel matches --float"
