@@ -15,8 +15,11 @@ namespace {
 
 constexpr double EndTime = 0.01;
 
-/// How many cells ahead of the ideal shock the numerical one stirs the gas.
-constexpr double ShockWidth = 3;
+struct Settings {
+  long Size = 128, MaxSteps = INT_MAX, HourglassPeriod = 0, ByPlane = 0;
+  /// How many cells ahead of the ideal shock the numerical one is taken to stir the gas.
+  long ShockWidth = 3;
+};
 
 /// The step grows by 10% to 20% or not at all, and shrinks at once.
 double nextLength(double Last, StepLimits Limits) {
@@ -40,21 +43,21 @@ double fitLength(double Length, double Remaining) {
 /// radius = 1.15 (energy time^2 / density)^(1/5) for gamma = 5/3, with all eight octants' energy.
 double blastReach(const Mesh &M, double Time) {
   double Energy = 8 * M.DepositedEnergy * std::pow(M.Spacing, 3);
-  return 1.15 * std::pow(Energy * Time * Time, 0.2) / M.Spacing + ShockWidth;
+  return 1.15 * std::pow(Energy * Time * Time, 0.2) / M.Spacing;
 }
 
 /// Returns the number of steps taken, or 0 after reporting that the mesh broke.
-long simulate(Mesh &M, long MaxSteps, int HourglassPeriod) {
+long simulate(Mesh &M, const Settings &Run) {
   double Time = 0, Length = 0.5 * M.Spacing / std::sqrt(2 * M.DepositedEnergy);
   long Steps = 0;
-  while (Time < EndTime && Steps < MaxSteps) {
+  while (Time < EndTime && Steps < Run.MaxSteps) {
     Length = fitLength(Length, EndTime - Time);
     Time += Length;
     ++Steps;
 
-    double Reach = blastReach(M, Time);
+    double Reach = blastReach(M, Time) + Run.ShockWidth;
     Step S = {Length, M.ElementRows.shareBeyond(Reach), M.NodeRows.shareBeyond(Reach)};
-    advanceNodes(M, S, HourglassPeriod);
+    advanceNodes(M, S, Run.HourglassPeriod);
     StepLimits Limits = advanceElements(M, S);
     // A negative volume makes the element's thickness, and so its crossing time, negative.
     if (Limits.Courant <= 0) {
@@ -66,25 +69,32 @@ long simulate(Mesh &M, long MaxSteps, int HourglassPeriod) {
   return Steps;
 }
 
+Settings readSettings(int Argc, char **Argv) {
+  Settings Run;
+  // Size 400 keeps every index within an int.
+  bench::parseOptions(
+      Argc, Argv, "The Sedov blast wave of LULESH 2.0. With no options it runs -s 128 -i 300.",
+      {{'s', "size", "elements along each edge of the cube", &Run.Size, 2, 400},
+       {'i', "iterations", "stop after this many steps", &Run.MaxSteps, 1, INT_MAX},
+       {'w', "width", "cells ahead of the shock that perforation keeps", &Run.ShockWidth, 0, 1000},
+       {'e', "every", "steps that share hourglass forces; 0 fuses them with the stress",
+        &Run.HourglassPeriod, 0, 1000},
+       {'p', "planes", "number the mesh plane by plane, not outward from the blast",
+        &Run.ByPlane}});
+  if (Argc == 1)
+    Run.MaxSteps = 300;
+  return Run;
+}
+
 } // namespace
 
 int main(int Argc, char **Argv) {
-  long Size = 128, MaxSteps = INT_MAX, HourglassPeriod = 0, ByPlane = 0;
-  // Size 400 keeps every index within an int.
-  bench::parseOptions(
-      Argc, Argv, "The Sedov blast wave of LULESH 2.0.",
-      {{'s', "size", "elements along each edge of the cube", &Size, 2, 400},
-       {'i', "iterations", "stop after this many steps, if before the end", &MaxSteps, 1, INT_MAX},
-       {'e', "every",
-        "compute hourglass forces apart, once in this many steps (0: with the stress)",
-        &HourglassPeriod, 0, 1000},
-       {'p', "planes", "number the mesh plane by plane, not outward from the blast", &ByPlane}});
-
-  Mesh M(Size, ByPlane);
+  const Settings Run = readSettings(Argc, Argv);
+  Mesh M(Run.Size, Run.ByPlane);
 
   approx_timer_start();
   double Start = omp_get_wtime();
-  long Steps = simulate(M, MaxSteps, HourglassPeriod);
+  long Steps = simulate(M, Run);
   double Seconds = omp_get_wtime() - Start;
   approx_timer_stop();
   if (Steps == 0)
@@ -96,7 +106,7 @@ int main(int Argc, char **Argv) {
 #pragma omp target update from(Energy[0 : 1])
 
   std::printf("Run completed:\n");
-  std::printf("   Problem size        =  %ld\n", Size);
+  std::printf("   Problem size        =  %d\n", M.Size);
   std::printf("   Iteration count     =  %ld\n", Steps);
   std::printf("   Final Origin Energy =  %12.6e\n", Energy[0]);
   std::printf("\nElapsed time         = %10.4f (s)\n", Seconds);
