@@ -20,18 +20,20 @@ constexpr int OptionsPerTeam = 16;
 /// a sixth longer.
 int teamsFor(int Count) { return (Count - 1) / OptionsPerTeam + 1; }
 
+template <Technique Kernel>
 [[gnu::always_inline]] inline double timeValue(double Spot, double Strike, double Years,
                                                double Rate, double Volatility, int Steps) {
-  return tree::callPrice(Spot, Strike, Years, Rate, Volatility, Steps) -
+  return tree::callPrice<Kernel>(Spot, Strike, Years, Rate, Volatility, Steps) -
          intrinsicValue(Spot, Strike, Years, Rate);
 }
 
 void interpolate(int Count, int Steps, const double *Spot, const double *Strike,
                  const double *Years, const double *Rate, const double *Volatility, double *Value) {
-#pragma approx perfo(large : 8) fill(linear) out(Value[I]) precision(float) label("tree")
+#pragma approx perfo(large : 12) fill(linear) out(Value[I]) precision(float) label("tree")
 #pragma omp target teams distribute num_teams(teamsFor(Count)) thread_limit(TeamSize)
   for (int I = 0; I < Count; ++I)
-    Value[I] = timeValue(Spot[I], Strike[I], Years[I], Rate[I], Volatility[I], Steps);
+    Value[I] = timeValue<Technique::Interpolation>(Spot[I], Strike[I], Years[I], Rate[I],
+                                                   Volatility[I], Steps);
 }
 
 void memoizeOutput(int Count, int Steps, const double *Spot, const double *Strike,
@@ -39,8 +41,9 @@ void memoizeOutput(int Count, int Steps, const double *Spot, const double *Strik
                    double *Value) {
 #pragma omp target teams distribute num_teams(teamsFor(Count)) thread_limit(TeamSize)
   for (int I = 0; I < Count; ++I) {
-#pragma approx memo(out : 1 : 2 : 0) out(Value[I]) label("output-memo")
-    Value[I] = timeValue(Spot[I], Strike[I], Years[I], Rate[I], Volatility[I], Steps);
+#pragma approx memo(out : 2 : 2 : 0.05) out(Value[I]) label("output-memo")
+    Value[I] = timeValue<Technique::OutputMemo>(Spot[I], Strike[I], Years[I], Rate[I],
+                                                Volatility[I], Steps);
   }
 }
 
@@ -50,7 +53,8 @@ void memoizeInput(int Count, int Steps, const double *Spot, const double *Strike
 #pragma omp target teams distribute num_teams(teamsFor(Count)) thread_limit(TeamSize)
   for (int I = 0; I < Count; ++I) {
 #pragma approx memo(in : 1 : 0.0025) out(Value[I]) label("input-memo")
-    Value[I] = timeValue(Spot[I], Strike[I], Years[I], Rate[I], Volatility[I], Steps);
+    Value[I] = timeValue<Technique::InputMemo>(Spot[I], Strike[I], Years[I], Rate[I], Volatility[I],
+                                               Steps);
   }
 }
 
