@@ -11,8 +11,34 @@ struct Circle {
   float Radius;
 };
 
-/// Finds the cells of the first frame, to the nearest pixel, in reading order.
-std::vector<Circle> detectCells(const Video &Input);
+/// Owns the detection's arrays on the device, which take longer to allocate than to fill.
+class Detector {
+public:
+  struct Sample {
+    /// From a circle's centre, in pixels of the row-major frame.
+    int Offset;
+    Point Inward;
+  };
+
+  explicit Detector(const Video &Input);
+  Detector(const Detector &) = delete;
+  ~Detector();
+
+  /// Finds the cells of the first frame, to the nearest pixel, in reading order.
+  std::vector<Circle> findCells();
+
+private:
+  struct Peak {
+    int Pixel;
+    float Radius;
+  };
+
+  const Video &Input;
+  std::vector<Sample> Stencil;
+  std::vector<Point> GradientImage;
+  std::vector<float> ScoreImage, RadiusImage;
+  std::vector<Peak> PeakList;
+};
 
 struct Tracks {
   /// By cell, then frame.

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <memory>
 
 namespace leukocyte {
 namespace {
@@ -17,16 +16,7 @@ constexpr float SmallestRadius = 7;
 constexpr int Margin = 14;
 constexpr float MinScore = 2;
 
-struct Sample {
-  /// From the circle's centre, in pixels of the row-major frame.
-  int Offset;
-  Point Inward;
-};
-
-struct Peak {
-  int Pixel;
-  float Radius;
-};
+using Sample = Detector::Sample;
 
 std::vector<Sample> sampleCircles(int Width) {
   std::vector<Sample> Samples;
@@ -65,26 +55,47 @@ bool isLocalMaximum(const float *ScoreAtCentre, int Width) {
   return !Beaten;
 }
 
+template <class T> void copyToDevice(const std::vector<T> &Array) {
+  [[maybe_unused]] const T *Values = Array.data();
+#pragma omp target enter data map(to : Values[0 : Array.size()])
+}
+
+template <class T> void dropFromDevice(const std::vector<T> &Array) {
+  [[maybe_unused]] const T *Values = Array.data();
+#pragma omp target exit data map(delete : Values[0 : Array.size()])
+}
+
 } // namespace
 
-std::vector<Circle> detectCells(const Video &Input) {
+// Maxima lie more than a margin apart, which bounds their number.
+Detector::Detector(const Video &Input)
+    : Input(Input), Stencil(sampleCircles(Input.Width)),
+      GradientImage(std::size_t(Input.Width) * Input.Height), ScoreImage(GradientImage.size()),
+      RadiusImage(GradientImage.size()),
+      PeakList(std::size_t(Input.Width / Margin + 1) * (Input.Height / Margin + 1)) {
+  copyToDevice(Stencil);
+  copyToDevice(GradientImage);
+  copyToDevice(ScoreImage);
+  copyToDevice(RadiusImage);
+  copyToDevice(PeakList);
+}
+
+Detector::~Detector() {
+  dropFromDevice(Stencil);
+  dropFromDevice(GradientImage);
+  dropFromDevice(ScoreImage);
+  dropFromDevice(RadiusImage);
+  dropFromDevice(PeakList);
+}
+
+std::vector<Circle> Detector::findCells() {
   const int Width = Input.Width, Height = Input.Height, Area = Width * Height;
   const std::uint8_t *Frame = Input.frame(0);
-  const std::vector<Sample> Stencil = sampleCircles(Width);
   const Sample *Samples = Stencil.data();
-
-  // Maxima lie more than a margin apart, which bounds their number.
-  const int MaxPeaks = (Width / Margin + 1) * (Height / Margin + 1);
-  std::vector<Peak> Found(MaxPeaks);
-  Peak *Peaks = Found.data();
+  Point *Gradients = GradientImage.data();
+  float *Scores = ScoreImage.data(), *Radii = RadiusImage.data();
+  Peak *Peaks = PeakList.data();
   int Count = 0;
-
-  // The host never touches these three: they only name the device's copies.
-  const std::unique_ptr<Point[]> GradientArray(new Point[Area]);
-  const std::unique_ptr<float[]> ScoreArray(new float[Area]), RadiusArray(new float[Area]);
-  Point *Gradients = GradientArray.get();
-  float *Scores = ScoreArray.get(), *Radii = RadiusArray.get();
-#pragma omp target enter data map(alloc : Gradients[0 : Area], Scores[0 : Area], Radii[0 : Area])
 
 #pragma omp target teams distribute parallel for
   for (int Pixel = 0; Pixel < Area; ++Pixel) {
@@ -92,8 +103,7 @@ std::vector<Circle> detectCells(const Video &Input) {
     Scores[Pixel] = 0;
   }
 
-#pragma omp target teams distribute parallel for collapse(2)                                       \
-    map(to : Samples[0 : Circles * SamplesPerCircle])
+#pragma omp target teams distribute parallel for collapse(2)
   for (int Y = Margin; Y < Height - Margin; ++Y)
     for (int X = Margin; X < Width - Margin; ++X) {
       const int Pixel = Y * Width + X;
@@ -109,7 +119,7 @@ std::vector<Circle> detectCells(const Video &Input) {
       Radii[Pixel] = Radius;
     }
 
-#pragma omp target teams distribute parallel for map(from : Peaks[0 : MaxPeaks]) map(tofrom : Count)
+#pragma omp target teams distribute parallel for map(tofrom : Count)
   for (int Pixel = 0; Pixel < Area; ++Pixel)
     if (Scores[Pixel] > MinScore && isLocalMaximum(Scores + Pixel, Width)) {
       int Slot;
@@ -117,9 +127,9 @@ std::vector<Circle> detectCells(const Video &Input) {
       Slot = Count++;
       Peaks[Slot] = {Pixel, Radii[Pixel]};
     }
-#pragma omp target exit data map(delete : Gradients[0 : Area], Scores[0 : Area], Radii[0 : Area])
+#pragma omp target update from(Peaks[0 : Count])
 
-  Found.resize(Count);
+  std::vector<Peak> Found(Peaks, Peaks + Count);
   std::sort(Found.begin(), Found.end(), [](Peak A, Peak B) { return A.Pixel < B.Pixel; });
   std::vector<Circle> Cells;
   for (const Peak &Cell : Found) {

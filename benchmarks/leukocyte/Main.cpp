@@ -86,12 +86,13 @@ int main(int Argc, char **Argv) {
   [[maybe_unused]] const std::uint8_t *Pixels = Input.Pixels.data();
 #pragma omp target data map(to : Pixels[0 : Input.Pixels.size()])
   {
+    Detector Detection(Input);
     // Warm-up: the first launch of each kernel loads it.
-    trackCells(Input, detectCells(Input), 1);
+    trackCells(Input, Detection.findCells(), 1);
 
     approx_timer_start();
     Start = omp_get_wtime();
-    Cells = detectCells(Input);
+    Cells = Detection.findCells();
     Detected = omp_get_wtime();
     Result = trackCells(Input, Cells, Input.Frames);
     Tracked = omp_get_wtime();

@@ -103,7 +103,7 @@ float relaxPixel(const float *Field, float Edge, int P) {
 /// Returns the number of sweeps, whose parity says which field holds the result.
 int relaxField(Workspace &Team) {
   int Done = 0;
-#pragma approx perfo(fini : 0.9) fill(none) math(fast) label("flow")
+#pragma approx perfo(fini : 0.87) fill(none) label("flow")
   for (int Sweep = 0; Sweep < MaxSweeps; ++Sweep) {
     const float *Old = Team.Fields[Done % 2];
     float *New = Team.Fields[++Done % 2];
