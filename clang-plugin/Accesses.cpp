@@ -29,8 +29,10 @@ const VarDecl *Origin::variable() const {
 Section sectionOf(const Item &Listed, const Builder &Build) {
   if (!Listed.Length || Listed.Start->getType()->isIncompleteType())
     return {Listed.Start, {}};
-  Expr *Size = Build.integer(Build.Context.getTypeSizeInChars(Listed.Start->getType()).getQuantity());
-  return {Listed.Start, {{Listed.Length, Listed.Stride ? Build.binary(BO_Mul, Listed.Stride, Size) : Size}}};
+  Expr *Size =
+      Build.integer(Build.Context.getTypeSizeInChars(Listed.Start->getType()).getQuantity());
+  return {Listed.Start,
+          {{Listed.Length, Listed.Stride ? Build.binary(BO_Mul, Listed.Stride, Size) : Size}}};
 }
 
 Accesses findAccesses(const AccessQuery &Query, const Builder &Build) {
@@ -232,7 +234,8 @@ bool AccessWalker::walkCountedLoop(ForStmt *Loop) {
   for (const Value *Part : {&First, &Bound, &Step})
     llvm::append_range(LoopBoundLoads, Part->Loads);
   Expr *Start = Build.toLong(First.Known);
-  Expr *Trips = Parts->trips(Build, Build.binary(BO_Sub, Build.toLong(Bound.Known), Start), Step.Known);
+  Expr *Trips =
+      Parts->trips(Build, Build.binary(BO_Sub, Build.toLong(Bound.Known), Start), Step.Known);
   const bool IsOutside = !isa<DeclStmt>(Loop->getInit()) && !Bindings.count(Parts->Counter);
   if (IsOutside)
     record(evaluate(Parts->CounterUse), Use::Assign, Parts->CounterUse);
@@ -280,7 +283,8 @@ void AccessWalker::walkConstruct(OMPExecutableDirective *Construct) {
     sideEffect(Construct, isa<OMPAtomicDirective>(Construct) ? "an atomic" : "a critical section");
   if (isOpenMPTargetExecutionDirective(Kind))
     Found.Launch = Construct->getBeginLoc();
-  const bool StartsThreads = isOpenMPParallelDirective(Kind) || isOpenMPTargetExecutionDirective(Kind);
+  const bool StartsThreads =
+      isOpenMPParallelDirective(Kind) || isOpenMPTargetExecutionDirective(Kind);
   const bool Waits = isa<OMPBarrierDirective>(Construct) || isOpenMPWorksharingDirective(Kind);
   if (Waits && !StartsThreads && ParallelDepth == 0)
     Found.Barrier = Construct->getBeginLoc();

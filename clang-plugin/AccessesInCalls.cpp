@@ -26,9 +26,10 @@ bool isMath(const FunctionDecl *F) {
   const unsigned Id = F->getBuiltinID();
   const Builtin::Context &Builtins = F->getASTContext().BuiltinInfo;
   return InMathHeader || nameOf(F).starts_with("__nv_") || nameOf(F).starts_with("__ocml_") ||
-         (Id && (Builtins.isConst(Id) || Builtins.isConstWithoutErrnoAndExceptions(Id) ||
-                 Builtins.isConstWithoutExceptions(Id) ||
-                 StringRef(Builtins.getHeaderName(Id) ? Builtins.getHeaderName(Id) : "") == "math.h"));
+         (Id &&
+          (Builtins.isConst(Id) || Builtins.isConstWithoutErrnoAndExceptions(Id) ||
+           Builtins.isConstWithoutExceptions(Id) ||
+           StringRef(Builtins.getHeaderName(Id) ? Builtins.getHeaderName(Id) : "") == "math.h"));
 }
 
 bool movesMemory(const FunctionDecl *F) {
@@ -114,7 +115,8 @@ AccessWalker::Value AccessWalker::evaluateCall(CallExpr *Call) {
   }
   const size_t Earlier = Found.Footprints.size();
   if (Receiver)
-    record({nullptr, Object.From, {}, {}, Object.IsHeld}, Method->isConst() ? Use::Load : Use::Assign, Receiver);
+    record({nullptr, Object.From, {}, {}, Object.IsHeld},
+           Method->isConst() ? Use::Load : Use::Assign, Receiver);
   Value Result = evaluateLibraryCall(Call, Arguments, false);
   for (Footprint &F : llvm::drop_begin(Found.Footprints, Earlier))
     F.IsInLibrary = true;
@@ -129,7 +131,8 @@ AccessWalker::Value AccessWalker::evaluateLibraryCall(CallExpr *Call, ArrayRef<V
                                                       bool IsMath) {
   const FunctionDecl *Callee = Call->getDirectCallee();
   const bool OnlyReads = Callee && !IsMath && hasNoEffects(Callee);
-  const ArrayRef<Expr *> Written = ArrayRef(Call->getArgs(), Call->getNumArgs()).take_back(Arguments.size());
+  const ArrayRef<Expr *> Written =
+      ArrayRef(Call->getArgs(), Call->getNumArgs()).take_back(Arguments.size());
   Value Result;
   for (const auto &[Argument, Spelled] : llvm::zip(Arguments, Written)) {
     const bool IsPointer = Spelled->isPRValue() && Spelled->getType()->isPointerType();
@@ -147,9 +150,10 @@ AccessWalker::Value AccessWalker::evaluateLibraryCall(CallExpr *Call, ArrayRef<V
       while (isa<CastExpr>(Typed) && Typed->getType()->isVoidPointerType())
         Typed = cast<CastExpr>(Typed)->getSubExpr();
       const QualType Pointee = Typed->getType()->getPointeeType();
-      const bool IsWhole = !Pointee.isNull() && !Pointee->isIncompleteType() &&
-                           (!movesMemory(Callee) || Build.constant(Written.back()) ==
-                                                        Build.Context.getTypeSizeInChars(Pointee).getQuantity());
+      const bool IsWhole =
+          !Pointee.isNull() && !Pointee->isIncompleteType() &&
+          (!movesMemory(Callee) || Build.constant(Written.back()) ==
+                                       Build.Context.getTypeSizeInChars(Pointee).getQuantity());
       Object.Known = IsWhole ? Build.dereference(Typed, Pointee) : nullptr;
     }
     const bool Writes = !OnlyReads && !Target.isConstQualified();
@@ -188,7 +192,9 @@ void AccessWalker::bindCaptures(const CXXRecordDecl *Closure, const Value &This)
   FieldDecl *ThisField = nullptr;
   Closure->getCaptureFields(Fields, ThisField);
   const auto Captured = [&](FieldDecl *Field, Origin From) {
-    Expr *Object = This.Known ? Build.dereference(This.Known, This.Known->getType()->getPointeeType()) : nullptr;
+    Expr *Object = This.Known
+                       ? Build.dereference(This.Known, This.Known->getType()->getPointeeType())
+                       : nullptr;
     return Value{Object ? Build.member(Object, Field) : nullptr, std::move(From), {}, This.Loads};
   };
   for (const auto &[Variable, Field] : Fields)

@@ -119,13 +119,15 @@ AccessWalker::Value AccessWalker::load(const Value &Object, Expr *Where) {
   const VarDecl *Variable = Object.From.variable();
   const bool IsConstant = Variable && Variable->getType().isConstant(Build.Context) &&
                           Variable->hasGlobalStorage() && !Variable->getType()->isReferenceType();
-  const std::optional<unsigned> Source = IsConstant ? std::nullopt : record(Object, Use::Load, Where);
+  const std::optional<unsigned> Source =
+      IsConstant ? std::nullopt : record(Object, Use::Load, Where);
   if (!Source && Assigned.count(variableOf(Where)))
     return Assigned[variableOf(Where)];
   // What a constant table gives depends on the index alone, so there the index is the input.
   if (!IsConstant)
     Content.Sources.assign(Source.has_value(), Source.value_or(0));
-  Content.Known = Object.Known && Object.Known->getType()->isScalarType() ? Build.load(Object.Known) : nullptr;
+  Content.Known =
+      Object.Known && Object.Known->getType()->isScalarType() ? Build.load(Object.Known) : nullptr;
   Content.Loads.push_back(Object.From);
   ++Content.From.Depth;
   return Content;
@@ -293,8 +295,8 @@ AccessWalker::Value AccessWalker::evaluateAssignment(BinaryOperator *Assignment)
   record(Object, Term && !Target->getType()->isPointerType() ? Use::AddTo : Use::Assign, Target);
 
   const VarDecl *Variable = variableOf(Target);
-  const bool IsOnly = Replaces && Variable && Variable->getType()->isScalarType() &&
-                      Changes.lookup(Variable) == 1;
+  const bool IsOnly =
+      Replaces && Variable && Variable->getType()->isScalarType() && Changes.lookup(Variable) == 1;
   if (IsOnly && Object.IsHeld && !Variable->hasInit() && !isa<ParmVarDecl>(Variable))
     return Bindings[Variable] = held(New);
   if (IsOnly && !Object.IsHeld)
@@ -312,7 +314,8 @@ AccessWalker::Value AccessWalker::evaluateChoice(ConditionalOperator *Choice) {
   const auto Side = [&](int Index, Expr *E) {
     Sides[Index] = Choice->isGLValue() ? load(evaluate(E), E) : evaluate(E);
   };
-  walkBranches(Test, [&] { Side(0, Choice->getTrueExpr()); }, [&] { Side(1, Choice->getFalseExpr()); });
+  walkBranches(
+      Test, [&] { Side(0, Choice->getTrueExpr()); }, [&] { Side(1, Choice->getFalseExpr()); });
   if (Choice->HasSideEffects(Build.Context))
     consume(Test);
   Value Result = combine(Choice, {Test, Sides[0], Sides[1]});

@@ -23,7 +23,8 @@ void checkConstantsIn(Stmt *S, const llvm::fltSemantics &Narrow, StringRef Forma
     bool Inexact = false;
     Value.convert(Narrow, llvm::APFloat::rmNearestTiesToEven, &Inexact);
     if (WasOrdinary && !Value.isFiniteNonZero())
-      Diags.report(E->getBeginLoc(), Diag::ConstantLost, Value.isZero() ? "zero" : "infinite", Format);
+      Diags.report(E->getBeginLoc(), Diag::ConstantLost, Value.isZero() ? "zero" : "infinite",
+                   Format);
   } else if (!setsOwnPrecision(S)) {
     forEachChild(S, [&](Stmt *Child) { checkConstantsIn(Child, Narrow, Format, Context, Diags); });
   }
@@ -33,7 +34,8 @@ void checkConstantsIn(Stmt *S, const llvm::fltSemantics &Narrow, StringRef Forma
 
 Expr *withoutKeepMark(Expr *E) {
   auto *Dereference = dyn_cast<UnaryOperator>(E);
-  const CallExpr *Mark = Dereference ? asHookCall(Dereference->getSubExpr()->IgnoreImpCasts()) : nullptr;
+  const CallExpr *Mark =
+      Dereference ? asHookCall(Dereference->getSubExpr()->IgnoreImpCasts()) : nullptr;
   if (!Mark)
     return E;
   Expr *Address = cast<OpaqueValueExpr>(Mark->getArg(0))->getSourceExpr()->IgnoreImpCasts();
@@ -50,7 +52,8 @@ bool markKeptUpdates(const Directive &D, Stmt *Region, Ancestors Outside, const 
     const StringRef Name = cast<StringLiteral>(Listed.Start)->getString();
     bool Exists = false;
     forEachNode(Region, [&](Stmt *Node) {
-      const ValueDecl *Named = isa<DeclRefExpr, MemberExpr>(Node) ? rootOf(cast<Expr>(Node)) : nullptr;
+      const ValueDecl *Named =
+          isa<DeclRefExpr, MemberExpr>(Node) ? rootOf(cast<Expr>(Node)) : nullptr;
       if (Named && Named->getIdentifier() && Named->getName() == Name) {
         Kept.insert(Named);
         Exists = true;
@@ -61,7 +64,8 @@ bool markKeptUpdates(const Directive &D, Stmt *Region, Ancestors Outside, const 
   }
   const auto KeepReductions = [&](Stmt *Node) {
     if (auto *Construct = dyn_cast<OMPExecutableDirective>(Node))
-      for (const auto &List : {listedIn<OMPReductionClause>(Construct), listedIn<OMPInReductionClause>(Construct)})
+      for (const auto &List :
+           {listedIn<OMPReductionClause>(Construct), listedIn<OMPInReductionClause>(Construct)})
         for (const Expr *Listed : List)
           Kept.insert(rootOf(Listed));
   };
@@ -72,11 +76,13 @@ bool markKeptUpdates(const Directive &D, Stmt *Region, Ancestors Outside, const 
   const auto Mark = [&](Expr *Target) {
     const bool Applies = Target->getType()->hasFloatingRepresentation() &&
                          Target->getObjectKind() == OK_Ordinary && Kept.count(rootOf(Target));
-    return Applies ? Build.dereference(Build.call(Hook::Kept, Build.addressOf(Target)), Target->getType())
+    return Applies ? Build.dereference(Build.call(Hook::Kept, Build.addressOf(Target)),
+                                       Target->getType())
                    : Target;
   };
   forEachNode(Kept.empty() ? nullptr : Region, [&](Stmt *Node) {
-    if (auto *Assignment = dyn_cast<BinaryOperator>(Node); Assignment && Assignment->isAssignmentOp())
+    if (auto *Assignment = dyn_cast<BinaryOperator>(Node);
+        Assignment && Assignment->isAssignmentOp())
       Assignment->setLHS(Mark(Assignment->getLHS()));
     else if (auto *Step = dyn_cast<UnaryOperator>(Node); Step && Step->isIncrementDecrementOp())
       Step->setSubExpr(Mark(Step->getSubExpr()));
@@ -84,7 +90,8 @@ bool markKeptUpdates(const Directive &D, Stmt *Region, Ancestors Outside, const 
   return true;
 }
 
-void checkConstants(const Directive &D, Stmt *Region, const ASTContext &Context, Diagnostics &Diags) {
+void checkConstants(const Directive &D, Stmt *Region, const ASTContext &Context,
+                    Diagnostics &Diags) {
   const auto Format = D.choice<FloatFormat>(field::Format);
   if (Format == FloatFormat::Float)
     checkConstantsIn(Region, llvm::APFloat::IEEEsingle(), "float", Context, Diags);

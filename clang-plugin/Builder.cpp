@@ -30,8 +30,7 @@ QualType typeOf(const ASTContext &Context, char Letter) {
 class QuietSema {
 public:
   QuietSema(Sema &S, DeclContext *Owner)
-      : Engine(S.getDiagnostics()), WasQuiet(Engine.getSuppressAllDiagnostics()),
-        Inside(S, Owner) {
+      : Engine(S.getDiagnostics()), WasQuiet(Engine.getSuppressAllDiagnostics()), Inside(S, Owner) {
     Engine.setSuppressAllDiagnostics(true);
   }
   ~QuietSema() { Engine.setSuppressAllDiagnostics(WasQuiet); }
@@ -104,9 +103,9 @@ Expr *Builder::fullExpression(Expr *Value) const {
 }
 
 Expr *Builder::addressOf(Expr *Lvalue) const {
-  Expr *Address = UnaryOperator::Create(Context, Lvalue, UO_AddrOf,
-                                        Context.getPointerType(Lvalue->getType()), VK_PRValue,
-                                        OK_Ordinary, At, false, {});
+  Expr *Address =
+      UnaryOperator::Create(Context, Lvalue, UO_AddrOf, Context.getPointerType(Lvalue->getType()),
+                            VK_PRValue, OK_Ordinary, At, false, {});
   const bool IsGeneric = Lvalue->getType().getAddressSpace() == LangAS::Default;
   return cast(Address, typeOf(Context, 'p'), IsGeneric ? CK_BitCast : CK_AddressSpaceConversion);
 }
@@ -153,10 +152,10 @@ Expr *Builder::use(VarDecl *Variable) const {
 
 Expr *Builder::reuse(const DeclRefExpr *Use) const {
   auto *Variable = const_cast<VarDecl *>(llvm::cast<VarDecl>(Use->getDecl()));
-  const bool IsCaptured = !Use->isNonOdrUse() &&
-                          (Variable->hasLocalStorage()
-                               ? Variable->getDeclContext() != Owner
-                               : Use->refersToEnclosingVariableOrCapture() && isa<CapturedDecl>(Owner));
+  const bool IsCaptured = !Use->isNonOdrUse() && (Variable->hasLocalStorage()
+                                                      ? Variable->getDeclContext() != Owner
+                                                      : Use->refersToEnclosingVariableOrCapture() &&
+                                                            isa<CapturedDecl>(Owner));
   return DeclRefExpr::Create(Context, {}, {}, Variable, IsCaptured, Use->getLocation(),
                              Use->getType(), Use->getValueKind(), nullptr, nullptr,
                              Use->isNonOdrUse());
@@ -173,12 +172,13 @@ FunctionDecl *Builder::declareHook(Hook Which) const {
   for (const char Letter : Letters)
     Types.push_back(typeOf(Context, Letter));
   const QualType Type = Context.getFunctionType(typeOf(Context, Result), Types, {});
-  FunctionDecl *Function = FunctionDecl::Create(Context, Context.getTranslationUnitDecl(), At, At,
-                                                &Context.Idents.get(Symbol), Type, nullptr, SC_Extern);
+  FunctionDecl *Function =
+      FunctionDecl::Create(Context, Context.getTranslationUnitDecl(), At, At,
+                           &Context.Idents.get(Symbol), Type, nullptr, SC_Extern);
   SmallVector<ParmVarDecl *> Parameters;
   for (const QualType Parameter : Types)
-    Parameters.push_back(
-        ParmVarDecl::Create(Context, Function, At, At, nullptr, Parameter, nullptr, SC_None, nullptr));
+    Parameters.push_back(ParmVarDecl::Create(Context, Function, At, At, nullptr, Parameter, nullptr,
+                                             SC_None, nullptr));
   Function->setParams(Parameters);
   Function->setImplicit();
   Function->addAttr(AsmLabelAttr::CreateImplicit(Context, Symbol, /*IsLiteralLabel=*/false));
@@ -202,8 +202,8 @@ Expr *Builder::call(Hook Which, ArrayRef<Expr *> Arguments) const {
     Opaque->setIsUnique(true);
     Hidden.push_back(Opaque);
   }
-  Expr *Callee = DeclRefExpr::Create(Context, {}, {}, Function, false, At, Function->getType(),
-                                     VK_LValue);
+  Expr *Callee =
+      DeclRefExpr::Create(Context, {}, {}, Function, false, At, Function->getType(), VK_LValue);
   Callee = cast(Callee, Context.getPointerType(Function->getType()), CK_FunctionToPointerDecay);
   return CallExpr::Create(Context, Callee, Hidden, Function->getReturnType(), VK_PRValue, At, {});
 }

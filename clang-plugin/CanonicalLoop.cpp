@@ -34,7 +34,8 @@ Operation operationOf(Stmt *S) {
 }
 
 bool readStart(Stmt *Init, CanonicalLoop &Loop) {
-  if (auto *Declaration = dyn_cast_or_null<DeclStmt>(Init); Declaration && Declaration->isSingleDecl()) {
+  if (auto *Declaration = dyn_cast_or_null<DeclStmt>(Init);
+      Declaration && Declaration->isSingleDecl()) {
     Loop.Counter = dyn_cast<VarDecl>(Declaration->getSingleDecl());
     Loop.First = Loop.Counter ? Loop.Counter->getInit() : nullptr;
   } else if (const Operation Assignment = operationOf(Init); Assignment.Kind == OO_Equal) {
@@ -141,7 +142,8 @@ Expr *CanonicalLoop::trips(const Builder &Build, Expr *Distance, Expr *StepValue
     Span = Build.binary(BO_Add, Span, StepValue);
   if (Comparison != BO_NE && !Inclusive)
     Span = Build.binary(BO_Add, Span, Build.integer(Comparison == BO_LT ? -1 : 1));
-  const BinaryOperatorKind Starts = Comparison == BO_NE ? BO_NE : BinaryOperator::reverseComparisonOp(Comparison);
+  const BinaryOperatorKind Starts =
+      Comparison == BO_NE ? BO_NE : BinaryOperator::reverseComparisonOp(Comparison);
   return Build.choose(Build.binary(Starts, Distance, Build.integer(0)),
                       Build.binary(BO_Div, Span, StepValue), Build.integer(0));
 }

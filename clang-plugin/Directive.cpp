@@ -24,7 +24,9 @@ Expr *numberOf(VarDecl *Temporary) {
 }
 
 /// The first two statements declare and use the marker's variable. The third is its text.
-Stmt **operandsOf(IfStmt *Marker) { return cast<CompoundStmt>(Marker->getThen())->body_begin() + 2; }
+Stmt **operandsOf(IfStmt *Marker) {
+  return cast<CompoundStmt>(Marker->getThen())->body_begin() + 2;
+}
 
 const StringLiteral *stringIn(Stmt *S) {
   return cast<StringLiteral>(underVoidCast(S)->IgnoreParenImpCasts());
@@ -59,15 +61,16 @@ std::optional<Directive> Directive::read(IfStmt *Marker, ASTContext &Context, Di
   const auto NextString = [&] { return stringIn(*Cursor++); };
 
   const auto [Header, Text] = NextString()->getString().split(' ');
-  Directive D = {clausesOf(Marker),
-                 Marker,
-                 Form(Header[0]),
-                 Header.drop_front().str(),
-                 Text.str(),
-                 "",
-                 Context.getSourceManager().getImmediateExpansionRange(Marker->getIfLoc()).getBegin(),
-                 {},
-                 {}};
+  Directive D = {
+      clausesOf(Marker),
+      Marker,
+      Form(Header[0]),
+      Header.drop_front().str(),
+      Text.str(),
+      "",
+      Context.getSourceManager().getImmediateExpansionRange(Marker->getIfLoc()).getBegin(),
+      {},
+      {}};
   bool Valid = true;
   if (D.Label) {
     const StringLiteral *Label = NextString();

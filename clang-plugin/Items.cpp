@@ -9,7 +9,8 @@ using namespace clang;
 namespace approx {
 namespace {
 
-Stmt *itemHook(ItemInfo Info, Expr *Site, Expr *Address, const Extent &Along, const Builder &Build) {
+Stmt *itemHook(ItemInfo Info, Expr *Site, Expr *Address, const Extent &Along,
+               const Builder &Build) {
   if (!Address)
     Address = Build.cast(Build.integer(0), Site->getType(), CK_NullToPointer);
   return Build.call(Hook::Item, {Site, Build.packed(Info), Address, Along.Count, Along.Stride});
@@ -68,19 +69,21 @@ private:
     if ((!IsReal && !Type->isIntegralOrEnumerationType() && !Type->isPointerType()) ||
         sizeOf(Type) > 8)
       return fail(Diag::UnsupportedType, Type.getAsString(Context.getPrintingPolicy()));
-    const ScalarType Kind = Type->isBFloat16Type()                      ? ScalarType::BFloat16
-                            : IsReal                                    ? ScalarType::Real
+    const ScalarType Kind = Type->isBFloat16Type()                     ? ScalarType::BFloat16
+                            : IsReal                                   ? ScalarType::Real
                             : Type->isSignedIntegerOrEnumerationType() ? ScalarType::Signed
-                                                                        : ScalarType::Unsigned;
+                                                                       : ScalarType::Unsigned;
     const bool IsChoice = Type->isBooleanType() || Type->isEnumeralType();
     const bool Discrete = Type->isPointerType() || (IsChoice && Current->Roles & (Key | Filled));
-    return writeScalars(Address, {uint8_t(Current->Roles), Kind, uint8_t(sizeOf(Type)), Discrete, 0},
-                        Around);
+    return writeScalars(
+        Address, {uint8_t(Current->Roles), Kind, uint8_t(sizeOf(Type)), Discrete, 0}, Around);
   }
 
   bool writeRecord(Expr *Address, const RecordDecl *Record, const Extents &Around) {
     const ASTRecordLayout &Layout = Context.getASTRecordLayout(Record);
-    const auto At = [&](CharUnits Offset) { return advance(Address, Build.integer(Offset.getQuantity())); };
+    const auto At = [&](CharUnits Offset) {
+      return advance(Address, Build.integer(Offset.getQuantity()));
+    };
     if (const auto *Class = dyn_cast<CXXRecordDecl>(Record))
       for (const CXXBaseSpecifier &Base : Class->bases())
         if (!writeObject(At(Layout.getBaseClassOffset(Base.getType()->getAsCXXRecordDecl())),
@@ -89,8 +92,9 @@ private:
     for (const FieldDecl *Field : Record->fields()) {
       if (Field->isBitField())
         return fail(Diag::UnsupportedType, "a bit-field");
-      if (!writeObject(At(Context.toCharUnitsFromBits(Layout.getFieldOffset(Field->getFieldIndex()))),
-                       Field->getType(), Around))
+      if (!writeObject(
+              At(Context.toCharUnitsFromBits(Layout.getFieldOffset(Field->getFieldIndex()))),
+              Field->getType(), Around))
         return false;
     }
     return true;
@@ -98,18 +102,22 @@ private:
 
   /// A run has one dimension: the one of unknown or of greatest length. The others are spelled out.
   bool writeScalars(Expr *Address, ItemInfo Info, Extents Around) {
-    const auto Length = [&](const Extent &E) { return Build.constant(E.Count).value_or(INT64_MAX); };
+    const auto Length = [&](const Extent &E) {
+      return Build.constant(E.Count).value_or(INT64_MAX);
+    };
     if (llvm::any_of(Around, [&](const Extent &E) { return Length(E) <= 0; }))
       return true;
     if (Around.empty())
       Around.push_back({Build.integer(1), Build.integer(Info.Size)});
-    Extent *Longest = llvm::max_element(Around, [&](auto &A, auto &B) { return Length(A) < Length(B); });
+    Extent *Longest =
+        llvm::max_element(Around, [&](auto &A, auto &B) { return Length(A) < Length(B); });
     const Extent Along = *Longest;
     Around.erase(Longest);
 
     if (Available == Room::Unlimited) {
       for (const Extent &Outer : Around)
-        Into.push_back(itemHook({Result, ScalarType::Address, 8, true, -1}, Site, nullptr, Outer, Build));
+        Into.push_back(
+            itemHook({Result, ScalarType::Address, 8, true, -1}, Site, nullptr, Outer, Build));
       Info.Count = -1;
       Into.push_back(itemHook(Info, Site, Address, Along, Build));
       return true;
@@ -128,7 +136,8 @@ private:
       return fail(Diag::CannotPlace, sourceText(Current->Spelling, Context));
     Around.push_back(Along);
     for (int64_t I = 0; I < Length(Outer); ++I)
-      if (!writeScalars(advance(Address, Build.binary(BO_Mul, Build.integer(I), Outer.Stride)), Info, Around))
+      if (!writeScalars(advance(Address, Build.binary(BO_Mul, Build.integer(I), Outer.Stride)),
+                        Info, Around))
         return false;
     return true;
   }
@@ -143,7 +152,8 @@ bool writeItems(ArrayRef<Entry> Entries, Room Available, Expr *Site, const Build
 }
 
 Stmt *writeTripCount(Expr *Count, Expr *Site, const Builder &Build) {
-  return itemHook({Result, ScalarType::Length, 8, true, -1}, Site, nullptr, {Count, Build.integer(0)}, Build);
+  return itemHook({Result, ScalarType::Length, 8, true, -1}, Site, nullptr,
+                  {Count, Build.integer(0)}, Build);
 }
 
 } // namespace approx

@@ -20,7 +20,8 @@ enum class Room { PerThread, Unlimited };
 
 /// Appends the hooks to `Into`, or reports what is wrong and returns false.
 bool writeItems(llvm::ArrayRef<Entry> Entries, Room Available, clang::Expr *Site,
-                const Builder &Build, Diagnostics &Diags, llvm::SmallVectorImpl<clang::Stmt *> &Into);
+                const Builder &Build, Diagnostics &Diags,
+                llvm::SmallVectorImpl<clang::Stmt *> &Into);
 
 /// An item that has no values, but makes `every` run when `Count` changes.
 clang::Stmt *writeTripCount(clang::Expr *Count, clang::Expr *Site, const Builder &Build);

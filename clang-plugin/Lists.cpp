@@ -20,7 +20,8 @@ bool Lists::covers(ListKind List, const Footprint &F) const {
     if (!isIn(Listed, List) || !Seen.From.overlaps(F.From))
       continue;
     // Only two single places can be told apart.
-    const bool AreSingle = Seen.Place && F.Place && Seen.Place.Extents.empty() && F.Place.Extents.empty();
+    const bool AreSingle =
+        Seen.Place && F.Place && Seen.Place.Extents.empty() && F.Place.Extents.empty();
     if (!AreSingle || liesWithin(F.Place.Start, Seen.Place.Start, Build.Context) ||
         liesWithin(Seen.Place.Start, F.Place.Start, Build.Context))
       return true;
@@ -68,7 +69,8 @@ bool Lists::addListed(size_t Index, unsigned Roles, bool AsWritten) {
 bool Lists::addInferred(const Footprint &F, unsigned Roles, StringRef List) {
   Inferred = true;
   Expr *Access = Roles == Key ? F.Where : F.WhereWritten;
-  // `every` runs on the host round whole kernels, whose own bounds tests say nothing of its sections.
+  // `every` runs on the host round whole kernels, whose own bounds tests say nothing of its
+  // sections.
   const bool MayBeOutOfBounds = F.IsFenced && Roles != Filled && !D.has(Every);
   if (!F.Place || MayBeOutOfBounds)
     return Diags.report(Access->getBeginLoc(), Diag::CannotInfer, List,
@@ -124,7 +126,7 @@ bool Lists::addOutputs(uint32_t Techniques) {
     if (!isIn(Listed, ListKind::Out))
       continue;
     const Origin &From = Found.Listed[Index].From;
-    const unsigned Roles = isOnlyAddedTo(From)               ? Result | Increment
+    const unsigned Roles = isOnlyAddedTo(From)              ? Result | Increment
                            : Listed.List == ListKind::InOut ? Result | KeyIfWanted
                                                             : Result;
     if (!addListed(Index, Roles, !IsAround))
@@ -145,7 +147,8 @@ bool Lists::addOutputs(uint32_t Techniques) {
   }
   for (const Footprint &F : Found.Footprints)
     if (Replays && F.isWritten() && !F.From.Path.empty() && !covers(ListKind::Out, F) &&
-        !(HasAlias && F.From.Depth > 0) && (!F.From.variable() || isReadLater(F.From.variable(), Region, Outside)))
+        !(HasAlias && F.From.Depth > 0) &&
+        (!F.From.variable() || isReadLater(F.From.variable(), Region, Outside)))
       Diags.report(F.WhereWritten->getBeginLoc(), Diag::MissingOutput, text(F.WhereWritten));
   return true;
 }
@@ -162,7 +165,8 @@ bool Lists::addKeys() {
         Diags.report(F.Where->getBeginLoc(), Diag::MissingInput, text(F.Where));
       continue;
     }
-    const auto Twin = llvm::find_if(Entries, [&](const Entry &E) { return F.Place && E.Place.Start == F.Place.Start; });
+    const auto Twin = llvm::find_if(
+        Entries, [&](const Entry &E) { return F.Place && E.Place.Start == F.Place.Start; });
     if (Twin != Entries.end())
       Twin->Roles |= Key;
     else if (!addInferred(F, Key, "in"))
@@ -184,7 +188,9 @@ bool Lists::addReplayed(uint32_t Techniques) {
     return false;
   if (llvm::none_of(Entries, [](const Entry &E) { return E.Roles & Result; }))
     return Diags.report(D.Location, Diag::NoOutputs,
-                        Techniques & Every ? "every" : Replays ? "memo" : "tolerance");
+                        Techniques & Every ? "every"
+                        : Replays          ? "memo"
+                                           : "tolerance");
   return !(Techniques & Guard) || checkRepeatable(true);
 }
 
@@ -215,12 +221,15 @@ bool Lists::addFilled(ArrayRef<const VarDecl *> Counters, FillKind &Allowed) {
     if (Place && !Moves(Place) && isOnlyAddedTo(Found.Listed[Index].From))
       continue;
     if (Place && !Moves(Place))
-      return Diags.report(Listed.Start->getBeginLoc(), Diag::SameInEachIteration, text(Listed.Start));
+      return Diags.report(Listed.Start->getBeginLoc(), Diag::SameInEachIteration,
+                          text(Listed.Start));
     if (!addListed(Index, Filled, !Place))
       return false;
   }
-  for (const Footprint &F : IsAsked && !isGiven(ListKind::Out) ? ArrayRef(Found.Footprints) : std::nullopt)
-    if (F.IsAssigned && (!F.Place || Moves(F.Place)) && outlivesRegion(F) && !addInferred(F, Filled, "out"))
+  for (const Footprint &F :
+       IsAsked && !isGiven(ListKind::Out) ? ArrayRef(Found.Footprints) : std::nullopt)
+    if (F.IsAssigned && (!F.Place || Moves(F.Place)) && outlivesRegion(F) &&
+        !addInferred(F, Filled, "out"))
       return false;
   if (Entries.empty())
     return !IsAsked || Diags.report(D.Location, Diag::NoOutputs, "fill");
@@ -247,14 +256,14 @@ bool Lists::addRescaled(const OMPLoopDirective *Construct) {
     const ValueDecl *Sum = rootOf(Listed.Start);
     const auto Reduces = [&](Stmt *Outer) {
       const auto *Reducer = dyn_cast<OMPExecutableDirective>(Outer);
-      return Reducer && llvm::any_of(listedIn<OMPReductionClause>(Reducer), [&](const Expr *E) {
-               return rootOf(E) == Sum;
-             });
+      return Reducer && llvm::any_of(listedIn<OMPReductionClause>(Reducer),
+                                     [&](const Expr *E) { return rootOf(E) == Sum; });
     };
     const VarDecl *Variable = Found.Listed[Index].From.variable();
     // A variable declared inside the parallel region is each thread's own.
-    const bool IsOwn = Variable && Variable->hasLocalStorage() && !isOpenMPParallelDirective(Kind) &&
-                       !isOpenMPTeamsDirective(Kind) && variesBetweenVisits(Variable, Outside);
+    const bool IsOwn = Variable && Variable->hasLocalStorage() &&
+                       !isOpenMPParallelDirective(Kind) && !isOpenMPTeamsDirective(Kind) &&
+                       variesBetweenVisits(Variable, Outside);
     if (Kind != llvm::omp::OMPD_simd && !IsOwn && llvm::none_of(Outside, Reduces))
       return Diags.report(Listed.Start->getBeginLoc(), Diag::RescaleShared, text(Listed.Start));
     if (!addListed(Index, Rescaled, true))

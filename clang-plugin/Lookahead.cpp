@@ -13,8 +13,8 @@ bool startsDeclaration(const Token &T) {
                    tok::kw_float, tok::kw_inline, tok::kw_int, tok::kw_long, tok::kw_namespace,
                    tok::kw_register, tok::kw_short, tok::kw_signed, tok::kw_static, tok::kw_struct,
                    tok::kw_template, tok::kw_thread_local, tok::kw_typedef, tok::kw_union,
-                   tok::kw_unsigned, tok::kw_using, tok::kw_void, tok::kw_volatile,
-                   tok::kw_virtual, tok::kw_friend, tok::kw_explicit);
+                   tok::kw_unsigned, tok::kw_using, tok::kw_void, tok::kw_volatile, tok::kw_virtual,
+                   tok::kw_friend, tok::kw_explicit);
 }
 
 bool isAssignmentOrShift(const Token &T) {
@@ -137,7 +137,8 @@ void Lookahead::takeCollapsedHeaders() {
   for (unsigned Level = 1; !IsLiteral || Level < Depth; ++Level) {
     // Other statements may stand between the loops of a nest.
     int Open = 0;
-    while (Next.is(tok::l_brace) || (IsLiteral && Open > 0 && !Next.isOneOf(tok::kw_for, tok::eof))) {
+    while (Next.is(tok::l_brace) ||
+           (IsLiteral && Open > 0 && !Next.isOneOf(tok::kw_for, tok::eof))) {
       Open += Next.is(tok::l_brace) - Next.is(tok::r_brace);
       take(Rest);
     }

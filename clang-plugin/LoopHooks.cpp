@@ -24,7 +24,8 @@ struct HelperAccess : OMPExecutableDirective {
 /// The helpers share nodes, so each is visited once, and a replacement is never entered.
 class Substitution {
 public:
-  explicit Substitution(llvm::function_ref<Expr *(Stmt *)> Replacement) : Replacement(Replacement) {}
+  explicit Substitution(llvm::function_ref<Expr *(Stmt *)> Replacement)
+      : Replacement(Replacement) {}
 
   void apply(Stmt *&Node) {
     if (!Node)
@@ -46,9 +47,6 @@ private:
 bool canPerforate(OMPLoopDirective *Loop, Diagnostics &Diags) {
   if (const auto *Ordered = Loop->getSingleClause<OMPOrderedClause>())
     return Diags.report(Ordered->getBeginLoc(), Diag::CannotPerforate, "'ordered'");
-  for (const auto *Reduction : Loop->getClausesOfKind<OMPReductionClause>())
-    if (Reduction->getModifier() == OMPC_REDUCTION_inscan)
-      return Diags.report(Reduction->getModifierLoc(), Diag::CannotPerforate, "a 'scan'");
   for (const Expr *Dependent : Loop->finals_conditions())
     if (Dependent)
       return Diags.report(Dependent->getBeginLoc(), Diag::CannotPerforate,
@@ -72,8 +70,8 @@ bool hasLastPrivateValue(OMPLoopDirective *Loop) {
 void shrinkCount(OMPLoopDirective *Loop, Expr *Count, Expr *Site, const Builder &Build) {
   Expr *Last = Loop->getLastIteration(), *Trips = Build.toLong(Count);
   Expr *NewCount = Build.convert(Build.call(Hook::Count, {Site, Trips}), Count->getType());
-  Expr *NewLast = Build.binary(BO_Sub, Build.convert(NewCount, Last->getType()),
-                               Build.convert(Build.integer(1), Last->getType()));
+  Expr *NewLast =
+      Build.convert(Build.call(Hook::Last, {Site, Build.toLong(Last)}), Last->getType());
   const auto Bounds = [&](Stmt *Node) {
     return Node == Last ? NewLast : Node == Count ? NewCount : nullptr;
   };
@@ -81,10 +79,12 @@ void shrinkCount(OMPLoopDirective *Loop, Expr *Count, Expr *Site, const Builder 
   const Stmt *PreInits = Loop->getPreInits();
   Expr *Precondition = Loop->getPreCond();
   for (Stmt *&Helper : HelperAccess::scalarHelpers(Loop)) {
-    VarDecl *Variable = isa_and_nonnull<DeclRefExpr>(Helper) ? variableOf(cast<Expr>(Helper)) : nullptr;
+    VarDecl *Variable =
+        isa_and_nonnull<DeclRefExpr>(Helper) ? variableOf(cast<Expr>(Helper)) : nullptr;
     if (Helper == Precondition) {
       if (hasLastPrivateValue(Loop))
-        Helper = Build.binary(BO_LAnd, Precondition, Build.isTrue(Build.call(Hook::Any, {Site, Trips})));
+        Helper =
+            Build.binary(BO_LAnd, Precondition, Build.isTrue(Build.call(Hook::Any, {Site, Trips})));
     } else if (Variable && Variable->hasInit() && Variable->getName().starts_with(".omp.")) {
       Shrink.apply(*Variable->getInitAddress());
     } else if (Helper != PreInits) {
@@ -97,7 +97,7 @@ void shrinkCount(OMPLoopDirective *Loop, Expr *Count, Expr *Site, const Builder 
 /// steps of those that were skipped after it.
 void finishLinearVariables(OMPLinearClause *Linear, const HookedLoop &Loop, const Builder &Build) {
   Expr *One = Build.integer(1);
-  Expr *LastSlot = Build.binary(BO_Sub, Build.call(Hook::Count, {Loop.Site, Loop.Trips}), One);
+  Expr *LastSlot = Build.call(Hook::Last, {Loop.Site, Build.binary(BO_Sub, Loop.Trips, One)});
   Expr *Last = Build.call(Hook::Index, {Loop.Site, LastSlot, Loop.Trips, Build.integer(0)});
   Expr *Missed = Build.binary(BO_Sub, Build.binary(BO_Sub, Loop.Trips, One), Last);
   auto *SavedStep = cast_or_null<BinaryOperator>(Linear->getCalcStep());
@@ -108,8 +108,9 @@ void finishLinearVariables(OMPLinearClause *Linear, const HookedLoop &Loop, cons
     if (!Copy || !variableOf(Copy->getRHS()) || Copy->getRHS()->getType()->isRecordType())
       continue;
     Expr *Value = Copy->getRHS();
-    Copy->setRHS(Build.binary(BO_Add, Value,
-                              Value->getType()->isPointerType() ? Missed : Build.convert(Missed, Value->getType())));
+    Copy->setRHS(Build.binary(
+        BO_Add, Value,
+        Value->getType()->isPointerType() ? Missed : Build.convert(Missed, Value->getType())));
   }
 }
 
@@ -131,8 +132,8 @@ std::optional<HookedLoop> hookOpenMPLoop(OMPLoopDirective *Loop, Expr *Site, con
   Expr *Index = Build.call(Hook::Index, {Site, Hooked.Position, Hooked.Trips, Build.integer(0)});
   const auto Reads = [&](Stmt *Node) -> Expr * {
     auto *Load = dyn_cast<ImplicitCastExpr>(Node);
-    const bool ReadsCounter = Load && Load->getCastKind() == CK_LValueToRValue &&
-                              variableOf(Load) == variableOf(Counter);
+    const bool ReadsCounter =
+        Load && Load->getCastKind() == CK_LValueToRValue && variableOf(Load) == variableOf(Counter);
     return ReadsCounter ? Build.convert(Index, Load->getType()) : nullptr;
   };
   Substitution Remap(Reads);
@@ -145,8 +146,7 @@ std::optional<HookedLoop> hookOpenMPLoop(OMPLoopDirective *Loop, Expr *Site, con
   };
   RemapAll(Loop->updates());
   if (!isOpenMPDistributeDirective(Loop->getDirectiveKind()))
-    for (const auto *Linear : Loop->getClausesOfKind<OMPLinearClause>())
-    {
+    for (const auto *Linear : Loop->getClausesOfKind<OMPLinearClause>()) {
       RemapAll(const_cast<OMPLinearClause *>(Linear)->updates());
       finishLinearVariables(const_cast<OMPLinearClause *>(Linear), Hooked, Build);
     }
@@ -174,7 +174,8 @@ std::optional<HookedLoop> hookSequentialLoop(Stmt *Loop, Expr *Site, const Build
   VarDecl *Slot = Build.variable("__approx_slot", Build.integer(0));
   VarDecl *Trips = Build.variable("__approx_trips", Build.integer(0));
   HookedLoop Hooked = {Build.read(SiteVariable), Build.read(Slot), Build.read(Trips), true, {}};
-  Expr *Index = Build.call(Hook::Index, {Hooked.Site, Hooked.Position, Hooked.Trips, Build.integer(1)});
+  Expr *Index =
+      Build.call(Hook::Index, {Hooked.Site, Hooked.Position, Hooked.Trips, Build.integer(1)});
   Expr *Update = Build.overloaded(
       BO_Assign, Counter,
       Build.overloaded(BO_Add, Build.use(First), Build.binary(BO_Mul, Index, Parts.Step)));

@@ -33,7 +33,8 @@ bool isPartOf(ArrayRef<const VarDecl *> Variables, Expr *Lvalue) {
     auto *Address = dyn_cast<UnaryOperator>(Base);
     if (!Member->isArrow())
       return isPartOf(Variables, Base);
-    return Address && Address->getOpcode() == UO_AddrOf && isPartOf(Variables, Address->getSubExpr());
+    return Address && Address->getOpcode() == UO_AddrOf &&
+           isPartOf(Variables, Address->getSubExpr());
   }
   return llvm::is_contained(Variables, variableOf(Lvalue));
 }
@@ -59,11 +60,12 @@ Expr *withOperands(Expr *E, ArrayRef<Expr *> Operands, const Builder &Build) {
   const SourceLocation At = E->getExprLoc();
   if (auto *Cast = dyn_cast<CastExpr>(E)) {
     const CXXCastPath Path(Cast->path_begin(), Cast->path_end());
-    return ImplicitCastExpr::Create(Context, Type, Cast->getCastKind(), Operands[0], &Path, Kind, {});
+    return ImplicitCastExpr::Create(Context, Type, Cast->getCastKind(), Operands[0], &Path, Kind,
+                                    {});
   }
   if (auto *Binary = dyn_cast<BinaryOperator>(E))
-    return BinaryOperator::Create(Context, Operands[0], Operands[1], Binary->getOpcode(), Type, Kind,
-                                  OK_Ordinary, At, {});
+    return BinaryOperator::Create(Context, Operands[0], Operands[1], Binary->getOpcode(), Type,
+                                  Kind, OK_Ordinary, At, {});
   if (auto *Unary = dyn_cast<UnaryOperator>(E))
     return UnaryOperator::Create(Context, Operands[0], Unary->getOpcode(), Type, Kind, OK_Ordinary,
                                  At, false, {});

@@ -50,9 +50,8 @@ private:
   void searchAlone(Stmt *S, DeclContext *Owner) {
     const llvm::SaveAndRestore Alone(Around, Surroundings{{}, {}, Owner});
     bool HasErrors = false;
-    forEachNode(S, [&](Stmt *Node) {
-      HasErrors |= isa<Expr>(Node) && cast<Expr>(Node)->containsErrors();
-    });
+    forEachNode(
+        S, [&](Stmt *Node) { HasErrors |= isa<Expr>(Node) && cast<Expr>(Node)->containsErrors(); });
     if (S && !HasErrors)
       searchStatement(S);
   }
@@ -84,7 +83,8 @@ private:
     Around.Statements.push_back(S);
     Around.Owners.push_back(Around.Owner);
     auto *Captured = dyn_cast<CapturedStmt>(S);
-    const llvm::SaveAndRestore<DeclContext *> Inside(Around.Owner, Captured ? Captured->getCapturedDecl() : Around.Owner);
+    const llvm::SaveAndRestore<DeclContext *> Inside(
+        Around.Owner, Captured ? Captured->getCapturedDecl() : Around.Owner);
     for (Stmt *Child : Children)
       searchStatement(Child);
     Around.Statements.pop_back();
@@ -131,7 +131,8 @@ private:
   /// The passes get no options, so what they need of the command line travels in the IR.
   void nameInputs(ASTContext &Context) {
     std::string Paths = Context.getLangOpts().OMPHostIRFile;
-    for (const CodeGenOptions::BitcodeFileToLink &Library : Compiler.getCodeGenOpts().LinkBitcodeFiles)
+    for (const CodeGenOptions::BitcodeFileToLink &Library :
+         Compiler.getCodeGenOpts().LinkBitcodeFiles)
       if (!StringRef(Library.Filename).contains("libomptarget"))
         Paths += '\n' + Library.Filename;
     TranslationUnitDecl *Top = Context.getTranslationUnitDecl();
@@ -143,9 +144,9 @@ private:
     Inputs->addAttr(WeakAttr::CreateImplicit(Context));
     Inputs->addAttr(NoDebugAttr::CreateImplicit(Context));
     Inputs->addAttr(AsmLabelAttr::CreateImplicit(Context, InputsSymbol, false));
-    Inputs->addAttr(OMPDeclareTargetDeclAttr::CreateImplicit(Context, OMPDeclareTargetDeclAttr::MT_To,
-                                                             OMPDeclareTargetDeclAttr::DT_NoHost,
-                                                             nullptr, false, 0));
+    Inputs->addAttr(OMPDeclareTargetDeclAttr::CreateImplicit(
+        Context, OMPDeclareTargetDeclAttr::MT_To, OMPDeclareTargetDeclAttr::DT_NoHost, nullptr,
+        false, 0));
     Compiler.getASTConsumer().HandleTopLevelDecl(DeclGroupRef(Inputs));
   }
 };
@@ -158,7 +159,9 @@ class Action : public PluginASTAction {
     return std::make_unique<Consumer>(Compiler);
   }
 
-  bool ParseArgs(const CompilerInstance &, const std::vector<std::string> &) override { return true; }
+  bool ParseArgs(const CompilerInstance &, const std::vector<std::string> &) override {
+    return true;
+  }
   ActionType getActionType() override { return AddBeforeMainAction; }
 };
 

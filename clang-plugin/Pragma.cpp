@@ -156,7 +156,9 @@ private:
   }
 
   ArrayRef<Token> tokens(Operand O) const { return ArrayRef(Line).slice(O.Begin, O.End - O.Begin); }
-  std::string temporary(field::Id Field) const { return "__approx_" + Id + "_" + llvm::utostr(Field); }
+  std::string temporary(field::Id Field) const {
+    return "__approx_" + Id + "_" + llvm::utostr(Field);
+  }
 
   bool isLiteral(Operand O) const {
     return llvm::all_of(tokens(O), [](const Token &T) {
@@ -294,6 +296,10 @@ private:
       return State->Diags.report(At, Diag::OnFunction);
     if (Ahead.Found != Subject::Loop && Parsed.has(Perfo))
       return State->Diags.report(Ahead.Rest.front().getLocation(), Diag::NeedsLoop);
+    // Sema would not get as far as the rewriter: `scan` must stand directly in the loop's body.
+    for (const Token &T : Ahead.hasOpenMPLoop() ? Ahead.Lines.back().Line : Tokens())
+      if (T.is(tok::identifier) && T.getIdentifierInfo()->isStr("inscan"))
+        return State->Diags.report(T.getLocation(), Diag::OnScan);
     return true;
   }
 };
@@ -355,9 +361,17 @@ class EchoHandler : public PragmaHandler {
 public:
   EchoHandler() : PragmaHandler("approx") {}
 
-  void HandlePragma(Preprocessor &PP, PragmaIntroducer, Token &Name) override {
+  void HandlePragma(Preprocessor &PP, PragmaIntroducer Introducer, Token &Name) override {
     const std::string Text = "approx " + spell(PP, readLine(PP));
-    TokenWriter(PP, Name.getLocation()).code("_Pragma (").string(Text).code(")").enter();
+    const bool IsLine = Introducer.Kind == PIK_HashPragma;
+    Token Echo;
+    Echo.startToken();
+    Echo.setKind(tok::unknown);
+    Echo.setFlag(IsLine ? Token::StartOfLine : Token::LeadingSpace);
+    const SourceLocation At = IsLine ? Introducer.Loc : Name.getLocation();
+    PP.CreateString(IsLine ? "#pragma " + Text : " _Pragma(\"" + Lexer::Stringify(Text) + "\") ",
+                    Echo, At, At);
+    TokenWriter(PP, At).copy(Echo).enter();
   }
 };
 

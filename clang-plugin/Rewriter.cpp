@@ -34,10 +34,12 @@ public:
       Diags.report(Jump->getBeginLoc(), Diag::JumpIn);
       return;
     }
-    Stmt *Rewritten = D.Shape == Form::Loop ? rewriteLoop() : governed(Region, D.Techniques, Outside, Build);
+    Stmt *Rewritten =
+        D.Shape == Form::Loop ? rewriteLoop() : governed(Region, D.Techniques, Outside, Build);
     if (!Rewritten)
       return;
-    // Code generation takes the first branch of `if !consteval`, and constant evaluation the second.
+    // Code generation takes the first branch of `if !consteval`, and constant evaluation the
+    // second.
     const auto *Function = dyn_cast<FunctionDecl>(Around.Owner);
     D.Marker->setStatementKind(IfStatementKind::ConstevalNegated);
     D.Marker->setThen(Rewritten);
@@ -66,7 +68,9 @@ private:
 
   void describe() {
     const PresumedLoc At = Build.Context.getSourceManager().getPresumedLoc(D.Location);
-    Where = (At.getFilename() + Twine(':') + Twine(At.getLine())).str();
+    SmallString<128> Path(At.getFilename());
+    llvm::sys::path::remove_dots(Path, /*remove_dot_dot=*/true);
+    Where = (Path + ":" + Twine(At.getLine())).str();
     if (D.Name.empty())
       D.Name = llvm::sys::path::filename(Where);
     const auto Size = [&](field::Id Field) {
@@ -88,7 +92,8 @@ private:
 
   void takeRestOfFunction() {
     auto *Body = cast<CompoundStmt>(Outside.back());
-    const MutableArrayRef<Stmt *> Rest(std::next(llvm::find(Body->body(), D.Marker)), Body->body_end());
+    const MutableArrayRef<Stmt *> Rest(std::next(llvm::find(Body->body(), D.Marker)),
+                                       Body->body_end());
     Region = Build.block(Rest);
     D.Marker->setElse(Region);
     for (Stmt *&Moved : Rest)
@@ -146,13 +151,16 @@ private:
       Info.Arrival = Company::Alone;
     if (Info.Arrival >= Company::Team) {
       Expr *Null = In.cast(In.integer(0), Site->getType(), CK_NullToPointer);
-      Into.push_back(In.ifElse(In.call(Hook::Never, {}),
-                               In.call(Hook::Barrier, {Null, In.convert(In.integer(0), In.Context.IntTy)})));
+      Into.push_back(
+          In.ifElse(In.call(Hook::Never, {}),
+                    In.call(Hook::Barrier, {Null, In.convert(In.integer(0), In.Context.IntTy)})));
     }
-    const bool OnHeap = (Info.Techniques & (Memo | Every | Guard)) == Every && !runsOnDevice(Holders);
+    const bool OnHeap =
+        (Info.Techniques & (Memo | Every | Guard)) == Every && !runsOnDevice(Holders);
     if (Expr *Trips = Listed.accesses().Trips; Trips && OnHeap && Body != Region)
       Into.push_back(writeTripCount(Trips, Site, In));
-    return writeItems(Listed.entries(), OnHeap ? Room::Unlimited : Room::PerThread, Site, In, Diags, Into);
+    return writeItems(Listed.entries(), OnHeap ? Room::Unlimited : Room::PerThread, Site, In, Diags,
+                      Into);
   }
 
   /// `Body` under these techniques, which do not include perforation. Makes a site if given none.
@@ -238,10 +246,12 @@ private:
     const OpenMPDirectiveKind Kind = Construct->getDirectiveKind();
     if (!Wrapper || (!isOpenMPParallelDirective(Kind) && !isOpenMPTeamsDirective(Kind) &&
                      (isOpenMPWorksharingDirective(Kind) || isOpenMPDistributeDirective(Kind))))
-      return Diags.report(D.Location, Diag::EveryOnConstruct,
-                          "a loop that threads started earlier share; put it above their construct");
+      return Diags.report(
+          D.Location, Diag::EveryOnConstruct,
+          "a loop that threads started earlier share; put it above their construct");
     const auto *NoWait = Construct->getSingleClause<OMPNowaitClause>();
-    return !NoWait || Diags.report(NoWait->getBeginLoc(), Diag::EveryOnConstruct, "a 'nowait' construct");
+    return !NoWait ||
+           Diags.report(NoWait->getBeginLoc(), Diag::EveryOnConstruct, "a 'nowait' construct");
   }
 
   /// The body of the last loop that counts. It holds the marker, but may hold deeper loops too.
@@ -268,7 +278,8 @@ private:
         return Diags.report(Fault.Where, Diag::NotCanonical, Fault.Why);
     }
     if (Construct)
-      for (const auto &List : {SmallVector<Expr *>(Construct->counters()), listedIn<OMPLinearClause>(Construct)})
+      for (const auto &List :
+           {SmallVector<Expr *>(Construct->counters()), listedIn<OMPLinearClause>(Construct)})
         for (const Expr *Stepped : List)
           Counters.push_back(variableOf(Stepped));
     // What is declared within the nest is not set again when fill looks at another iteration.
@@ -321,7 +332,8 @@ private:
     Expr *Site = Build.read(Variable);
     SmallVector<Stmt *> Parts = {Build.declare(Variable)}, Probe(Loop->Updates);
     SmallVector<Entry> Outputs(Listed.entries());
-    const auto *FirstSum = llvm::find_if(Outputs, [](const Entry &E) { return E.Roles == Rescaled; });
+    const auto *FirstSum =
+        llvm::find_if(Outputs, [](const Entry &E) { return E.Roles == Rescaled; });
     if (!writeItems({Outputs.begin(), FirstSum}, Room::PerThread, Site, Build, Diags, Probe) ||
         !writeItems({FirstSum, Outputs.end()}, Room::PerThread, Site, Build, Diags, Parts))
       return nullptr;
@@ -332,9 +344,9 @@ private:
       Body = governed(Body, Techniques & ~Perfo, holdersOf(Body), Build, Site, false);
     if (!Body)
       return nullptr;
-    Parts.push_back(Build.ifElse(
-        Build.call(Hook::Iterate, {Site, Loop->Position, Loop->Trips, Build.integer(Loop->Sequential)}),
-        Build.block({}), Body));
+    Parts.push_back(Build.ifElse(Build.call(Hook::Iterate, {Site, Loop->Position, Loop->Trips,
+                                                            Build.integer(Loop->Sequential)}),
+                                 Build.block({}), Body));
     return Build.block(Parts);
   }
 };

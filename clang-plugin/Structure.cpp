@@ -28,6 +28,11 @@ bool changes(Stmt *S, const VarDecl *Variable) {
   return Found;
 }
 
+Expr *assignedIn(Stmt *S) {
+  auto *Assignment = dyn_cast_or_null<BinaryOperator>(S);
+  return Assignment && Assignment->getOpcode() == BO_Assign ? Assignment->getLHS()->IgnoreParens() : nullptr;
+}
+
 bool isRealLoop(const Stmt *S) { return isLoop(S) && !isWrapper(S); }
 
 Stmt *findJump(Stmt *S, Stmt *Region, bool MayBreak, bool MayContinue) {
@@ -53,8 +58,8 @@ Stmt *findJump(Stmt *S, Stmt *Region, bool MayBreak, bool MayContinue) {
 /// Whether all threads of `Parallel` go round `Loop` equally often.
 bool isUniform(ForStmt *Loop, Stmt *Parallel) {
   bool Uniform = Loop->getCond() && !findJumpOut(Loop->getBody(), false);
-  for (Stmt *Part : {Loop->getInit(), cast_or_null<Stmt>(Loop->getCond()),
-                     cast_or_null<Stmt>(Loop->getInc())})
+  for (Stmt *Part :
+       {Loop->getInit(), cast_or_null<Stmt>(Loop->getCond()), cast_or_null<Stmt>(Loop->getInc())})
     forEachNode(Part, [&](Stmt *Node) {
       const auto *Use = dyn_cast<DeclRefExpr>(Node);
       const auto *Variable = Use ? dyn_cast<VarDecl>(Use->getDecl()) : nullptr;
@@ -189,21 +194,27 @@ bool isReadLater(const VarDecl *Variable, Stmt *Region, Ancestors Outside) {
     Inner = Outer;
   }
 
-  // Within `Inner` the variable lives. A loop there brings earlier uses round again.
-  bool InLoop = false;
-  for (Stmt *Outer : Outside.drop_until([&](Stmt *S) { return S == Inner; }).drop_front(Inner != Region))
-    InLoop |= isRealLoop(Outer);
+  // The variable lives within `Inner`. A loop there brings its earlier uses round again.
+  const Ancestors Within = Outside.drop_until([&](Stmt *S) { return S == Inner; });
+  const auto *Loop = std::find_if(Within.begin() + !Within.empty(), Within.end(), isRealLoop);
+  Stmt *Start = Loop == Within.end() ? Region : *Loop;
+
   llvm::SmallPtrSet<const Stmt *, 32> Ignored;
-  forEachNode(Region, [&](Stmt *Node) { Ignored.insert(Node); });
+  const auto Ignore = [&](Stmt *Node) { Ignored.insert(Node); };
+  forEachNode(Region, Ignore);
   bool Passed = false;
   forEachNode(Inner, [&](Stmt *Node) {
-    Passed |= Ignored.count(Node) && Node == Region;
-    if (auto *Assignment = dyn_cast<BinaryOperator>(Node); Assignment && Assignment->getOpcode() == BO_Assign)
-      Ignored.insert(Assignment->getLHS()->IgnoreParens());
+    Passed |= Node == Start;
+    if (Expr *Target = assignedIn(Node))
+      Ignore(Target);
+    // In older C one counter serves many loops, and each sets it afresh.
+    if (auto *For = dyn_cast<ForStmt>(Node);
+        For && variableOf(assignedIn(For->getInit())) == Variable && !llvm::is_contained(Outside, For))
+      forEachNode(For, Ignore);
     if (auto *Address = dyn_cast<UnaryOperator>(Node); Address && Address->getOpcode() == UO_AddrOf)
       Found |= !Ignored.count(Node) && rootOf(Address->getSubExpr()) == Variable;
     if (auto *Use = dyn_cast<DeclRefExpr>(Node); Use && Use->getDecl() == Variable)
-      Found |= !Ignored.count(Node) && (Passed || InLoop);
+      Found |= Passed && !Ignored.count(Node);
   });
   return Found;
 }
@@ -214,7 +225,8 @@ bool variesBetweenVisits(const VarDecl *Variable, Ancestors Outside) {
   bool InConstruct = false;
   for (Stmt *Outer : llvm::reverse(Outside)) {
     auto *Construct = dyn_cast<OMPExecutableDirective>(Outer);
-    const OpenMPDirectiveKind Kind = Construct ? Construct->getDirectiveKind() : llvm::omp::OMPD_unknown;
+    const OpenMPDirectiveKind Kind =
+        Construct ? Construct->getDirectiveKind() : llvm::omp::OMPD_unknown;
     InConstruct = isOpenMPParallelDirective(Kind) || isOpenMPTargetExecutionDirective(Kind);
     if (InConstruct || (!Scope && isRealLoop(Outer)))
       Scope = Outer;

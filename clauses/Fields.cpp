@@ -38,8 +38,8 @@ bool Clauses::has(ListKind List) const {
 
 std::string describeRange(field::Id Field) {
   const FieldInfo &Info = Fields[Field];
-  const std::string Start = Info.Text + std::string(" must be a ") +
-                            (Info.Whole ? "whole number" : "number");
+  const std::string Start =
+      Info.Text + std::string(" must be a ") + (Info.Whole ? "whole number" : "number");
   if (Info.Most > 0x1p60)
     return Start + " of at least " + print(Info.Least);
   return Start + " from " + print(Info.Least) + " to " + print(Info.Most);

@@ -91,8 +91,8 @@ private:
     for (const char *Other : {"ml", "petrubate", "declare", "auto", "storage"})
       if (Name == Other)
         return fail(quote(Name == "declare" ? "declare tensor" : Name) + " is not supported");
-    const auto Found = std::find_if(rules().begin(), rules().end(),
-                                    [&](const Rule &R) { return R.Name == Name; });
+    const auto Found =
+        std::find_if(rules().begin(), rules().end(), [&](const Rule &R) { return R.Name == Name; });
     if (Found == rules().end()) {
       std::vector<std::string_view> Names;
       for (const Rule &R : rules())
@@ -118,7 +118,9 @@ private:
         return true;
       }
       Names.push_back(Choice.Name);
-      Listed += (Listed.empty() ? "" : &Choice == &Choices.back() ? " or " : ", ") +
+      Listed += (Listed.empty()               ? ""
+                 : &Choice == &Choices.back() ? " or "
+                                              : ", ") +
                 quote(Choice.Name);
     }
     return failUnknown("expected " + Listed + " in the " + quote(clauseName()) + " clause", Names);
@@ -296,7 +298,9 @@ private:
     if (!Parsed.Techniques)
       return fail("expected a technique: 'perfo', 'memo', 'every', 'precision' or 'math'");
     const VoteLevel Level = Parsed.choice<VoteLevel>(field::Level);
-    Parsed.Values[field::Grain] = Level == VoteLevel::Team ? 256 : Level == VoteLevel::Warp ? 32 : 1;
+    Parsed.Values[field::Grain] = Level == VoteLevel::Team   ? 256
+                                  : Level == VoteLevel::Warp ? 32
+                                                             : 1;
     Parsed.Values[field::Techniques] = Parsed.Techniques;
     return true;
   }

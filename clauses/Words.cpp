@@ -8,7 +8,8 @@ namespace approx {
 namespace {
 
 bool isWordCharacter(char C) {
-  return std::isalnum(static_cast<unsigned char>(C)) || C == '_' || C == '.' || C == '$' || C & 0x80;
+  return std::isalnum(static_cast<unsigned char>(C)) || C == '_' || C == '.' || C == '$' ||
+         C & 0x80;
 }
 
 size_t tokenLength(std::string_view Text) {

@@ -34,7 +34,8 @@ void approx_output_typed(const char *name, const void *values, size_t count, enu
 #ifdef __cplusplus
 }
 
-extern "C++" template <class T> void approx_output(const char *name, const T *values, size_t count) {
+extern "C++" template <class T>
+void approx_output(const char *name, const T *values, size_t count) {
   approx_output_typed(name, values, count,
                       T(0.5) > T(0) && T(0.5) < T(1) ? APPROX_REAL
                       : T(-1) < T(0)                 ? APPROX_SIGNED

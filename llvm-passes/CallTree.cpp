@@ -19,8 +19,8 @@ bool startsRegion(const CallBase &Call) {
 
 bool isLibraryFunction(const Function &F) {
   const StringRef Name = F.getName();
-  return F.isIntrinsic() || any_of(ArrayRef<StringRef>{"__kmpc_", "__tgt_", "omp_", "_ZN4ompx", "__nv_",
-                                                      "__ocml_", "__ockl_", "__approx_"},
+  return F.isIntrinsic() || any_of(ArrayRef<StringRef>{"__kmpc_", "__tgt_", "omp_", "_ZN4ompx",
+                                                       "__nv_", "__ocml_", "__ockl_", "__approx_"},
                                    [&](StringRef Prefix) { return Name.starts_with(Prefix); });
 }
 
@@ -29,7 +29,8 @@ SmallVector<Use *, 2> codeRunBy(CallBase &Call) {
   const bool StartsRegion = startsRegion(Call);
   for (Use &Operand : Call.operands()) {
     const auto *F = dyn_cast<Function>(Operand.get()->stripPointerCastsAndAliases());
-    if (F && !F->isDeclaration() && !isLibraryFunction(*F) && (StartsRegion || Call.isCallee(&Operand)))
+    if (F && !F->isDeclaration() && !isLibraryFunction(*F) &&
+        (StartsRegion || Call.isCallee(&Operand)))
       Found.push_back(&Operand);
   }
   return Found;
@@ -60,7 +61,8 @@ FunctionSet functionsRunning(FunctionSet Targets) {
 
 bool isThreadEntry(const Function &F) {
   const StringRef Name = F.getName();
-  if (Name.starts_with("__omp_offloading_") && !Name.contains("omp_outlined") && !Name.contains("_debug__"))
+  if (Name.starts_with("__omp_offloading_") && !Name.contains("omp_outlined") &&
+      !Name.contains("_debug__"))
     return true;
   return any_of(F.uses(), [](const Use &U) {
     const auto *Call = dyn_cast<CallBase>(U.getUser());
@@ -82,7 +84,8 @@ SmallVector<CallInst *> callsIn(Function &F, StringRef Prefix) {
   SmallVector<CallInst *> Found;
   for (Instruction &I : instructions(F))
     if (auto *Call = dyn_cast<CallInst>(&I);
-        Call && Call->getCalledFunction() && Call->getCalledFunction()->getName().starts_with(Prefix))
+        Call && Call->getCalledFunction() &&
+        Call->getCalledFunction()->getName().starts_with(Prefix))
       Found.push_back(Call);
   return Found;
 }

@@ -9,7 +9,8 @@ namespace approx {
 
 using FunctionSet = llvm::SetVector<llvm::Function *>;
 
-/// The OpenMP runtime, the vendors' math libraries and our own runtime, whose bodies stay as they are.
+/// The OpenMP runtime, the vendors' math libraries and our own runtime, whose bodies stay as they
+/// are.
 bool isLibraryFunction(const llvm::Function &F);
 
 /// The operands of a call that name user code which it runs: its callee, or an outlined region.

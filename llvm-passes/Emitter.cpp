@@ -60,7 +60,8 @@ void Emitter::leaveIf(Value *Test, BasicBlock *Target) {
 }
 
 Constant *generic(Constant *Pointer) {
-  return ConstantExpr::getPointerBitCastOrAddrSpaceCast(Pointer, PointerType::get(Pointer->getContext(), 0));
+  return ConstantExpr::getPointerBitCastOrAddrSpaceCast(Pointer,
+                                                        PointerType::get(Pointer->getContext(), 0));
 }
 
 Constant *privateConstant(Module &M, Constant *Content) {

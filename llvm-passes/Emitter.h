@@ -26,16 +26,21 @@ public:
   llvm::Module &module() const { return *GetInsertBlock()->getModule(); }
 
   /// Calls any function by name. The types are those of the arguments.
-  llvm::CallInst *call(const llvm::Twine &Name, llvm::Type *Result, llvm::ArrayRef<llvm::Value *> Arguments);
+  llvm::CallInst *call(const llvm::Twine &Name, llvm::Type *Result,
+                       llvm::ArrayRef<llvm::Value *> Arguments);
   /// Calls a function of the runtime's bitcode.
-  llvm::CallInst *run(llvm::StringRef Name, llvm::ArrayRef<llvm::Value *> Arguments, bool IsLarge = false);
+  llvm::CallInst *run(llvm::StringRef Name, llvm::ArrayRef<llvm::Value *> Arguments,
+                      bool IsLarge = false);
   /// The same, for one that returns an integer.
-  llvm::CallInst *ask(llvm::StringRef Name, llvm::ArrayRef<llvm::Value *> Arguments, bool IsLarge = false);
+  llvm::CallInst *ask(llvm::StringRef Name, llvm::ArrayRef<llvm::Value *> Arguments,
+                      bool IsLarge = false);
 
   /// A variable of the function.
   llvm::Value *local(llvm::Type *Of);
   llvm::Value *localBytes(uint64_t Size);
-  template <class T> llvm::Value *local(uint64_t Count = 1) { return localBytes(sizeof(T) * Count); }
+  template <class T> llvm::Value *local(uint64_t Count = 1) {
+    return localBytes(sizeof(T) * Count);
+  }
   llvm::Value *at(llvm::Value *Base, uint64_t Offset) {
     return CreateConstInBoundsGEP1_64(getInt8Ty(), Base, Offset);
   }

@@ -45,7 +45,8 @@ SmallVector<CallInst *> hooksIn(Function &F, Hook Which) {
 Directive::Directive(const CallInst *Site) {
   getConstantStringInfo(Site->getArgOperand(0), Description, /*TrimAtNul=*/false);
   std::memcpy(&Compiled, Description.data(), sizeof Compiled);
-  const std::string Identity = Description.drop_front(sizeof Compiled).str() + utostr(Compiled.Column);
+  const std::string Identity =
+      Description.drop_front(sizeof Compiled).str() + utostr(Compiled.Column);
   SlotName = "__approx_slot_" + utohexstr(xxh3_64bits(Identity));
 }
 
@@ -95,9 +96,17 @@ void stripHooks(Function &F) {
   for (const Hook Which : {Hook::Enter, Hook::Probe, Hook::Iterate, Hook::Never})
     for (CallInst *Call : hooksIn(F, Which))
       settleBranch(Call, branchOf(Call, false));
-  for (const Hook Which : {Hook::Count, Hook::Index})
-    for (CallInst *Call : hooksIn(F, Which))
+  for (const Hook Which : {Hook::Count, Hook::Last, Hook::Index})
+    for (CallInst *Call : hooksIn(F, Which)) {
+      // Even a conversion there and back can lead the optimizer another way.
+      auto *Widened = dyn_cast<CastInst>(Call->getArgOperand(1));
+      for (User *U : make_early_inc_range(Call->users()))
+        if (Widened && isa<TruncInst>(U) && U->getType() == Widened->getSrcTy()) {
+          U->replaceAllUsesWith(Widened->getOperand(0));
+          cast<Instruction>(U)->eraseFromParent();
+        }
       replaceCall(Call, Call->getArgOperand(1));
+    }
   for (CallInst *Call : hooksIn(F, Hook::Any))
     replaceCall(Call, ConstantInt::get(Call->getType(), 1));
   for (const Hook Which : {Hook::Item, Hook::Site})

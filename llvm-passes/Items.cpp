@@ -8,13 +8,15 @@ namespace {
 ItemInfo infoOf(const CallInst *Item) { return unpack<ItemInfo>(Item, 1); }
 
 Scalar scalarOf(const ItemInfo &Info, size_t Run, int Index) {
-  return {uint32_t(Run), Index, Info.Type, Info.Size, Info.Discrete, (Info.Roles & (Increment | Rescaled)) != 0};
+  return {uint32_t(Run), Index,         Info.Type,
+          Info.Size,     Info.Discrete, (Info.Roles & (Increment | Rescaled)) != 0};
 }
 
 } // namespace
 
 Items::Items(ArrayRef<CallInst *> All, unsigned Roles) {
-  copy_if(All, std::back_inserter(Hooks), [&](CallInst *Item) { return infoOf(Item).Roles & Roles; });
+  copy_if(All, std::back_inserter(Hooks),
+          [&](CallInst *Item) { return infoOf(Item).Roles & Roles; });
 }
 
 bool Items::hasType(ScalarType Type) const {
@@ -63,10 +65,12 @@ std::vector<Scalar> Items::types() const {
 }
 
 Constant *emitLayout(Module &M, Layout Head, ArrayRef<Scalar> Keys, ArrayRef<Scalar> Results) {
-  static_assert(std::has_unique_object_representations_v<Scalar>, "padding would not be reproducible");
+  static_assert(std::has_unique_object_representations_v<Scalar>,
+                "padding would not be reproducible");
   Head.Keys = int32_t(Keys.size());
   Head.Results = int32_t(Results.size());
-  std::string Bytes(reinterpret_cast<const char *>(&Head), offsetof(Layout, Arrival) + sizeof Head.Arrival);
+  std::string Bytes(reinterpret_cast<const char *>(&Head),
+                    offsetof(Layout, Arrival) + sizeof Head.Arrival);
   Bytes.resize(sizeof Head);
   for (const ArrayRef<Scalar> Part : {Keys, Results})
     Bytes.append(reinterpret_cast<const char *>(Part.data()), Part.size() * sizeof(Scalar));

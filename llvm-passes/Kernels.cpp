@@ -10,8 +10,10 @@ using namespace llvm;
 namespace approx {
 namespace {
 
-/// Makes `Kernel` run its own copy of each function that leads to a region.
-void separateCallees(Function &Kernel, const FunctionSet &LeadToRegions, Version Kind, StringRef Suffix) {
+/// Makes `Kernel` run its own copy of each function that leads to a region. A new version copies
+/// the others too: with more callers they would be inlined differently into the exact kernel.
+void separateCallees(Function &Kernel, const FunctionSet &LeadToRegions, Version Kind,
+                     StringRef Suffix) {
   DenseMap<Function *, Function *> Copies;
   for (SmallVector<Function *> Pending = {&Kernel}; !Pending.empty();) {
     Function *F = Pending.pop_back_val();
@@ -19,7 +21,7 @@ void separateCallees(Function &Kernel, const FunctionSet &LeadToRegions, Version
     for (Instruction &I : instructions(F))
       for (Use *Code : isa<CallBase>(I) ? codeRunBy(cast<CallBase>(I)) : SmallVector<Use *, 2>()) {
         auto *Callee = cast<Function>(Code->get()->stripPointerCastsAndAliases());
-        if (!LeadToRegions.count(Callee))
+        if (Callee->isInterposable() || (Kind == Version::Exact && !LeadToRegions.count(Callee)))
           continue;
         Function *&Copy = Copies[Callee];
         if (!Copy)
@@ -70,7 +72,8 @@ void inlineDebugBody(Function &Kernel) {
 } // namespace
 
 std::string KernelVersion::suffix() const {
-  return (Kind == Version::Written ? "_approx" : "_configured") + Surrounding.suffix();
+  constexpr const char *Names[] = {"", "_approx", "_checked", "_configured"};
+  return Names[int(Kind)] + Surrounding.suffix();
 }
 
 std::vector<Function *> makeKernelVersions(Module &Device, const Manifest &Wanted) {

@@ -1,6 +1,6 @@
 // A kernel with regions has three versions: the exact one, which is plain Clang's; one with the
 // clauses as written, folded into it; and one that takes orders, for configurations and reports.
-// The host picks at each launch.
+// One with a guard has a fourth: as written, and checked. The host picks at each launch.
 #ifndef APPROX_LLVM_PASSES_KERNELS_H
 #define APPROX_LLVM_PASSES_KERNELS_H
 
@@ -45,7 +45,8 @@ public:
 private:
   struct Kernel {
     llvm::SmallSetVector<llvm::GlobalVariable *, 4> Slots;
-    bool OwnsSchedule = false;
+    uint64_t Shape = 0;
+    bool IsGuarded = false;
   };
   struct KnownRegion {
     Descriptor Compiled;

@@ -44,16 +44,18 @@ HostLaunches::HostLaunches(Module &Host) : Host(Host) {
     if (const Directive Source(Site); !(Source.Compiled.Techniques & Shield))
       Regions.insert({Source.SlotName, {Source.Compiled, Source.Description.str()}});
 
-  for (const CallInst *Launch : Regions.empty() ? SmallVector<CallInst *>() : callsOf(Host, "__tgt_target_kernel")) {
+  for (const CallInst *Launch :
+       Regions.empty() ? SmallVector<CallInst *>() : callsOf(Host, "__tgt_target_kernel")) {
     Function *HostVersion = Host.getFunction(kernelOf(*Launch));
     if (!HostVersion)
       continue;
     Kernel &Known = Kernels[kernelOf(*Launch)];
-    Known.OwnsSchedule = ownsSchedule(*HostVersion);
+    Known.Shape = launchShapeOf(*HostVersion);
     for (Function *F : functionsRunBy(*HostVersion))
       for (const CallInst *Site : hooksIn(*F, Hook::Site))
         if (const auto Found = Regions.find(Directive(Site).SlotName); Found != Regions.end()) {
           Found->second.InKernel = true;
+          Known.IsGuarded |= Found->second.Compiled.Techniques & Guard;
           Known.Slots.insert(slotNamed(Host, Found->first));
         }
   }
@@ -63,7 +65,8 @@ Constant *HostLaunches::versionId(const KernelVersion &Wanted) {
   const std::string Name = Wanted.Kernel + Wanted.suffix(), IdName = "." + Name + ".region_id";
   Type *Byte = Type::getInt8Ty(Host.getContext());
   return Host.getOrInsertGlobal(IdName, Byte, [&] {
-    auto *Id = new GlobalVariable(Host, Byte, true, GlobalValue::WeakAnyLinkage, ConstantInt::get(Byte, 0), IdName);
+    auto *Id = new GlobalVariable(Host, Byte, true, GlobalValue::WeakAnyLinkage,
+                                  ConstantInt::get(Byte, 0), IdName);
     Id->setVisibility(GlobalValue::HiddenVisibility);
     offloading::emitOffloadingEntry(Host, Id, Name, 0, 0, 0, EntrySection);
     Registered.Versions.push_back(Wanted);
@@ -72,7 +75,6 @@ Constant *HostLaunches::versionId(const KernelVersion &Wanted) {
 }
 
 Constant *HostLaunches::entryFor(CallInst &Launch) {
-  const Emitter Emit(&Launch);
   PointerType *Pointer = PointerType::get(Host.getContext(), 0);
   IntegerType *Word = Type::getInt64Ty(Host.getContext());
   Constant *None = ConstantPointerNull::get(Pointer);
@@ -81,30 +83,40 @@ Constant *HostLaunches::entryFor(CallInst &Launch) {
   if (Known.Slots.empty() && !Surrounding.changesArithmetic())
     return None;
 
-  const auto IdOf = [&](Version Kind) { return versionId({kernelOf(Launch).str(), Kind, Surrounding, Known.OwnsSchedule}); };
+  const auto IdOf = [&](Version Kind) {
+    return versionId(
+        {kernelOf(Launch).str(), Kind, Surrounding, (Known.Shape & OwnsSchedule) != 0});
+  };
   const SmallVector<Constant *> Slots(Known.Slots.begin(), Known.Slots.end());
   return privateConstant(
-      Host, ConstantStruct::getAnon(
-                {Surrounding.changesArithmetic() ? None : cast<Constant>(Launch.getArgOperand(KernelIdArgument)),
-                 IdOf(Version::Written), Slots.empty() ? None : IdOf(Version::Configured),
-                 ConstantInt::get(Word, Known.OwnsSchedule), ConstantInt::get(Word, Slots.size()),
-                 privateConstant(Host, ConstantArray::get(ArrayType::get(Pointer, Slots.size()), Slots))}));
+      Host,
+      ConstantStruct::getAnon(
+          {Surrounding.changesArithmetic() ? None
+                                           : cast<Constant>(Launch.getArgOperand(KernelIdArgument)),
+           IdOf(Version::Written), Known.IsGuarded ? IdOf(Version::Checked) : None,
+           Slots.empty() ? None : IdOf(Version::Configured), ConstantInt::get(Word, Known.Shape),
+           ConstantInt::get(Word, Slots.size()),
+           privateConstant(Host,
+                           ConstantArray::get(ArrayType::get(Pointer, Slots.size()), Slots))}));
 }
 
 void HostLaunches::registerRegions(const StringSet<> &Roaming) {
   SmallVector<Constant *> Entries;
   for (const auto &[Name, Known] : Regions) {
     GlobalVariable *Slot = slotNamed(Host, Name);
-    const bool Roams = Roaming.contains(Name) || (Known.Compiled.Techniques & Guard && !Known.InKernel);
-    Entries.push_back(ConstantStruct::getAnon({Slot, constantBytes(Host, Known.Description),
-                                               ConstantInt::get(Type::getInt64Ty(Host.getContext()), Roams)}));
+    const bool Roams =
+        Roaming.contains(Name) || (Known.Compiled.Techniques & Guard && !Known.InKernel);
+    Entries.push_back(
+        ConstantStruct::getAnon({Slot, constantBytes(Host, Known.Description),
+                                 ConstantInt::get(Type::getInt64Ty(Host.getContext()), Roams)}));
     if (Known.Compiled.Offloaded) {
       offloading::emitOffloadingEntry(Host, Slot, Name, sizeof(approx::Slot), 0, 0, EntrySection);
       Registered.Slots.push_back(Name);
     }
   }
   Constant *Table = privateConstant(
-      Host, ConstantArray::get(ArrayType::get(Entries.front()->getType(), Entries.size()), Entries));
+      Host,
+      ConstantArray::get(ArrayType::get(Entries.front()->getType(), Entries.size()), Entries));
   Function *Remove = emitProcedure(Host, "__approx_unregister", [&](Emitter &Emit) {
     Emit.call("__approx_remove_regions", Emit.getVoidTy(), {Table, Emit.getInt64(Entries.size())});
   });
@@ -120,7 +132,8 @@ Manifest HostLaunches::rewrite(const StringSet<> &Roaming) {
   for (CallInst *Launch : callsOf(Host, "__tgt_target_kernel")) {
     SmallVector<Value *> Arguments(Launch->args());
     Arguments.push_back(entryFor(*Launch));
-    Launch->replaceAllUsesWith(Emitter(Launch).call("__approx_launch", Launch->getType(), Arguments));
+    Launch->replaceAllUsesWith(
+        Emitter(Launch).call("__approx_launch", Launch->getType(), Arguments));
     Launch->eraseFromParent();
   }
   for (const StringRef Fork : {"__kmpc_fork_call", "__kmpc_fork_teams"})
@@ -129,7 +142,8 @@ Manifest HostLaunches::rewrite(const StringSet<> &Roaming) {
 
   if (Host.getFunction("dlopen")) {
     Type *Byte = Type::getInt8Ty(Host.getContext());
-    new GlobalVariable(Host, Byte, true, GlobalValue::WeakAnyLinkage, ConstantInt::get(Byte, 1), "__approx_loads_libraries");
+    new GlobalVariable(Host, Byte, true, GlobalValue::WeakAnyLinkage, ConstantInt::get(Byte, 1),
+                       "__approx_loads_libraries");
   }
   if (!Regions.empty())
     registerRegions(Roaming);

@@ -24,7 +24,9 @@ std::string runtimePath(const Module &M) {
   Dl_info Plugin = {};
   dladdr(reinterpret_cast<void *>(&inlineRuntime), &Plugin);
   constexpr const char *Backends[] = {"host", "cuda", "hip"};
-  return (sys::path::parent_path(Plugin.dli_fname) + "/runtime-" + Backends[int(vendorOf(M))] + ".bc").str();
+  return (sys::path::parent_path(Plugin.dli_fname) + "/runtime-" + Backends[int(vendorOf(M))] +
+          ".bc")
+      .str();
 }
 
 bool isRuntime(const Function *F) { return F && F->getName().starts_with(RuntimePrefix); }
@@ -53,15 +55,19 @@ void linkNeeded(Module &M, StringRef Path) {
       Library->eraseNamedMetadata(Own);
 
   // A function for another processor would not be inlined.
-  const auto Model = find_if(M, [](const Function &F) { return !F.isDeclaration() && !isLibraryFunction(F); });
+  const auto Model =
+      find_if(M, [](const Function &F) { return !F.isDeclaration() && !isLibraryFunction(F); });
   for (Function &F : *Library)
     for (const StringRef Name : {"target-cpu", "target-features"})
       if (!F.isIntrinsic() && Model != M.end() && Model->hasFnAttribute(Name))
         F.addFnAttr(Model->getFnAttribute(Name));
 
-  Linker::linkModules(M, std::move(Library), Linker::LinkOnlyNeeded, [](Module &Into, const StringSet<> &Linked) {
-    internalizeModule(Into, [&](const GlobalValue &G) { return !G.hasName() || !Linked.count(G.getName()); });
-  });
+  Linker::linkModules(M, std::move(Library), Linker::LinkOnlyNeeded,
+                      [](Module &Into, const StringSet<> &Linked) {
+                        internalizeModule(Into, [&](const GlobalValue &G) {
+                          return !G.hasName() || !Linked.count(G.getName());
+                        });
+                      });
 }
 
 void inlineRuntime(Module &M) {

@@ -51,7 +51,10 @@ public:
       siteFor(Item).ItemHooks.push_back(Item);
     for (auto &[Call, Lowered] : Sites)
       resolve(Call, Lowered);
-    for (const auto &[Which, Name] : {std::pair(Hook::Count, "count"), {Hook::Any, "any"}, {Hook::Index, "index"}})
+    for (const auto &[Which, Name] : {std::pair(Hook::Count, "count"),
+                                      {Hook::Last, "last"},
+                                      {Hook::Any, "any"},
+                                      {Hook::Index, "index"}})
       for (CallInst *Call : hooksIn(F, Which)) {
         SmallVector<Value *> Arguments(Call->args());
         Arguments.front() = siteFor(Call).Handle;
@@ -61,7 +64,8 @@ public:
     // Inner regions first, so that a copy of an outer one copies finished code.
     const DominatorTree Dominators(F);
     sort(Regions, [&](const CallInst *A, const CallInst *B) {
-      return Dominators.getNode(A->getParent())->getLevel() > Dominators.getNode(B->getParent())->getLevel();
+      return Dominators.getNode(A->getParent())->getLevel() >
+             Dominators.getNode(B->getParent())->getLevel();
     });
     for (CallInst *Call : Regions) {
       if (isHook(Call, Hook::Enter))
@@ -97,7 +101,8 @@ private:
   }
 
   void resolve(CallInst *Call, const LoweredSite &Lowered) {
-    const uint32_t Techniques = Lowered.Source.Compiled.Techniques;
+    const uint32_t Techniques = Lowered.Source.Compiled.Techniques &
+                                ~(versionOf(F) == Version::Written ? uint32_t(Guard) : 0);
     if (Techniques & Shield)
       return;
     Emitter Emit(Call);

@@ -11,7 +11,7 @@
 namespace approx {
 
 /// How a function treats its regions. Those outside any kernel's own call tree are `Configured`.
-enum class Version { Exact, Written, Configured };
+enum class Version { Exact, Written, Checked, Configured };
 
 void setVersion(llvm::Function &F, Version V);
 Version versionOf(const llvm::Function &F);
@@ -55,7 +55,8 @@ private:
   };
   std::optional<Table> Stored;
 
-  llvm::Constant *layout(llvm::Module &M, llvm::ArrayRef<Scalar> Keys, llvm::ArrayRef<Scalar> Results) const;
+  llvm::Constant *layout(llvm::Module &M, llvm::ArrayRef<Scalar> Keys,
+                         llvm::ArrayRef<Scalar> Results) const;
   uint64_t wordsOf(const Table &T) const;
   void addTable(Region &R, const Table &T) const;
   void addGuard(Region &R) const;

@@ -15,14 +15,15 @@ namespace {
 /// By their names for double, without a vendor's prefix. Each library has the twins of all it has.
 const StringSet<> &routines() {
   static const StringSet<> Names = {
-      "acos",  "acosh",     "asin",  "asinh",  "atan",     "atan2",   "atanh",  "cbrt",      "ceil",
-      "copysign", "cos",    "cosh",  "cospi",  "erf",      "erfc",    "erfcinv", "erfcx",    "erfinv",
-      "exp",   "exp10",     "exp2",  "expm1",  "fabs",     "fdim",    "floor",  "fma",       "fmax",
-      "fmin",  "fmod",      "frexp", "hypot",  "ilogb",    "j0",      "j1",     "jn",        "ldexp",
-      "lgamma", "llrint",   "llround", "log",  "log10",    "log1p",   "log2",   "logb",      "lrint",
-      "lround", "modf",     "nearbyint", "normcdf", "pow", "powi",    "pown",   "rcbrt",     "remainder",
-      "remquo", "rint",     "round", "rsqrt",  "scalbn",   "sin",     "sincos", "sincospi",  "sinh",
-      "sinpi", "sqrt",      "tan",   "tanh",   "tgamma",   "trunc",   "y0",     "y1",        "yn"};
+      "acos",    "acosh",    "asin",   "asinh",  "atan",   "atan2",     "atanh",   "cbrt",
+      "ceil",    "copysign", "cos",    "cosh",   "cospi",  "erf",       "erfc",    "erfcinv",
+      "erfcx",   "erfinv",   "exp",    "exp10",  "exp2",   "expm1",     "fabs",    "fdim",
+      "floor",   "fma",      "fmax",   "fmin",   "fmod",   "frexp",     "hypot",   "ilogb",
+      "j0",      "j1",       "jn",     "ldexp",  "lgamma", "llrint",    "llround", "log",
+      "log10",   "log1p",    "log2",   "logb",   "lrint",  "lround",    "modf",    "nearbyint",
+      "normcdf", "pow",      "powi",   "pown",   "rcbrt",  "remainder", "remquo",  "rint",
+      "round",   "rsqrt",    "scalbn", "sin",    "sincos", "sincospi",  "sinh",    "sinpi",
+      "sqrt",    "tan",      "tanh",   "tgamma", "trunc",  "y0",        "y1",      "yn"};
   return Names;
 }
 
@@ -36,7 +37,8 @@ std::optional<Routine> identify(const Function &F) {
   Vendor Library = Vendor::Host;
   if (Name.consume_front("__nv_"))
     Library = Vendor::Nvidia;
-  else if (Name.consume_front("__ocml_") && (Name.consume_back("_f64") || Name.consume_back("_f32")))
+  else if (Name.consume_front("__ocml_") &&
+           (Name.consume_back("_f64") || Name.consume_back("_f32")))
     Library = Vendor::Amd;
   else if (!F.isDeclarationForLinker())
     return std::nullopt;
@@ -46,13 +48,19 @@ std::optional<Routine> identify(const Function &F) {
 }
 
 std::string floatName(const Routine &R, bool Fast) {
-  const auto Has = [&](std::initializer_list<StringRef> Quick) { return Fast && is_contained(Quick, R.Name); };
+  const auto Has = [&](std::initializer_list<StringRef> Quick) {
+    return Fast && is_contained(Quick, R.Name);
+  };
   const std::string Name = R.Name.str();
   if (R.Library == Vendor::Nvidia)
-    return (Has({"exp", "exp10", "log", "log2", "log10", "sin", "cos", "sincos", "tan", "pow"}) ? "__nv_fast_" : "__nv_") +
+    return (Has({"exp", "exp10", "log", "log2", "log10", "sin", "cos", "sincos", "tan", "pow"})
+                ? "__nv_fast_"
+                : "__nv_") +
            Name + "f";
   if (R.Library == Vendor::Amd)
-    return (Has({"exp", "exp2", "log", "log2", "log10", "sin", "cos", "sqrt", "rsqrt"}) ? "__ocml_native_" : "__ocml_") +
+    return (Has({"exp", "exp2", "log", "log2", "log10", "sin", "cos", "sqrt", "rsqrt"})
+                ? "__ocml_native_"
+                : "__ocml_") +
            Name + "_f32";
   return Name + "f";
 }
@@ -74,7 +82,8 @@ Value *emitFastOperation(Instruction &I, ArrayRef<Value *> Operands, IRBuilder<>
   return nullptr;
 }
 
-Value *emitFloatMath(CallBase &Call, bool Fast, IRBuilder<> &Build, function_ref<Value *(Value *)> Round) {
+Value *emitFloatMath(CallBase &Call, bool Fast, IRBuilder<> &Build,
+                     function_ref<Value *(Value *)> Round) {
   const Function &Wide = *Call.getCalledFunction();
   const std::optional<Routine> R = identify(Wide);
   if (!R)
@@ -88,7 +97,8 @@ Value *emitFloatMath(CallBase &Call, bool Fast, IRBuilder<> &Build, function_ref
   for (Value *Argument : Call.args()) {
     Value *Passed = Round(Argument);
     if (PointsToReals && Argument->getType()->isPointerTy()) {
-      Passed = Build.CreateAddrSpaceCast(Emitter(&Call).local(Build.getFloatTy()), Argument->getType());
+      Passed =
+          Build.CreateAddrSpaceCast(Emitter(&Call).local(Build.getFloatTy()), Argument->getType());
       Results.emplace_back(Passed, Argument);
     }
     Arguments.push_back(Passed);
@@ -99,13 +109,19 @@ Value *emitFloatMath(CallBase &Call, bool Fast, IRBuilder<> &Build, function_ref
 
   LLVMContext &Context = Call.getContext();
   Type *Result = Call.getType()->isFloatingPointTy() ? Build.getFloatTy() : Call.getType();
-  const AttributeList Effects = AttributeList().addFnAttributes(
-      Context, AttrBuilder(Context).addMemoryAttr(Call.getMemoryEffects()).addAttribute(Attribute::NoUnwind));
-  CallInst *Twin = Build.CreateCall(
-      Call.getModule()->getOrInsertFunction(floatName(*R, Fast), FunctionType::get(Result, Types, false)), Arguments);
+  const AttributeList Effects =
+      AttributeList().addFnAttributes(Context, AttrBuilder(Context)
+                                                   .addMemoryAttr(Call.getMemoryEffects())
+                                                   .addAttribute(Attribute::NoUnwind));
+  CallInst *Twin =
+      Build.CreateCall(Call.getModule()->getOrInsertFunction(
+                           floatName(*R, Fast), FunctionType::get(Result, Types, false)),
+                       Arguments);
   Twin->setAttributes(Effects);
   for (const auto &[Narrow, Destination] : Results)
-    Build.CreateStore(Build.CreateFPExt(Round(Build.CreateLoad(Build.getFloatTy(), Narrow)), WideType), Destination);
+    Build.CreateStore(
+        Build.CreateFPExt(Round(Build.CreateLoad(Build.getFloatTy(), Narrow)), WideType),
+        Destination);
   return Twin;
 }
 

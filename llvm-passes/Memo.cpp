@@ -25,7 +25,9 @@ ListedRegion::ListedRegion(CallInst *Enter, const LoweredSite &Site, StateHomes 
 
 uint64_t ListedRegion::wordsOf(const Table &T) const {
   const Descriptor &Compiled = Site.Source.Compiled;
-  const int64_t Rows = T.Kind == MemoOut ? Compiled.History : T.Kind == MemoIn ? Compiled.TableSize : 1;
+  const int64_t Rows = T.Kind == MemoOut  ? Compiled.History
+                       : T.Kind == MemoIn ? Compiled.TableSize
+                                          : 1;
   return Rows * (T.Keys.size() + T.Results.size());
 }
 
@@ -74,7 +76,8 @@ void ListedRegion::addHostEvery(Region &R) const {
   // Its address names the statement's state. Inlined copies of the statement share it.
   const std::string Name = "__approx_every_" + std::to_string(Info.Instance);
   Constant *Token = M.getOrInsertGlobal(Name, Before.getInt8Ty(), [&] {
-    return new GlobalVariable(M, Before.getInt8Ty(), false, GlobalValue::InternalLinkage, Before.getInt8(0), Name);
+    return new GlobalVariable(M, Before.getInt8Ty(), false, GlobalValue::InternalLinkage,
+                              Before.getInt8(0), Name);
   });
   const SmallVector<Value *> Arguments = {Site.Handle, Token, layout(M, {}, Listed.types()), Runs};
   Before.leaveIf(Before.call("__approx_every_begin", Before.getInt64Ty(), Arguments), Around.After);

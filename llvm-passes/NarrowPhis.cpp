@@ -59,7 +59,8 @@ public:
     }
     for (Instruction *Member : Members) {
       Instruction *Twin = Twins[Member];
-      Member->replaceAllUsesWith(new FPExtInst(Twin, Member->getType(), "", *Twin->getInsertionPointAfterDef()));
+      Member->replaceAllUsesWith(
+          new FPExtInst(Twin, Member->getType(), "", *Twin->getInsertionPointAfterDef()));
     }
     for (Instruction *Member : Members)
       Member->eraseFromParent();
@@ -70,13 +71,16 @@ private:
   SmallSetVector<Value *, 8> Leaves;
   Type *Narrow = nullptr;
 
-  static iterator_range<Use *> inputsOf(Instruction *I) { return drop_begin(I->operands(), isa<SelectInst>(I)); }
+  static iterator_range<Use *> inputsOf(Instruction *I) {
+    return drop_begin(I->operands(), isa<SelectInst>(I));
+  }
 
   bool isNarrow(Value *Leaf) const {
     if (auto *Widened = dyn_cast<FPExtInst>(Leaf))
       return Widened->getSrcTy() == Narrow;
     auto *Number = dyn_cast<ConstantFP>(Leaf);
-    return isa<UndefValue>(Leaf) || (Number && ConstantFP::isValueValidForType(Narrow, Number->getValueAPF()));
+    return isa<UndefValue>(Leaf) ||
+           (Number && ConstantFP::isValueValidForType(Narrow, Number->getValueAPF()));
   }
 
   Value *round(Value *Leaf, Instruction *Before) const {

@@ -40,7 +40,8 @@ public:
     if (!Result)
       return;
     if (!I.getType()->isVoidTy())
-      I.replaceAllUsesWith(Result->getType() == I.getType() ? Result : Build.CreateFPExt(Result, I.getType()));
+      I.replaceAllUsesWith(
+          Result->getType() == I.getType() ? Result : Build.CreateFPExt(Result, I.getType()));
     if (auto *Invoke = dyn_cast<InvokeInst>(&I))
       changeToCall(Invoke)->eraseFromParent();
     else
@@ -55,7 +56,8 @@ private:
   Type *Target;
 
   bool isWide(Type *T) const {
-    return Target && T->isFPOrFPVectorTy() && T->getScalarSizeInBits() > Target->getScalarSizeInBits();
+    return Target && T->isFPOrFPVectorTy() &&
+           T->getScalarSizeInBits() > Target->getScalarSizeInBits();
   }
 
   Type *narrow(Type *T) const { return isWide(T) ? T->getWithNewType(Target) : T; }
@@ -72,7 +74,8 @@ private:
   /// For what the 16-bit types have no instruction for.
   Value *roundToFloat(Value *V) {
     V = round(V);
-    const bool IsShort = V->getType()->isFPOrFPVectorTy() && V->getType()->getScalarSizeInBits() < 32;
+    const bool IsShort =
+        V->getType()->isFPOrFPVectorTy() && V->getType()->getScalarSizeInBits() < 32;
     return IsShort ? Build.CreateFPExt(V, V->getType()->getWithNewType(Build.getFloatTy())) : V;
   }
 
@@ -97,7 +100,8 @@ private:
     if (isa<UnaryOperator>(I) && ReadsWide)
       return Build.CreateFNeg(round(I.getOperand(0)));
     if (auto *Compare = dyn_cast<FCmpInst>(&I); Compare && ReadsWide)
-      return Build.CreateFCmp(Compare->getPredicate(), round(I.getOperand(0)), round(I.getOperand(1)));
+      return Build.CreateFCmp(Compare->getPredicate(), round(I.getOperand(0)),
+                              round(I.getOperand(1)));
     if (isa<SIToFPInst, UIToFPInst>(I) && isWide(I.getType()))
       return Build.CreateCast(cast<CastInst>(I).getOpcode(), I.getOperand(0), narrow(I.getType()));
     if (isa<FPToSIInst, FPToUIInst>(I) && ReadsWide)
@@ -111,7 +115,8 @@ private:
   Value *intrinsic(IntrinsicInst &Call) {
     const Intrinsic::ID Id = Call.getIntrinsicID();
     if (!isTriviallyVectorizable(Id) &&
-        !is_contained({Intrinsic::ldexp, Intrinsic::exp10, Intrinsic::lround, Intrinsic::llround}, Id))
+        !is_contained({Intrinsic::ldexp, Intrinsic::exp10, Intrinsic::lround, Intrinsic::llround},
+                      Id))
       return nullptr;
     const bool IsNative = is_contained({Intrinsic::fmuladd, Intrinsic::fabs}, Id);
     SmallVector<Value *> Operands;
@@ -119,13 +124,16 @@ private:
       Operands.push_back(IsNative ? round(Operand) : roundToFloat(Operand));
     Value *Result = Own.Fast ? emitFastOperation(I, Operands, Build) : nullptr;
     if (!Result)
-      Result = Build.CreateIntrinsic(I.getType()->isFPOrFPVectorTy() ? Operands.front()->getType() : I.getType(),
+      Result = Build.CreateIntrinsic(I.getType()->isFPOrFPVectorTy() ? Operands.front()->getType()
+                                                                     : I.getType(),
                                      Id, Operands);
     return finish(Result);
   }
 
   Value *mathCall(CallBase &Call) {
-    const auto Qualifies = [&](const Value *V) { return isWide(V->getType()) || (Own.Fast && V->getType()->isFloatTy()); };
+    const auto Qualifies = [&](const Value *V) {
+      return isWide(V->getType()) || (Own.Fast && V->getType()->isFloatTy());
+    };
     if (none_of(Call.args(), Qualifies))
       return nullptr;
     Value *Result = emitFloatMath(Call, Own.Fast, Build, [&](Value *V) { return roundToFloat(V); });
@@ -135,8 +143,9 @@ private:
   /// A result that was computed in `float` for want of a narrower routine.
   Value *finish(Value *Result) {
     Result = round(Result);
-    const bool IsTooWide = Result->getType()->isFPOrFPVectorTy() &&
-                           Result->getType()->getScalarSizeInBits() > I.getType()->getScalarSizeInBits();
+    const bool IsTooWide =
+        Result->getType()->isFPOrFPVectorTy() &&
+        Result->getType()->getScalarSizeInBits() > I.getType()->getScalarSizeInBits();
     return IsTooWide ? Build.CreateFPTrunc(Result, I.getType()) : Result;
   }
 };
@@ -144,9 +153,10 @@ private:
 /// Code generation calls these, so nothing in the IR would bring them in.
 void requireBFloatConversions(Module &M) {
   Type *Register = Type::getFloatTy(M.getContext());
-  for (const auto &[Name, Wide] : {std::pair("__truncsfbf2", Register),
-                                   {"__truncdfbf2", Type::getDoubleTy(M.getContext())}})
-    appendToCompilerUsed(M, cast<Function>(M.getOrInsertFunction(Name, Register, Wide).getCallee()));
+  for (const auto &[Name, Wide] :
+       {std::pair("__truncsfbf2", Register), {"__truncdfbf2", Type::getDoubleTy(M.getContext())}})
+    appendToCompilerUsed(M,
+                         cast<Function>(M.getOrInsertFunction(Name, Register, Wide).getCallee()));
 }
 
 } // namespace

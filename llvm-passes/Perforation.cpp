@@ -41,7 +41,9 @@ Callback outlineProbe(CallInst *Probe, const Items &Outputs) {
   auto *Runs = cast<Instruction>(Emit.CreateFreeze(PoisonValue::get(Emit.getPtrTy())));
   const SmallVector<BasicBlock *> Blocks = blocksOfProbe(Probe);
   Outputs.storeRuns(Runs);
-  const auto IsInside = [&](const CallInst *Call) { return is_contained(Blocks, Call->getParent()); };
+  const auto IsInside = [&](const CallInst *Call) {
+    return is_contained(Blocks, Call->getParent());
+  };
   for (CallInst *Call : callsIn(F, "__approx_rt_index"))
     if (IsInside(Call))
       replaceCall(Call, Iteration);
@@ -55,7 +57,8 @@ Callback outlineProbe(CallInst *Probe, const Items &Outputs) {
     report_fatal_error("approx: cannot outline the outputs of a perforated loop in " + F.getName());
   auto *Call = cast<CallInst>(Outlined->user_back());
   Function *Thunk = Function::Create(
-      FunctionType::get(Emit.getVoidTy(), {Emit.getPtrTy(), Emit.getInt64Ty(), Emit.getPtrTy()}, false),
+      FunctionType::get(Emit.getVoidTy(), {Emit.getPtrTy(), Emit.getInt64Ty(), Emit.getPtrTy()},
+                        false),
       GlobalValue::InternalLinkage, "__approx_rt_probe", F.getParent());
   Outlined->setName("__approx_rt_outputs");
   stripDebugInfo(*Outlined);
@@ -71,7 +74,8 @@ Callback outlineProbe(CallInst *Probe, const Items &Outputs) {
     }
     Emit.CreateStore(Input, Emit.at(Context, 8 * Index));
     Arguments.push_back(Inside.CreateLoad(
-        Input->getType(), Inside.CreateConstInBoundsGEP1_64(Inside.getInt64Ty(), Thunk->getArg(0), Index)));
+        Input->getType(),
+        Inside.CreateConstInBoundsGEP1_64(Inside.getInt64Ty(), Thunk->getArg(0), Index)));
   }
   Inside.CreateCall(Outlined, Arguments);
   Inside.CreateRetVoid();
@@ -91,10 +95,15 @@ void addRescaling(Region &R, const Items &Sums, Value *Site, Value *Position) {
   Sums.storeRuns(Runs);
   // These bytes make a negative double.
   Emitter(&*Around.Before->getParent()->getEntryBlock().getFirstNonPHIOrDbgOrAlloca())
-      .CreateMemSet(Carries->stripPointerCasts(), Before.getInt8(0xBF), sizeof(double) * Scalars.size(), Align(8));
+      .CreateMemSet(Carries->stripPointerCasts(), Before.getInt8(0xBF),
+                    sizeof(double) * Scalars.size(), Align(8));
 
-  const SmallVector<Value *> Arguments = {Site, Position, emitLayout(Before.module(), {}, {}, Scalars),
-                                          Runs, Before.local<uint64_t>(Scalars.size()), Carries};
+  const SmallVector<Value *> Arguments = {Site,
+                                          Position,
+                                          emitLayout(Before.module(), {}, {}, Scalars),
+                                          Runs,
+                                          Before.local<uint64_t>(Scalars.size()),
+                                          Carries};
   const bool IsLarge = int64_t(Scalars.size()) > MostUnrolledWords;
   Before.run("rescale_begin", Arguments, IsLarge);
   Emitter(Around.After).run("rescale_end", Arguments, IsLarge);
@@ -108,13 +117,13 @@ void lowerIteration(CallInst *Iterate, CallInst *Probe, const LoweredSite &Site)
   const bool IsLarge = int64_t(Types.size()) > MostUnrolledWords / 8;
   Emitter Emit(Iterate);
   Value *Position = Emit.local<Iteration>();
-  Emit.run("iteration", {Site.Handle, Position, Iterate->getArgOperand(1), Iterate->getArgOperand(2),
-                         Iterate->getArgOperand(3)});
+  Emit.run("iteration", {Site.Handle, Position, Iterate->getArgOperand(1),
+                         Iterate->getArgOperand(2), Iterate->getArgOperand(3)});
   SmallVector<Value *> Fill;
   if (Probe) {
     const auto [Code, Context] = outlineProbe(Probe, Outputs);
-    Fill = {Site.Handle, Position, emitLayout(Emit.module(), {}, {}, Types), Code, Context,
-            Emit.local<Run>(3 * Types.size())};
+    Fill = {Site.Handle, Position, emitLayout(Emit.module(), {}, {}, Types),
+            Code,        Context,  Emit.local<Run>(3 * Types.size())};
   }
 
   Region R(Iterate);

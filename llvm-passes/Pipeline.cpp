@@ -57,7 +57,8 @@ Manifest readManifest(StringRef HostPath, LLVMContext &ForErrors) {
   SMDiagnostic Fault;
   const std::unique_ptr<Module> Host = getLazyIRFileModule(HostPath, Fault, Context);
   if (!Host)
-    ForErrors.emitError("approx: cannot read the host's IR '" + HostPath + "': " + Fault.getMessage());
+    ForErrors.emitError("approx: cannot read the host's IR '" + HostPath +
+                        "': " + Fault.getMessage());
   if (!Host || !hasRegions(*Host))
     return {};
   cantFail(Host->materializeAll());
@@ -132,8 +133,11 @@ struct ApproxPass : PassInfoMixin<ApproxPass> {
 extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
   return {LLVM_PLUGIN_API_VERSION, "ApproxOffload", "1", [](PassBuilder &Builder) {
             Builder.registerPipelineStartEPCallback(
-                [](ModulePassManager &Passes, OptimizationLevel) { Passes.addPass(approx::ApproxPass()); });
-            Builder.registerPeepholeEPCallback(
-                [](FunctionPassManager &Passes, OptimizationLevel) { Passes.addPass(approx::NarrowPhisPass()); });
+                [](ModulePassManager &Passes, OptimizationLevel) {
+                  Passes.addPass(approx::ApproxPass());
+                });
+            Builder.registerPeepholeEPCallback([](FunctionPassManager &Passes, OptimizationLevel) {
+              Passes.addPass(approx::NarrowPhisPass());
+            });
           }};
 }

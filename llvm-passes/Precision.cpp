@@ -16,7 +16,14 @@ namespace {
 
 constexpr StringLiteral ModeKind = "approx.mode";
 
-enum ModeBits : unsigned { FormatMask = 3, HasFormat = 4, IsFast = 8, IsSealed = 16, IsLocal = 32, IsKept = 64 };
+enum ModeBits : unsigned {
+  FormatMask = 3,
+  HasFormat = 4,
+  IsFast = 8,
+  IsSealed = 16,
+  IsLocal = 32,
+  IsKept = 64
+};
 
 void seal(Instruction &I) { Mode{FloatFormat::AsWritten, false, true}.applyTo(I); }
 
@@ -59,7 +66,8 @@ void markReduction(CallInst &Reduce) {
   for (Value *List : Reduce.args())
     if (List->getType()->isPointerTy() && isa<AllocaInst>(List->stripPointerCasts()))
       forEachUse(List->stripPointerCasts(), [](Instruction &I) {
-        if (auto *Store = dyn_cast<StoreInst>(&I); Store && Store->getValueOperand()->getType()->isPointerTy())
+        if (auto *Store = dyn_cast<StoreInst>(&I);
+            Store && Store->getValueOperand()->getType()->isPointerTy())
           keepVariable(Store->getValueOperand(), true);
       });
 
@@ -91,7 +99,8 @@ void mark(Instruction &I, Mode Outer, function_ref<bool(AllocaInst *)> IsOwn) {
   Own.Format = Own.Format ? Own.Format : Outer.Format;
   Own.Fast |= Outer.Fast;
   Own.Sealed = Outer.Sealed;
-  if (auto *Store = dyn_cast<StoreInst>(&I); Store && Store->getValueOperand()->getType()->isFPOrFPVectorTy())
+  if (auto *Store = dyn_cast<StoreInst>(&I);
+      Store && Store->getValueOperand()->getType()->isFPOrFPVectorTy())
     if (auto *Variable = dyn_cast<AllocaInst>(getUnderlyingObject(Store->getPointerOperand())))
       Own.Local |= IsOwn(Variable);
   Own.applyTo(I);
@@ -107,7 +116,8 @@ void remarkOnOpaqueCall(CallBase &Call) {
   const Function *Callee = Call.getCalledFunction();
   const auto IsReal = [](Type *T) { return T->isFPOrFPVectorTy() || T->isPointerTy(); };
   if (isDeviceModule(*Call.getModule()) || Call.isInlineAsm() ||
-      (Callee && (!Callee->isDeclaration() || Callee->getName().starts_with("__cxa_") || isLibraryFunction(*Callee) || isMathRoutine(*Callee))) ||
+      (Callee && (!Callee->isDeclaration() || Callee->getName().starts_with("__cxa_") ||
+                  isLibraryFunction(*Callee) || isMathRoutine(*Callee))) ||
       none_of(Call.getFunctionType()->subtypes(), IsReal))
     return;
   OptimizationRemarkMissed Remark("approx", "OpaqueCallee", &Call);
@@ -120,15 +130,18 @@ void remarkOnOpaqueCall(CallBase &Call) {
 
 Mode Mode::of(const Instruction &I) {
   const MDNode *Node = I.hasMetadataOtherThanDebugLoc() ? I.getMetadata(ModeKind) : nullptr;
-  const uint64_t Bits = Node ? mdconst::extract<ConstantInt>(Node->getOperand(0))->getZExtValue() : 0;
+  const uint64_t Bits =
+      Node ? mdconst::extract<ConstantInt>(Node->getOperand(0))->getZExtValue() : 0;
   return {Bits & HasFormat ? std::optional(FloatFormat(Bits & FormatMask)) : std::nullopt,
-          (Bits & IsFast) != 0, (Bits & IsSealed) != 0, (Bits & IsLocal) != 0, (Bits & IsKept) != 0};
+          (Bits & IsFast) != 0, (Bits & IsSealed) != 0, (Bits & IsLocal) != 0,
+          (Bits & IsKept) != 0};
 }
 
 void Mode::applyTo(Instruction &I) const {
   const unsigned Bits = (Format ? HasFormat | unsigned(*Format) : 0) | Fast * IsFast |
                         Sealed * IsSealed | Local * IsLocal | Kept * IsKept;
-  Metadata *Number = ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(I.getContext()), Bits));
+  Metadata *Number =
+      ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(I.getContext()), Bits));
   I.setMetadata(ModeKind, Bits ? MDNode::get(I.getContext(), Number) : nullptr);
 }
 
@@ -173,9 +186,12 @@ void addArithmetic(Region &R, const LoweredSite &Site) {
   for (BasicBlock *Block : R.blocks())
     for (Instruction &I : *Block)
       if (auto *Store = dyn_cast<StoreInst>(&I))
-        if (auto *Variable = dyn_cast<AllocaInst>(getUnderlyingObject(Store->getPointerOperand()))) {
+        if (auto *Variable =
+                dyn_cast<AllocaInst>(getUnderlyingObject(Store->getPointerOperand()))) {
           bool OnlyInside = true;
-          forEachUse(Variable, [&](Instruction &Use) { OnlyInside &= Use.isLifetimeStartOrEnd() || Inside.count(Use.getParent()); });
+          forEachUse(Variable, [&](Instruction &Use) {
+            OnlyInside &= Use.isLifetimeStartOrEnd() || Inside.count(Use.getParent());
+          });
           if (OnlyInside)
             Own.insert(Variable);
         }

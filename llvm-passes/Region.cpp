@@ -52,7 +52,8 @@ Region::Region(CallInst *Hook) {
   SmallVector<Instruction *> Escaping;
   for (BasicBlock *Block : Blocks)
     for (Instruction &I : *Block)
-      if (any_of(I.users(), [&](User *U) { return !Inside.count(cast<Instruction>(U)->getParent()); }))
+      if (any_of(I.users(),
+                 [&](User *U) { return !Inside.count(cast<Instruction>(U)->getParent()); }))
         Escaping.push_back(&I);
   for (Instruction *I : Escaping)
     DemoteRegToStack(*I);
@@ -76,7 +77,8 @@ void Region::funnelExits(BasicBlock *End) {
 
   BasicBlock *Dispatch = splitOffJump(Exit);
   Emitter AtDispatch(Dispatch);
-  SwitchInst *Switch = AtDispatch.CreateSwitch(AtDispatch.CreateLoad(AtDispatch.getInt32Ty(), Destination), End);
+  SwitchInst *Switch =
+      AtDispatch.CreateSwitch(AtDispatch.CreateLoad(AtDispatch.getInt32Ty(), Destination), End);
   Dispatch->getTerminator()->eraseFromParent();
 
   DenseMap<BasicBlock *, BasicBlock *> Stubs = {{End->getSingleSuccessor(), Exit}};

@@ -19,7 +19,8 @@ struct StaticInit {
 
   bool is(OMPScheduleType Kind) const {
     constexpr uint64_t WithoutModifiers = 0xFF;
-    return (cast<ConstantInt>(Call->getArgOperand(2))->getZExtValue() & WithoutModifiers) == uint64_t(Kind);
+    return (cast<ConstantInt>(Call->getArgOperand(2))->getZExtValue() & WithoutModifiers) ==
+           uint64_t(Kind);
   }
   Value *isLast() const { return Call->getArgOperand(3); }
   Value *lower() const { return Call->getArgOperand(4); }
@@ -39,7 +40,8 @@ std::optional<StaticInit> findInnerLoop(Function &F) {
     return std::nullopt;
   for (CallInst *Call : callsIn(F, "__kmpc_for_static_init")) {
     const auto SetsLower = [&](User *U) {
-      return isa<StoreInst>(U) && cast<StoreInst>(U)->getPointerOperand() == StaticInit{Call}.lower();
+      return isa<StoreInst>(U) &&
+             cast<StoreInst>(U)->getPointerOperand() == StaticInit{Call}.lower();
     };
     for (LoadInst *Bound : copiesOf(F.getArg(2)))
       for (User *U : Bound->users())
@@ -51,8 +53,9 @@ std::optional<StaticInit> findInnerLoop(Function &F) {
 
 bool distributesByDefault(Function &HostFunction) {
   return any_of(functionsRunBy(HostFunction), [](Function *F) {
-    return any_of(callsIn(*F, "__kmpc_for_static_init"),
-                  [](CallInst *Call) { return StaticInit{Call}.is(OMPScheduleType::OrderedDistribute); });
+    return any_of(callsIn(*F, "__kmpc_for_static_init"), [](CallInst *Call) {
+      return StaticInit{Call}.is(OMPScheduleType::OrderedDistribute);
+    });
   });
 }
 
@@ -60,9 +63,11 @@ bool distributesByDefault(Function &HostFunction) {
 void giveEachTeamOneChunk(Function &Teams) {
   for (CallInst *Call : callsIn(Teams, "__kmpc_distribute_static_init")) {
     const StaticInit Init = {Call};
-    const auto *Default = dyn_cast<CallInst>(isa<CastInst>(Init.chunk()) ? cast<CastInst>(Init.chunk())->getOperand(0)
-                                                                          : Init.chunk().get());
-    if (!Default || Default->getCalledOperand()->getName() != "__kmpc_get_hardware_num_threads_in_block")
+    const auto *Default =
+        dyn_cast<CallInst>(isa<CastInst>(Init.chunk()) ? cast<CastInst>(Init.chunk())->getOperand(0)
+                                                       : Init.chunk().get());
+    if (!Default ||
+        Default->getCalledOperand()->getName() != "__kmpc_get_hardware_num_threads_in_block")
       continue;
     Emitter Emit(Call);
     Value *Trips = Emit.CreateAdd(Init.load(Emit, Init.upper()), Emit.getInt64(1));
@@ -107,14 +112,19 @@ void walkInRuns(Function &F, const StaticInit &Init, ArrayRef<CallInst *> Region
 
 } // namespace
 
-bool ownsSchedule(Function &HostKernel) {
-  return distributesByDefault(HostKernel) && any_of(functionsRunBy(HostKernel), [](Function *F) {
-           if (statefulRegionsIn(*F).empty())
-             return false;
-           if (const std::optional<StaticInit> Inner = findInnerLoop(*F))
-             return Inner->is(OMPScheduleType::UnorderedStatic);
-           return distributesByDefault(*F);
-         });
+uint64_t launchShapeOf(Function &HostKernel) {
+  if (!distributesByDefault(HostKernel))
+    return 0;
+  bool Owns = false, IsCombined = false, Reduces = false;
+  for (Function *F : functionsRunBy(HostKernel)) {
+    const std::optional<StaticInit> Inner = findInnerLoop(*F);
+    const bool IsDefault = Inner && Inner->is(OMPScheduleType::UnorderedStatic);
+    IsCombined |= IsDefault;
+    Reduces |= !callsIn(*F, "__kmpc_reduce").empty();
+    if (!statefulRegionsIn(*F).empty())
+      Owns |= Inner ? IsDefault : distributesByDefault(*F);
+  }
+  return Owns * OwnsSchedule | (IsCombined && !Reduces) * AnyTeamCount;
 }
 
 void reschedule(Function &Kernel, bool Walks) {

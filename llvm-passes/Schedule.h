@@ -6,9 +6,8 @@
 
 namespace approx {
 
-/// From a kernel's host version: whether its state lives in a loop that spans the teams, and that
-/// the user left to the compiler to hand out.
-bool ownsSchedule(llvm::Function &HostKernel);
+/// The `LaunchShape` bits that hold for a kernel, read from its host version.
+uint64_t launchShapeOf(llvm::Function &HostKernel);
 
 /// On a GPU, gives each team one chunk and, if `Walks`, each warp one run of it. Call it while the
 /// hooks are there.

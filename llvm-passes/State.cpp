@@ -120,17 +120,18 @@ State StateHomes::stateOf(CallInst *Enter, Value *Site, uint64_t Words) {
   GlobalVariable *States = M.getNamedGlobal(Name);
   if (!States) {
     Type *Room = ArrayType::get(Emit.getInt64Ty(), std::max<uint64_t>(Capacity * Size / 8, 1));
-    States = new GlobalVariable(M, Room, false, GlobalValue::InternalLinkage,
-                                OnGpu ? UndefValue::get(Room) : Constant::getNullValue(Room), Name,
-                                nullptr,
-                                OnGpu ? GlobalValue::NotThreadLocal : GlobalValue::GeneralDynamicTLSModel,
-                                OnGpu ? SharedAddressSpace : 0);
+    States = new GlobalVariable(
+        M, Room, false, GlobalValue::InternalLinkage,
+        OnGpu ? UndefValue::get(Room) : Constant::getNullValue(Room), Name, nullptr,
+        OnGpu ? GlobalValue::NotThreadLocal : GlobalValue::GeneralDynamicTLSModel,
+        OnGpu ? SharedAddressSpace : 0);
     States->setAlignment(Align(8));
   }
   // A thread that finds no room starts afresh at each visit, and so runs exact.
   Value *Fallback = Emit.localBytes(Size);
   Emit.CreateMemSet(Fallback, Emit.getInt8(0), sizeof(Memory), Align(8));
-  Value *All = OnGpu ? static_cast<Value *>(generic(States)) : Emit.CreateThreadLocalAddress(States);
+  Value *All =
+      OnGpu ? static_cast<Value *>(generic(States)) : Emit.CreateThreadLocalAddress(States);
   Value *Header = Emit.call(RuntimePrefix + "claim_state", Emit.getPtrTy(),
                             {Site, All, Emit.getInt64(Size), Emit.getInt64(Capacity), Fallback});
   return {Header, Emit.at(Header, sizeof(Memory))};

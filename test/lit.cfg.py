@@ -38,7 +38,7 @@ flags = f"-fopenmp -Wall -Wextra -Werror -I '{config.test_source_root}/Inputs'"
 config.substitutions += [
     ("%cxx", f"approx-clang++ {flags} --offload-arch=native"),
     ("%cc", f"approx-clang {flags} --offload-arch=native"),
-    ("%verify", "approx-clang++ -fopenmp -fsyntax-only -Xclang -verify -Wno-unused-value"),
+    ("%verify", "approx-clang++ -fopenmp -fsyntax-only -Xclang -verify -ferror-limit=0 -Wno-unused-value"),
     ("%ptx", f"approx-clang++ {flags} --offload-arch=sm_90 --offload-device-only -c -emit-llvm"),
     ("%gcn", f"approx-clang++ {flags} --offload-arch=gfx90a --offload-device-only -c -emit-llvm"),
     ("%on-and-off", "sh -c 'APPROX=on \"$0\" && APPROX=off \"$0\"'"),

@@ -45,7 +45,8 @@ void parseOptions(int Argc, char **Argv, const char *About, const std::vector<Op
   }
   Table.push_back({});
 
-  for (int Letter; (Letter = getopt_long(Argc, Argv, Letters.c_str(), Table.data(), nullptr)) > 0;) {
+  for (int Letter;
+       (Letter = getopt_long(Argc, Argv, Letters.c_str(), Table.data(), nullptr)) > 0;) {
     if (Letter == 'h') {
       printHelp(Argv[0], About, Options);
       std::exit(0);

@@ -82,7 +82,8 @@ double relativeError(const double *Y, const double *Exact, int N) {
 template <class Work> double millisecondsOf(Work Do) {
   const auto Start = std::chrono::steady_clock::now();
   Do();
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - Start).count();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - Start)
+      .count();
 }
 
 /// Smooth input, then rough, then smooth again, launch by launch.

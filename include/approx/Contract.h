@@ -6,7 +6,8 @@
 
 namespace approx {
 
-//===--- What a directive says ------------------------------------------------------------------===//
+//===--- What a directive says
+//------------------------------------------------------------------===//
 
 enum Technique : uint32_t {
   Perfo = 1,
@@ -53,7 +54,8 @@ constexpr int RunTimeSectionRoom = 64;
 /// History and table entries compiled in for a `memo` that takes its sizes from the environment.
 constexpr int EnvironmentSizeRoom = 8;
 
-//===--- From the plugin to the passes ----------------------------------------------------------===//
+//===--- From the plugin to the passes
+//----------------------------------------------------------===//
 
 /// What is compiled in for a directive, and so what a configuration may ask of it. The first
 /// argument of the site hook holds these bytes, then the label, location and clauses as C strings.
@@ -114,7 +116,8 @@ enum class Hook {
 /// bitcode libraries, one on each line.
 constexpr const char *InputsSymbol = "__approx_inputs";
 
-//===--- From the passes to the runtime ---------------------------------------------------------===//
+//===--- From the passes to the runtime
+//---------------------------------------------------------===//
 
 /// The host's orders to a region. All zeros mean "exact".
 struct Orders {
@@ -211,7 +214,9 @@ struct Layout {
   int32_t TableSize;
   Company Arrival;
 
-  [[gnu::always_inline]] const Scalar &key(int I) const { return reinterpret_cast<const Scalar *>(this + 1)[I]; }
+  [[gnu::always_inline]] const Scalar &key(int I) const {
+    return reinterpret_cast<const Scalar *>(this + 1)[I];
+  }
   [[gnu::always_inline]] const Scalar &result(int I) const { return key(Keys + I); }
 };
 
@@ -260,14 +265,23 @@ struct RegionEntry {
   uint64_t Roams;
 };
 
+enum LaunchShape : uint64_t {
+  /// Its threads have state, and the compiler hands out the iterations.
+  OwnsSchedule = 1,
+  /// A `distribute parallel for` without a reduction, so that more teams cost nothing.
+  AnyTeamCount = 2,
+};
+
 /// The versions of one kernel, by their offload ids.
 struct KernelEntry {
   /// Null under a `precision` that surrounds the launch.
   void *Exact;
   void *Written;
+  /// As written, and with the guards. Null where there are none.
+  void *Checked;
   void *Configured;
-  /// Whether the launch shrinks, to give each thread enough visits.
-  uint64_t Resized;
+  /// Of `LaunchShape`.
+  uint64_t Shape;
   uint64_t RegionCount;
   Slot *const *Regions;
 };

@@ -10,18 +10,24 @@ using namespace approx::device;
 // Every integer is 64 bits wide, so that the passes need no table of signatures.
 #define APPROX_ENTRY extern "C" __attribute__((always_inline))
 
-APPROX_ENTRY void __approx_rt_resolve(Site *S, Slot *Region, const Orders *In, const double *Written,
-                                      int64_t Compiled, int64_t Configurable) {
+APPROX_ENTRY void __approx_rt_resolve(Site *S, Slot *Region, const Orders *In,
+                                      const double *Written, int64_t Compiled,
+                                      int64_t Configurable) {
   resolve(*S, *Region, *In, Written, Compiled, Configurable);
 }
 
 APPROX_ENTRY void __approx_rt_count_visit(const Site *S) { countVisits(*S, 1, 0); }
 APPROX_ENTRY int64_t __approx_rt_arithmetic(Site *S) { return chooseArithmetic(*S); }
 
-//===--- Perforation ----------------------------------------------------------------------------===//
+//===--- Perforation
+//----------------------------------------------------------------------------===//
 
 APPROX_ENTRY int64_t __approx_rt_count(const Site *S, int64_t Trips) {
   return slotCount(*S, Trips);
+}
+
+APPROX_ENTRY int64_t __approx_rt_last(const Site *S, int64_t Last) {
+  return slotCount(*S, Last + 1) - 1;
 }
 
 APPROX_ENTRY int64_t __approx_rt_any(const Site *S, int64_t Trips) {
@@ -77,7 +83,8 @@ APPROX_ENTRY int64_t __approx_rt_check_fill(Site *S, Iteration *I, const Layout 
   return checkFill(*S, *I, {*L, Probe, Context, Room});
 }
 
-//===--- Memoization and the guard --------------------------------------------------------------===//
+//===--- Memoization and the guard
+//--------------------------------------------------------------===//
 
 APPROX_ENTRY int64_t __approx_rt_memo_begin(Site *S, int64_t Kind, const Layout *L, const Run *Runs,
                                             Memory *State, Bits *Stored, Bits *Row, Bits *Spare,
@@ -106,7 +113,8 @@ APPROX_ENTRY int64_t __approx_rt_guard_end(Site *S, const Layout *L, const Run *
   return endGuard(*S, {*L, Runs, *State, Before, Approximate});
 }
 
-//===--- The schedule ---------------------------------------------------------------------------===//
+//===--- The schedule
+//---------------------------------------------------------------------------===//
 
 APPROX_ENTRY int64_t __approx_rt_team_chunk(int64_t Trips, int64_t Limit) {
   return teamChunk(Trips, Limit);

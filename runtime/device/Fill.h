@@ -48,17 +48,17 @@ struct Gap {
       return K <= middle() ? AtLeft : AtRight;
     const double From = toDouble(S, AtLeft), Rise = toDouble(S, AtRight) - From;
     // An integer's ties must round as the exact quotient does; a real can take the cheaper product.
-    return fromDouble(S, From + (isReal(S) ? Rise * (double(K - Left) * (1.0 / double(Right - Left)))
-                                           : Rise * double(K - Left) / double(Right - Left)));
+    return fromDouble(S,
+                      From + (isReal(S) ? Rise * (double(K - Left) * (1.0 / double(Right - Left)))
+                                        : Rise * double(K - Left) / double(Right - Left)));
   }
 };
 
 APPROX_INLINE void zeroIterations(const Outputs &Out, int64_t First, int64_t End, int64_t Step) {
   for (int64_t K = First; K < End; K += Step) {
     const Run *To = Out.of(K, 0);
-    Out.each(To, [&](const Scalar &S, int R, int64_t I) __attribute__((always_inline)) {
-      store(S, addressOf(To[R], I), 0);
-    });
+    Out.each(To, [&](const Scalar &S, int R, int64_t I)
+                     __attribute__((always_inline)) { store(S, addressOf(To[R], I), 0); });
   }
 }
 

@@ -33,7 +33,8 @@ struct Deviation {
   }
 };
 
-//===--- Memoization and precision --------------------------------------------------------------===//
+//===--- Memoization and precision
+//--------------------------------------------------------------===//
 
 struct Guarded {
   const Layout &Shape;
@@ -90,7 +91,8 @@ APPROX_INLINE bool endGuard(Site &S, const Guarded &G) {
   return false;
 }
 
-//===--- Filled perforation ---------------------------------------------------------------------===//
+//===--- Filled perforation
+//---------------------------------------------------------------------===//
 
 APPROX_INLINE void compareWithFill(const Site &S, const Outputs &Out, const Gap &G, int64_t K) {
   const bool Zero = S.Fill == FillKind::Zero || (G.Left < 0 && G.Right == G.Trips);

@@ -11,9 +11,8 @@ APPROX_INLINE int words(const Layout &L) { return L.History * L.Results; }
 
 APPROX_INLINE bool isStable(const Site &S, const Layout &L, const Bits *Window, int Column) {
   const Scalar &V = L.result(Column);
-  const auto At = [&](int Row) __attribute__((always_inline)) {
-    return Window[Row * L.Results + Column];
-  };
+  const auto At = [&](int Row)
+                      __attribute__((always_inline)) { return Window[Row * L.Results + Column]; };
   // Working from the newest value keeps equal values at a deviation of exactly zero.
   const double Newest = toDouble(V, At(0));
   bool Equal = true;
@@ -31,7 +30,7 @@ APPROX_INLINE bool isStable(const Site &S, const Layout &L, const Bits *Window, 
 
   // Scaled before squaring, which would overflow or vanish for very large or small values.
   const double Mean = __builtin_fabs(Newest + Shift);
-  const double Scale = Mean == 0 ? 1 : 1 / most(Mean, 0x1p-1022);
+  const double Scale = Mean > 0x1p300 ? 0x1p-600 : Mean > 0 && Mean < 0x1p-300 ? 0x1p600 : 1;
   double Squares = 0;
   APPROX_UNROLL
   for (int Row = 0; Row < L.History; ++Row) {
@@ -40,7 +39,8 @@ APPROX_INLINE bool isStable(const Site &S, const Layout &L, const Bits *Window, 
     const double Deviation = (toDouble(V, At(Row)) - Newest - Shift) * Scale;
     Squares += Deviation * Deviation;
   }
-  return Squares <= S.Threshold * S.Threshold * S.History;
+  const double Allowed = S.Threshold * (Mean == 0 ? 1 : Mean * Scale);
+  return Squares <= Allowed * Allowed * S.History && Squares < __builtin_inf();
 }
 
 APPROX_INLINE bool hasSameLengths(const Layout &L, const Run *Runs, const Bits *Results) {

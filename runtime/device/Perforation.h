@@ -102,7 +102,8 @@ private:
     // Fixed point, so that Rank * Units cannot overflow.
     const auto Fraction = uint64_t(double(Units - Whole * KeptUnits) / double(KeptUnits) * 0x1p63);
     const auto Start = [&](uint64_t R) __attribute__((always_inline)) {
-      return R == uint64_t(KeptUnits) ? Units : R * Whole + uint64_t(__uint128_t(R) * Fraction >> 63);
+      return R == uint64_t(KeptUnits) ? Units
+                                      : R * Whole + uint64_t(__uint128_t(R) * Fraction >> 63);
     };
     const uint64_t First = Start(Rank);
     return First + uint64_t(__uint128_t(Start(Rank + 1) - First) * scatter(Rank) >> 32);

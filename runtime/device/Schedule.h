@@ -10,7 +10,8 @@ namespace approx::device {
 /// One chunk for each team, so that a thread's state lives through all its iterations. Clang's
 /// counters go a whole round of chunks past the end, and must stay below `Limit`.
 APPROX_INLINE int64_t teamChunk(int64_t Trips, int64_t Limit) {
-  const int64_t Share = least(divideUp(Trips, lanes::teams()), (Limit - Trips) / 2 / lanes::teams());
+  const int64_t Share =
+      least(divideUp(Trips, lanes::teams()), (Limit - Trips) / 2 / lanes::teams());
   return divideUp(most<int64_t>(Share, 1), lanes::width()) * lanes::width();
 }
 

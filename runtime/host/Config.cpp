@@ -101,9 +101,9 @@ void checkCompiledIn(const Override &Wanted, const Descriptor &Compiled, const s
   };
   const Clauses &C = Wanted.Parsed;
   constexpr std::pair<Technique, const char *> Names[] = {
-      {Perfo, "'perfo'"},         {MemoOut, "'memo(out)'"},   {MemoIn, "'memo(in)'"},
-      {Every, "'every'"},         {Precision, "'precision'"}, {FastMath, "'math(fast)'"},
-      {Guard, "'tolerance'"},     {Shield, "'exact'"}};
+      {Perfo, "'perfo'"},     {MemoOut, "'memo(out)'"},   {MemoIn, "'memo(in)'"},
+      {Every, "'every'"},     {Precision, "'precision'"}, {FastMath, "'math(fast)'"},
+      {Guard, "'tolerance'"}, {Shield, "'exact'"}};
   for (const auto &[Bit, Name] : Names)
     if (C.has(Bit) && !(Compiled.Techniques & Bit))
       Refuse(Name);

@@ -38,8 +38,9 @@ APPROX_EXPORT void __approx_remove_regions(const RegionEntry *Entries, int64_t C
 APPROX_EXPORT void __approx_check_labels() { Runtime::get().checkLabels(); }
 APPROX_EXPORT void __approx_host_launch() { Runtime::get().beginHostLaunch(); }
 
-APPROX_EXPORT int32_t __approx_launch(void *Location, int64_t Device, int32_t Teams, int32_t Threads,
-                                      void *Exact, offload::KernelArguments *Arguments,
+APPROX_EXPORT int32_t __approx_launch(void *Location, int64_t Device, int32_t Teams,
+                                      int32_t Threads, void *Exact,
+                                      offload::KernelArguments *Arguments,
                                       const KernelEntry *Kernel) {
   return Runtime::get().launch(Kernel, {Location, Device, Teams, Threads, Exact, Arguments});
 }

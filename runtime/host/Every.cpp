@@ -128,7 +128,8 @@ std::vector<SavedRun> mergeRuns(std::vector<TypedRun> Runs) {
     auto End = First;
     int64_t Covered = 0;
     while (End != Runs.end() && Covered < Lead.Stride && End->Where.Start == Lead.Start + Covered &&
-           End->Where.Stride == Lead.Stride && End->Where.Count == Lead.Count && !End->Type.Increment)
+           End->Where.Stride == Lead.Stride && End->Where.Count == Lead.Count &&
+           !End->Type.Increment)
       Covered += End++->Type.Size;
     if (Covered > 0 && Covered == Lead.Stride) {
       constexpr Scalar Byte = {0, 0, ScalarType::Unsigned, 1, true, false};

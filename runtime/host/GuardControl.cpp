@@ -11,6 +11,11 @@ constexpr uint64_t EnoughSamples = 32;
 /// A region comes back only well inside its bound, so that it does not flap on the edge.
 constexpr double ReturnMargin = 0.8;
 
+/// A region far inside its bound, by ample samples, is checked in one launch of three. That is as
+/// seldom as lets it back off within three.
+constexpr int LongestRest = 2;
+constexpr uint64_t AmpleSamples = 256;
+
 void accumulate(Estimate &Total, const Estimate &Part) {
   Total.Error += Part.Error;
   Total.Magnitude += Part.Magnitude;
@@ -23,7 +28,8 @@ double relativeError(const Estimate &E) {
 
 /// Large launches get about 4096 samples. Small ones get 128, if that is at most 1 visit in 4.
 uint32_t periodFor(uint64_t Visits) {
-  return std::clamp<uint64_t>(std::max(Visits / 4096, std::min<uint64_t>(Visits / 128, 32)), 4, 2048);
+  return std::clamp<uint64_t>(std::max(Visits / 4096, std::min<uint64_t>(Visits / 128, 32)), 4,
+                              2048);
 }
 
 } // namespace
@@ -41,6 +47,7 @@ void GuardControl::review(const Tallies &Launch) {
   const bool WasBackedOff = BackedOff;
   BackedOff = *Latest > Launch.Tolerance * (BackedOff ? ReturnMargin : 1);
   BackOffs += BackedOff && !WasBackedOff;
+  RestsLeft = Samples >= AmpleSamples && *Latest <= Launch.Tolerance / 2 ? LongestRest : 0;
   OfFill = OfVisits = {};
   UndecidedLaunches = 0;
 }

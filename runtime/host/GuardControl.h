@@ -16,6 +16,10 @@ public:
   /// Forgets what it has learnt about the data, when the clauses change.
   void restart();
 
+  /// Whether the next launch may go unchecked.
+  bool mayRest() const { return RestsLeft > 0; }
+  void rest() { --RestsLeft; }
+
   bool isBackedOff() const { return BackedOff; }
   uint32_t samplePeriod() const { return Period; }
   uint64_t backOffs() const { return BackOffs; }
@@ -26,7 +30,7 @@ private:
   static constexpr uint32_t FirstPeriod = 32;
 
   Estimate OfFill = {}, OfVisits = {};
-  int UndecidedLaunches = 0;
+  int UndecidedLaunches = 0, RestsLeft = 0;
   bool BackedOff = false;
   uint32_t Period = FirstPeriod;
   uint64_t BackOffs = 0;

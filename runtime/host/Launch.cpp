@@ -2,6 +2,7 @@
 #include "Runtime.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace approx::host {
 namespace {
@@ -14,40 +15,61 @@ uint64_t threadsFor(uint64_t TripCount, uint64_t Visits) {
   return Threads / Granule * Granule;
 }
 
+/// libomptarget stops at a few thousand teams, which then take turns with the iterations. A launch
+/// that approximation has made short would spend much of its time waiting for the last of them.
+void useSmallTeams(offload::KernelArguments &Launch, uint32_t DefaultThreads) {
+  constexpr uint64_t FewestTeams = 2048, MostTeams = 65536;
+  const uint32_t Threads = Launch.Threads[0] ? Launch.Threads[0] : DefaultThreads;
+  const uint64_t Teams = (Launch.TripCount + Threads - 1) / Threads;
+  if (Launch.Teams[0] || Teams < FewestTeams || Teams > MostTeams)
+    return;
+  Launch.Teams[0] = Teams;
+  Launch.Threads[0] = Threads;
+}
+
+void shapeLaunch(uint64_t Shape, const std::vector<Region *> &Regions,
+                 offload::KernelArguments &Launch) {
+  uint32_t Visits = 1;
+  bool Perforates = false;
+  for (const Region *R : Regions) {
+    Visits = std::max(Visits, R->approximates() ? R->orders().Visits : 1);
+    Perforates |= R->approximates() && R->perforates();
+  }
+  const bool Walks = Shape & OwnsSchedule && Visits > 1;
+  if (Walks && Launch.TripCount)
+    Launch.TripCount = threadsFor(Launch.TripCount, Visits);
+  if (Shape & AnyTeamCount && (Walks || Perforates))
+    useSmallTeams(Launch, Walks ? 64 : 128);
+}
+
 } // namespace
 
-void Runtime::chooseVersion(const KernelEntry &Kernel, offload::Launch &Request) const {
-  bool Needed = !Kernel.Exact, AsWritten = true;
-  uint32_t Visits = 1;
+std::vector<Region *> Runtime::chooseVersion(const KernelEntry &Kernel, offload::Launch &Request) {
+  std::vector<Region *> Own, Guarded;
+  bool Needed = !Kernel.Exact, AsWritten = true, MayRest = true;
   for (uint64_t I = 0; I < Kernel.RegionCount; ++I) {
     const auto Found = Live.find(Kernel.Regions[I]);
     if (Found == Live.end())
-      return;
-    const Region &R = *Found->second.Record;
-    Needed |= R.approximates() || R.orders().Counting;
+      return {};
+    Region &R = *Own.emplace_back(Found->second.Record);
     const Orders &In = R.orders();
+    Needed |= R.approximates() || In.Counting;
     AsWritten &= In.Enabled && !In.Overridden && !In.Counting && !In.BackedOff;
-    if (R.approximates())
-      Visits = std::max(Visits, R.orders().Visits);
+    if (R.isGuarded() && R.approximates()) {
+      Guarded.push_back(&R);
+      MayRest &= R.guard().mayRest();
+    }
   }
   if (!Needed)
-    return;
-  Request.Kernel = AsWritten ? Kernel.Written : Kernel.Configured;
-  uint64_t &TripCount = Request.Arguments->TripCount;
-  if (Kernel.Resized && Visits > 1 && TripCount)
-    TripCount = threadsFor(TripCount, Visits);
-}
-
-std::vector<Region *> Runtime::watchedBy(const KernelEntry *Kernel) const {
-  std::vector<Region *> Found;
-  for (Region *R : Watched) {
-    const auto IsIt = [&](const Slot *S) { return &S->In == &R->orders(); };
-    const bool InKernel =
-        Kernel && std::any_of(Kernel->Regions, Kernel->Regions + Kernel->RegionCount, IsIt);
-    if (R->approximates() && (InKernel || R->roams()))
-      Found.push_back(R);
-  }
-  return Found;
+    return {};
+  if (AsWritten && MayRest)
+    for (Region *R : std::exchange(Guarded, {}))
+      R->guard().rest();
+  Request.Kernel = !AsWritten        ? Kernel.Configured
+                   : Guarded.empty() ? Kernel.Written
+                                     : Kernel.Checked;
+  shapeLaunch(Kernel.Shape, Own, *Request.Arguments);
+  return Guarded;
 }
 
 void Runtime::sendOrders(int Device, const std::vector<Region *> &Advancing) {
@@ -67,10 +89,12 @@ int Runtime::launch(const KernelEntry *Kernel, offload::Launch Request) {
     return offload::launch(Request);
 
   std::unique_lock Held(Lock);
-  const std::vector<Region *> Advancing = watchedBy(Kernel);
+  std::vector<Region *> Advancing =
+      Kernel ? chooseVersion(*Kernel, Request) : std::vector<Region *>();
+  for (Region *R : Watched)
+    if (R->roams() && R->approximates() && !std::count(Advancing.begin(), Advancing.end(), R))
+      Advancing.push_back(R);
   const bool Current = std::count(CurrentDevices.begin(), CurrentDevices.end(), Device);
-  if (Kernel)
-    chooseVersion(*Kernel, Request);
   Held.unlock();
   if (!Current || !Advancing.empty())
     sendOrders(Device, Advancing);

@@ -27,7 +27,9 @@ struct KernelArguments {
   void **Bases, **Pointers;
   int64_t *Sizes, *Types;
   void **Names, **Mappers;
-  uint64_t TripCount;
+  uint64_t TripCount, Flags;
+  /// 0 where the program does not say.
+  uint32_t Teams[3], Threads[3];
 };
 
 struct Launch {

@@ -110,8 +110,9 @@ void Region::retire() {
     BadField = std::max(BadField, T.BadField);
   }
   if (BadField)
-    warn("region '" + Label + "' at " + Location + " ran exact where an argument was out of range: " +
-         describeRange(field::Id(BadField - 1)));
+    warn(
+        "region '" + Label + "' at " + Location +
+        " ran exact where an argument was out of range: " + describeRange(field::Id(BadField - 1)));
   Own = nullptr;
 }
 

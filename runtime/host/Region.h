@@ -17,6 +17,7 @@ public:
   /// Those in force.
   const std::string &clauses() const { return ClausesInForce; }
   const GuardControl &guard() const { return Control; }
+  GuardControl &guard() { return Control; }
   uint64_t visits() const { return Visits; }
   uint64_t approximated() const { return Approximated; }
 
@@ -24,6 +25,7 @@ public:
   const Orders &orders() const { return Own->In; }
   bool approximates() const;
   bool isGuarded() const { return Compiled.Techniques & Guard; }
+  bool perforates() const { return Compiled.Techniques & Perfo; }
   bool roams() const { return Roams; }
 
   /// Null `Replacement` means the clauses in the source.

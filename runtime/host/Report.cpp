@@ -27,7 +27,8 @@ std::vector<Row> rowsOf(const std::list<Region> &Regions) {
   std::vector<Row> Rows;
   std::map<std::array<std::string, 3>, size_t> Places;
   for (const Region &R : Regions) {
-    const auto [Place, IsNew] = Places.insert({{R.label(), R.location(), R.clauses()}, Rows.size()});
+    const auto [Place, IsNew] =
+        Places.insert({{R.label(), R.location(), R.clauses()}, Rows.size()});
     if (IsNew)
       Rows.push_back({&R});
     Rows[Place->second].Visits += R.visits();

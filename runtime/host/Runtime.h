@@ -59,8 +59,8 @@ private:
 
   void configure(Region &R);
   void requireLabel(const std::string &Label, const std::string &Origin) const;
-  void chooseVersion(const KernelEntry &Kernel, offload::Launch &Request) const;
-  std::vector<Region *> watchedBy(const KernelEntry *Kernel) const;
+  /// Returns the regions whose guards check this launch.
+  std::vector<Region *> chooseVersion(const KernelEntry &Kernel, offload::Launch &Request);
   void sendOrders(int Device, const std::vector<Region *> &Advancing);
   void finish();
 };

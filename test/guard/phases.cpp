@@ -46,7 +46,8 @@ void insideLoop(const double *X, double *Y) {
 int main() {
   std::mt19937 Random(7);
   std::vector<double> X(N), Y(N);
-  for (const auto Kernel : {replayed, lookedUp, narrowed, interpolated, onHost, sequential, insideLoop}) {
+  for (const auto Kernel :
+       {replayed, lookedUp, narrowed, interpolated, onHost, sequential, insideLoop}) {
     for (const bool Rough : {false, true, false}) {
       for (int I = 0; I < N; ++I)
         X[I] = Rough ? 1e7 + double(Random() % 1000) / 1000 : 0.5 + 0.01 * I / N * I / N;

@@ -16,9 +16,9 @@ int main(void) {
 #pragma omp target map(from : Out, In)
   for (int I = 0; I < 8; ++I) {
     const int X = I + 1;
-#pragma approx memo(out : warp) in(X) out(Out[I]) label("entire_memo_out")
+#pragma approx memo(out : warp) in(X)out(Out[I]) label("entire_memo_out")
     Out[I] = X;
-#pragma approx memo(in) in(X) out(In[I])
+#pragma approx memo(in) in(X)out(In[I])
     In[I] = X;
   }
 #pragma approx perfo(large : approx_rt_get_step())

@@ -23,7 +23,7 @@ void expectNearReplays(const std::vector<int> &Y, int Line) {
   do {                                                                                             \
     std::vector<int> Results(N, -1);                                                               \
     int *Y = Results.data();                                                                       \
-    PRAGMA(omp Construct map(tofrom : Y[0 : N]))                                                   \
+    PRAGMA(omp Construct map(tofrom : Y [0:N]))                                                    \
     for (int I = 0; I < N; ++I) {                                                                  \
       const int X = I + 1000000;                                                                   \
       Y[I] = X;                                                                                    \
@@ -47,7 +47,8 @@ void levels(int N) {
 
 void lastIteration(int N) {
   int Last = -1, Runs = 0;
-#pragma omp target teams distribute parallel for lastprivate(Last) reduction(+ : Runs) map(tofrom : Last)
+#pragma omp target teams distribute parallel for lastprivate(Last) reduction(+ : Runs)             \
+    map(tofrom : Last)
   for (int I = 0; I < N; ++I) {
 #pragma approx memo(out : 1 : 3 : 0)
     Runs += 1;

@@ -45,7 +45,7 @@ void sections(int Length) {
   double Sums[3], Doubled[3][100];
 #pragma omp target map(to : Features) map(from : Sums)
   for (int I = 0; I < 3; ++I) {
-#pragma approx memo(in : 2 : 0.02) in(Features[I : Length : 3]) out(Sums[I])
+#pragma approx memo(in : 2 : 0.02) in(Features[I:Length : 3])out(Sums[I])
     {
       Sums[I] = 0;
       for (int F = 0; F < Length; ++F)

@@ -47,9 +47,7 @@ void inputs() {
   TRY(memo(in : 2 : 0), (1, 2, 1, 3, 1, 0.0, -0.0), (0, 1, 0, 3, 4, 5, 6));
 }
 
-void conditions() {
-  TRY(memo(out : 1 : 2 : 1) if (I != 1), (1, 2, 3, 4, 5), (0, 1, 0, 0, 4));
-}
+void conditions() { TRY(memo(out : 1 : 2 : 1) if (I != 1), (1, 2, 3, 4, 5), (0, 1, 0, 0, 4)); }
 
 /// State lasts for one run of the enclosing loop, also where a callee holds the region.
 double same(double X) {

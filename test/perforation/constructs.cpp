@@ -47,9 +47,7 @@ void nested(int Count, int Step) {
   {
 #pragma omp for nowait
 #pragma approx perfo(large : Step)
-    LOOP
-  }
-  expectEveryThird(__LINE__);
+      LOOP} expectEveryThird(__LINE__);
 
 #pragma omp target map(tofrom : Ran)
 #pragma omp teams
@@ -61,17 +59,13 @@ void nested(int Count, int Step) {
   {
 #pragma approx perfo(large : Step)
 #pragma omp loop
-    LOOP
-  }
-  expectEveryThird(__LINE__);
+      LOOP} expectEveryThird(__LINE__);
 
 #pragma omp target map(tofrom : Ran)
   {
 #pragma approx perfo(large : Step)
 #pragma omp loop
-    LOOP
-  }
-  expectEveryThird(__LINE__);
+      LOOP} expectEveryThird(__LINE__);
 
 #pragma approx perfo(large : Step)
 #pragma omp target map(tofrom : Ran)

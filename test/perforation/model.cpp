@@ -60,8 +60,8 @@ struct Case {
 
   std::string clauses() const {
     const bool Steps = Kind == "small" || Kind == "large";
-    return "perfo(" + Kind + ":" + (Steps ? std::to_string(Step) : std::to_string(Rate)) + ") grain(" +
-           std::to_string(Grain) + ") fill(" + Fill + ")";
+    return "perfo(" + Kind + ":" + (Steps ? std::to_string(Step) : std::to_string(Rate)) +
+           ") grain(" + std::to_string(Grain) + ") fill(" + Fill + ")";
   }
   int units() const { return (N + Grain - 1) / Grain; }
   int dropped() const { return int(units() * Rate); }
@@ -107,7 +107,9 @@ void compare(const Case &C, const std::vector<Point> &P) {
 
 int main() {
   std::mt19937 Random(2023);
-  const auto Pick = [&](auto... Choices) { return std::vector{Choices...}[Random() % sizeof...(Choices)]; };
+  const auto Pick = [&](auto... Choices) {
+    return std::vector{Choices...}[Random() % sizeof...(Choices)];
+  };
   for (int Trial = 0; Trial < 1500; ++Trial) {
     const int Rows = Pick(1, 1, 2, 7, 33), Columns = Pick(1, 2, 31, 64, 97);
     const Case C = {Pick("small", "large", "init", "fini", "rand"),

@@ -20,7 +20,8 @@ namespace {
 
 using Arguments = std::vector<std::string>;
 
-constexpr const char *Help = R"(Clang 19 with '#pragma approx'. It takes all of Clang's options, and:
+constexpr const char *Help =
+    R"(Clang 19 with '#pragma approx'. It takes all of Clang's options, and:
   --offload-arch=host    offload to OpenMP's CPU device; 'native' does so where there is no GPU
   -fno-approx            compile the exact program
   --approx-check         list the targets that work here, and how to get the rest
@@ -95,11 +96,13 @@ void addTargets(const Request &R, const Toolchain &Tools, Arguments &Command) {
 
   // Clang derives the triples from the architectures, but the CPU device has none.
   if (Wants("host"))
-    Command.push_back("-fopenmp-targets=" + sys::getProcessTriple() + (Wants("sm_") ? std::string(",") + Nvidia : "") +
+    Command.push_back("-fopenmp-targets=" + sys::getProcessTriple() +
+                      (Wants("sm_") ? std::string(",") + Nvidia : "") +
                       (Wants("gfx") ? std::string(",") + Amd : ""));
   for (const std::string &Name : Wanted) {
     if (Name != "host" && Wants("host"))
-      Command.push_back(std::string("-Xopenmp-target=") + (StringRef(Name).starts_with("gfx") ? Amd : Nvidia));
+      Command.push_back(std::string("-Xopenmp-target=") +
+                        (StringRef(Name).starts_with("gfx") ? Amd : Nvidia));
     if (Name != "host")
       Command.push_back("--offload-arch=" + Name);
   }
@@ -115,9 +118,10 @@ void addTargets(const Request &R, const Toolchain &Tools, Arguments &Command) {
 }
 
 Arguments buildCommand(const Request &R, const Toolchain &Tools, StringRef Self, bool IsCxx) {
-  const std::string Own = (sys::path::parent_path(sys::path::parent_path(Self)) + "/lib/approx").str();
-  Arguments Command = {Tools.Programs + (IsCxx ? "/clang++" : "/clang"), "--start-no-unused-arguments",
-                       "-isystem", Own + "/include"};
+  const std::string Own =
+      (sys::path::parent_path(sys::path::parent_path(Self)) + "/lib/approx").str();
+  Arguments Command = {Tools.Programs + (IsCxx ? "/clang++" : "/clang"),
+                       "--start-no-unused-arguments", "-isystem", Own + "/include"};
   if (R.Approximates)
     append_values(Command, "-D_APPROX=1", "-fplugin=" + Own + "/ApproxPlugin.so",
                   "-fpass-plugin=" + Own + "/ApproxPasses.so");
@@ -129,7 +133,8 @@ Arguments buildCommand(const Request &R, const Toolchain &Tools, StringRef Self,
   if (!R.links())
     return Command;
 
-  append_values(Command, "-L" + Own, "-lapprox", "-lstdc++", "-lm", "-Xlinker", "-rpath", "-Xlinker", Tools.Libraries);
+  append_values(Command, "-L" + Own, "-lapprox", "-lstdc++", "-lm", "-Xlinker", "-rpath",
+                "-Xlinker", Tools.Libraries);
   // An executable exports the whole runtime, so that its libraries share it.
   if (R.Approximates && !R.has({"-shared"}))
     append_values(Command, "-Wl,-u,__approx_startup", "-Wl,--export-dynamic-symbol=*approx_*");
@@ -138,15 +143,17 @@ Arguments buildCommand(const Request &R, const Toolchain &Tools, StringRef Self,
 
 void printCheck(const Toolchain &Tools) {
   const auto Row = [](StringRef Target, Expected<std::string> Found) {
-    outs() << left_justify(Target, 8) << (Found ? "ok, with " + *Found : "missing: " + toString(Found.takeError()))
-           << '\n';
+    outs() << left_justify(Target, 8)
+           << (Found ? "ok, with " + *Found : "missing: " + toString(Found.takeError())) << '\n';
   };
-  const auto NeedsFile = [&](const std::string &Path, StringRef Package, Expected<std::string> Rest) -> Expected<std::string> {
+  const auto NeedsFile = [&](const std::string &Path, StringRef Package,
+                             Expected<std::string> Rest) -> Expected<std::string> {
     if (!Rest || sys::fs::exists(Path))
       return Rest;
     return createStringError("install " + Package + ".");
   };
-  Row("host", NeedsFile(Tools.Libraries + "/libomptarget.so", "libomp-19-dev", Tools.Programs + "/clang"));
+  Row("host",
+      NeedsFile(Tools.Libraries + "/libomptarget.so", "libomp-19-dev", Tools.Programs + "/clang"));
   Row("nvidia", findCuda(""));
   Row("amd", NeedsFile(Tools.Programs + "/ld.lld", "lld-19", findRocmDeviceLibraries()));
   const std::vector<std::string> Gpus = Tools.localGpus();
@@ -171,7 +178,8 @@ int main(int Argc, char **Argv) {
     errs() << "ApproxOffload " APPROX_VERSION "\n";
 
   const Arguments Command = buildCommand(
-      R, Tools, sys::fs::getMainExecutable(Argv[0], reinterpret_cast<void *>(&readRequest)), Name.contains("++"));
+      R, Tools, sys::fs::getMainExecutable(Argv[0], reinterpret_cast<void *>(&readRequest)),
+      Name.contains("++"));
   if (R.IsDryRun) {
     interleave(Command, outs(), [](StringRef Word) { sys::printArg(outs(), Word, false); }, " ");
     outs() << '\n';

@@ -47,14 +47,16 @@ int cudaMajorVersion(const std::string &Folder) {
 
 std::vector<std::string> usualCudaFolders() {
   std::vector<std::string> Folders = {variable("CUDA_HOME"), variable("CUDA_PATH"),
-                                      variable("CONDA_PREFIX"), prefixOf(sys::findProgramByName("ptxas"))};
+                                      variable("CONDA_PREFIX"),
+                                      prefixOf(sys::findProgramByName("ptxas"))};
   // Where scripts/setup puts it.
   if (SmallString<128> Cache; sys::path::cache_directory(Cache))
     Folders.push_back((Cache + "/approx-offload/cuda12").str());
   for (const char *Parent : {"/usr/local", "/opt", "/usr/lib"}) {
     const size_t First = Folders.size();
     std::error_code Fault;
-    for (sys::fs::directory_iterator Entry(Parent, Fault), End; !Fault && Entry != End; Entry.increment(Fault))
+    for (sys::fs::directory_iterator Entry(Parent, Fault), End; !Fault && Entry != End;
+         Entry.increment(Fault))
       if (sys::path::filename(Entry->path()).starts_with("cuda"))
         Folders.push_back(Entry->path());
     std::sort(Folders.begin() + First, Folders.end(), std::greater());
@@ -71,9 +73,10 @@ Expected<Toolchain> Toolchain::find() {
   if (Root.empty())
     Root = "/usr/lib/llvm-19";
   if (!sys::fs::can_execute(Root + "/bin/clang"))
-    return createStringError("no Clang 19 in '" + Root +
-                             "'. Install clang-19, clang-tools-19, libomp-19-dev and lld-19, or set "
-                             "APPROX_LLVM_PATH to the folder that holds bin/clang.");
+    return createStringError(
+        "no Clang 19 in '" + Root +
+        "'. Install clang-19, clang-tools-19, libomp-19-dev and lld-19, or set "
+        "APPROX_LLVM_PATH to the folder that holds bin/clang.");
   return Toolchain{Root + "/bin", Root + "/lib"};
 }
 
@@ -85,7 +88,8 @@ std::vector<std::string> Toolchain::localGpus() const {
       continue;
     const FileRemover Remove(Answer);
     const std::string Program = Programs + Name;
-    if (sys::ExecuteAndWait(Program, {Program}, std::nullopt, {StringRef(), Answer.str(), StringRef()}))
+    if (sys::ExecuteAndWait(Program, {Program}, std::nullopt,
+                            {StringRef(), Answer.str(), StringRef()}))
       continue;
     if (const auto Text = MemoryBuffer::getFile(Answer))
       for (const StringRef Line : split((*Text)->getBuffer(), '\n'))
@@ -97,7 +101,8 @@ std::vector<std::string> Toolchain::localGpus() const {
 
 Expected<std::string> findCuda(StringRef Given) {
   const std::string Chosen = Given.empty() ? variable("APPROX_CUDA_PATH") : Given.str();
-  std::string Fault = Chosen.empty() ? "no CUDA toolkit was found" : "'" + Chosen + "' holds no CUDA toolkit";
+  std::string Fault =
+      Chosen.empty() ? "no CUDA toolkit was found" : "'" + Chosen + "' holds no CUDA toolkit";
   for (const std::string &Folder : Chosen.empty() ? usualCudaFolders() : std::vector{Chosen}) {
     const int Version = cudaMajorVersion(Folder);
     if (Version > NewestCuda)
@@ -110,8 +115,9 @@ Expected<std::string> findCuda(StringRef Given) {
 }
 
 Expected<std::string> findRocmDeviceLibraries() {
-  for (const std::string &Root : {variable("ROCM_PATH"), variable("CONDA_PREFIX") + "/lib",
-                                  std::string("/opt/rocm"), std::string("/usr/lib/x86_64-linux-gnu")})
+  for (const std::string &Root :
+       {variable("ROCM_PATH"), variable("CONDA_PREFIX") + "/lib", std::string("/opt/rocm"),
+        std::string("/usr/lib/x86_64-linux-gnu")})
     if (sys::fs::exists(Root + "/amdgcn/bitcode/ocml.bc"))
       return Root + "/amdgcn/bitcode";
   return createStringError("ROCm's device libraries were not found. Install rocm-device-libs, or "

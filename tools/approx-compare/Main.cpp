@@ -14,18 +14,22 @@ namespace {
 constexpr int OverBound = 1, Failed = 2;
 
 cl::OptionCategory Category("Options");
-cl::list<std::string> Command(cl::Positional, cl::OneOrMore, cl::desc("-- command..."), cl::cat(Category));
-cl::opt<unsigned> Runs("runs", cl::init(5), cl::desc("Timed runs of each kind (default 5)"), cl::cat(Category));
-cl::opt<std::string> MaxError("max-error", cl::value_desc("bound"),
-                              cl::desc("End with status 1 if an output's error is above this, such as 0.1% or 1e-3"),
+cl::list<std::string> Command(cl::Positional, cl::OneOrMore, cl::desc("-- command..."),
                               cl::cat(Category));
-cl::opt<Metric> Chosen("metric", cl::init(L1), cl::desc("The error that --max-error bounds"),
-                       cl::values(clEnumValN(L1, "l1", "sum |a - e| / sum |e| (the default)"),
-                                  clEnumValN(L2, "l2", "the same with Euclidean norms"),
-                                  clEnumValN(Mape, "mape", "the mean of |a - e| / |e|"),
-                                  clEnumValN(Max, "max", "max |a - e| / max |e|"),
-                                  clEnumValN(Mismatch, "mismatch", "the share of values that differ")),
+cl::opt<unsigned> Runs("runs", cl::init(5), cl::desc("Timed runs of each kind (default 5)"),
                        cl::cat(Category));
+cl::opt<std::string>
+    MaxError("max-error", cl::value_desc("bound"),
+             cl::desc("End with status 1 if an output's error is above this, such as 0.1% or 1e-3"),
+             cl::cat(Category));
+cl::opt<Metric>
+    Chosen("metric", cl::init(L1), cl::desc("The error that --max-error bounds"),
+           cl::values(clEnumValN(L1, "l1", "sum |a - e| / sum |e| (the default)"),
+                      clEnumValN(L2, "l2", "the same with Euclidean norms"),
+                      clEnumValN(Mape, "mape", "the mean of |a - e| / |e|"),
+                      clEnumValN(Max, "max", "max |a - e| / max |e|"),
+                      clEnumValN(Mismatch, "mismatch", "the share of values that differ")),
+           cl::cat(Category));
 
 ExitOnError OrExit("approx-compare: error: ", Failed);
 
@@ -33,7 +37,8 @@ double readBound(StringRef Text) {
   const double Scale = Text.consume_back("%") ? 0.01 : 1;
   double Bound = 0;
   if (Text.getAsDouble(Bound) || !(Bound >= 0))
-    OrExit(createStringError("--max-error takes a number such as 0.1% or 1e-3, not '" + MaxError + "'"));
+    OrExit(createStringError("--max-error takes a number such as 0.1% or 1e-3, not '" + MaxError +
+                             "'"));
   return Bound * Scale;
 }
 
@@ -54,11 +59,13 @@ void printTimes(const std::vector<double> &Off, const std::vector<double> &On, b
   for (const auto &[Slow, Fast] : zip(Off, On))
     Ratios.push_back(Slow / Fast);
   const Spread Gain(Ratios);
-  outs() << "time of " << (UsedTimer ? "the program's timer" : "the whole process") << ", median of "
-         << Off.size() << " (least to most)\n"
+  outs() << "time of " << (UsedTimer ? "the program's timer" : "the whole process")
+         << ", median of " << Off.size() << " (least to most)\n"
          << format("  off      %.6f s (%.6f to %.6f)\n", Exact.Median, Exact.Least, Exact.Most)
-         << format("  on       %.6f s (%.6f to %.6f)\n", Approximate.Median, Approximate.Least, Approximate.Most)
-         << format("  speedup  %.2fx (%.2f to %.2f)\n", Exact.Median / Approximate.Median, Gain.Least, Gain.Most);
+         << format("  on       %.6f s (%.6f to %.6f)\n", Approximate.Median, Approximate.Least,
+                   Approximate.Most)
+         << format("  speedup  %.2fx (%.2f to %.2f)\n", Exact.Median / Approximate.Median,
+                   Gain.Least, Gain.Most);
 }
 
 void printErrors(const std::map<std::string, Errors> &Outputs) {
@@ -82,7 +89,8 @@ void printRegions(const json::Array &Regions) {
     const json::Object &Region = *Entry.getAsObject();
     const double Visits = Region.getNumber("visits").value_or(0);
     outs() << "  " << left_justify(Region.getString("label").value_or(""), 20)
-           << format("%14.0f  %11.1f%%  ", Visits, 100 * Region.getNumber("approximated").value_or(0) / std::max(Visits, 1.0))
+           << format("%14.0f  %11.1f%%  ", Visits,
+                     100 * Region.getNumber("approximated").value_or(0) / std::max(Visits, 1.0))
            << Region.getString("clauses").value_or("") << '\n';
   }
 }
@@ -98,7 +106,8 @@ void keepWorst(std::map<std::string, Errors> &Worst, const std::map<std::string,
 int main(int Argc, char **Argv) {
   cl::HideUnrelatedOptions(Category);
   cl::SetVersionPrinter([](raw_ostream &Out) { Out << "ApproxOffload " APPROX_VERSION "\n"; });
-  if (!cl::ParseCommandLineOptions(Argc, Argv, "runs a program with approximation off and on\n", &errs()))
+  if (!cl::ParseCommandLineOptions(Argc, Argv, "runs a program with approximation off and on\n",
+                                   &errs()))
     return Failed;
   const double Bound = MaxError.getNumOccurrences() ? readBound(MaxError) : HUGE_VAL;
   if (Runs == 0)
@@ -121,15 +130,17 @@ int main(int Argc, char **Argv) {
   printRegions(Regions);
   for (const auto &[Name, Found] : Noise)
     if (Found[Mismatch] > 0)
-      outs() << "note: '" << Name << "' differs between exact runs too, by " << format("%.3g", Found[Chosen])
-             << " (" << MetricNames[Chosen] << ")\n";
+      outs() << "note: '" << Name << "' differs between exact runs too, by "
+             << format("%.3g", Found[Chosen]) << " (" << MetricNames[Chosen] << ")\n";
 
   if (Worst.empty() && MaxError.getNumOccurrences())
-    OrExit(createStringError("the program names no result with approx_output, so no error can be bounded"));
+    OrExit(createStringError(
+        "the program names no result with approx_output, so no error can be bounded"));
   int Status = 0;
   for (const auto &[Name, Found] : Worst)
     if (!(Found[Chosen] <= Bound)) {
-      outs() << "the " << MetricNames[Chosen] << " error of '" << Name << "' is above " << MaxError << '\n';
+      outs() << "the " << MetricNames[Chosen] << " error of '" << Name << "' is above " << MaxError
+             << '\n';
       Status = OverBound;
     }
   return Status;

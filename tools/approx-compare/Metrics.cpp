@@ -39,8 +39,10 @@ private:
 
 } // namespace
 
-Expected<std::map<std::string, Errors>> compareOutputs(const Trial &Exact, const Trial &Approximate) {
-  for (const auto &[One, Other] : {std::pair(&Exact, &Approximate), std::pair(&Approximate, &Exact)})
+Expected<std::map<std::string, Errors>> compareOutputs(const Trial &Exact,
+                                                       const Trial &Approximate) {
+  for (const auto &[One, Other] :
+       {std::pair(&Exact, &Approximate), std::pair(&Approximate, &Exact)})
     for (const auto &[Name, Parts] : One->Outputs)
       if (!Other->Outputs.count(Name))
         return createStringError("one run has no output '" + Name + "'");
@@ -48,7 +50,9 @@ Expected<std::map<std::string, Errors>> compareOutputs(const Trial &Exact, const
   std::map<std::string, Errors> Found;
   for (const auto &[Name, Parts] : Exact.Outputs) {
     const std::vector<Values> &Others = Approximate.Outputs.at(Name);
-    const auto SameLength = [](const Values &A, const Values &B) { return A.Header.Count == B.Header.Count; };
+    const auto SameLength = [](const Values &A, const Values &B) {
+      return A.Header.Count == B.Header.Count;
+    };
     if (!std::equal(Parts.begin(), Parts.end(), Others.begin(), Others.end(), SameLength))
       return createStringError("the output '" + Name + "' changes its length from run to run");
     Sums Total;

@@ -100,12 +100,14 @@ Expected<Trial> Trial::run(ArrayRef<std::string> Command, Mode How) {
   Trial Result;
   Result.Seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - Start).count();
   if (Status)
-    return createStringError("with APPROX=" + Twine(Setting) + " the program " +
-                             (Status > 0 ? "ended with status " + itostr(Status) : "failed: " + Why));
+    return createStringError(
+        "with APPROX=" + Twine(Setting) + " the program " +
+        (Status > 0 ? "ended with status " + itostr(Status) : "failed: " + Why));
 
   std::vector<std::string> Paths;
   std::error_code Fault;
-  for (sys::fs::directory_iterator Entry(Folder, Fault), End; !Fault && Entry != End; Entry.increment(Fault))
+  for (sys::fs::directory_iterator Entry(Folder, Fault), End; !Fault && Entry != End;
+       Entry.increment(Fault))
     if (Entry->path() != Report)
       Paths.push_back(Entry->path());
   sort(Paths);

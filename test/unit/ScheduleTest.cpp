@@ -1,0 +1,50 @@
+#include "device/Schedule.h"
+#include "device/Perforation.h"
+
+#include <gtest/gtest.h>
+
+using namespace approx;
+using namespace approx::device;
+
+namespace {
+
+TEST(ScheduleTest, WarpsWalkContiguousRunsThatCoverTheChunk) {
+  constexpr int64_t Lower = 7, Visits = 10;
+  for (const int Width : {32, 64})
+    for (const int Threads : {1, 31, 48, 128, 256})
+      for (const int Size : {1, 31, 33, 640, 10007}) {
+        std::vector<int> Runs(Size);
+        int Endings = 0;
+        lanes::simulate(Width, std::vector(Threads, true), [&] {
+          const Walk Own = walk(Lower, Lower + Size - 1, lanes::thread(), Threads, Visits);
+          int64_t Count = 0;
+          for (int64_t K = Own.First; K <= Own.Last; K += Own.Step, ++Count) {
+            ++Runs.at(K - Lower);
+            Endings += Own.EndsChunk && K == Lower + Size - 1;
+          }
+          EXPECT_EQ(Own.Step, std::min(Width, Threads));
+          // The chunk's last row may be ragged.
+          if (Count && Size >= Visits * Own.Step)
+            EXPECT_GE(Count, Visits - 1);
+        });
+        EXPECT_EQ(Runs, std::vector(Size, 1)) << Width << ' ' << Threads << ' ' << Size;
+        EXPECT_EQ(Endings, 1);
+      }
+}
+
+TEST(ScheduleTest, RandomPicksRiseAndStayInRangeInHugeLoops) {
+  Site S = {};
+  S.Perforation = PerfoKind::Rand;
+  S.Grain = 1;
+  for (const double Rate : {1e-9, 0.3, 0.999}) {
+    S.Rate = Rate;
+    const Plan P(S, (int64_t(1) << 45) + 3, true);
+    for (const int64_t Position : {int64_t(0), P.kept() / 3, P.kept() - 2}) {
+      EXPECT_LT(P.iteration(Position), P.iteration(Position + 1));
+      EXPECT_LT(P.iteration(Position + 1), P.trips());
+      EXPECT_NEAR(double(P.iteration(Position)), double(Position) / (1 - Rate), 1e4);
+    }
+  }
+}
+
+} // namespace

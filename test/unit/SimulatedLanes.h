@@ -1,0 +1,33 @@
+// A backend that runs one team of any warp width on the CPU, each thread a coroutine. A vote or a
+// shuffle that some of its lanes never reach fails the test, where a GPU would hang.
+#ifndef APPROX_TEST_UNIT_SIMULATEDLANES_H
+#define APPROX_TEST_UNIT_SIMULATEDLANES_H
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+namespace approx::lanes {
+
+using Mask = uint64_t;
+
+int width();
+int thread();
+int threads();
+inline int id() { return thread() % width(); }
+inline int team() { return 0; }
+inline int teams() { return 1; }
+Mask active();
+Mask ballot(Mask Lanes, bool Vote);
+uint32_t shuffle(Mask Lanes, uint32_t Value, int From);
+uint32_t teamSum(uint32_t Value);
+/// Lets other threads run, as a real one takes long enough to.
+void fence();
+template <class T> void add(T *Address, T Value) { *Address += Value; }
+
+/// Runs `Work` on the threads that are `Present`, as after a branch that only they took.
+void simulate(int Width, const std::vector<bool> &Present, const std::function<void()> &Work);
+
+} // namespace approx::lanes
+
+#endif
