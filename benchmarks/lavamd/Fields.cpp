@@ -12,7 +12,7 @@
 namespace lavamd {
 namespace {
 
-constexpr int PerThread = 2;
+constexpr int PerThread = 4;
 constexpr int ThreadsPerBox = PerBox / PerThread;
 constexpr int TeamSize = 128;
 
@@ -33,8 +33,10 @@ void computeFields(Cube Grid, const Particle *Particles, double *Potentials, dou
   const int Side = Grid.Side;
   const double Pitch = Grid.Pitch;
   const int Threads = Grid.boxes() * ThreadsPerBox;
+  // One iteration for each thread. Naming a schedule keeps `memo` from choosing its own: here a
+  // thread's visits come from the loop over neighbours.
 #pragma omp target teams distribute parallel for num_teams((Threads + TeamSize - 1) / TeamSize)    \
-    thread_limit(TeamSize)
+    thread_limit(TeamSize) schedule(static)
   for (int Thread = 0; Thread < Threads; ++Thread) {
     const int Box = Thread / ThreadsPerBox;
     const int BoxX = Box % Side, BoxY = Box / Side % Side, BoxZ = Box / Side / Side;
@@ -59,7 +61,7 @@ void computeFields(Cube Grid, const Particle *Particles, double *Potentials, dou
 #pragma approx LAVAMD_CLAUSES out(Fields) label("box")
       {
         Field Sums[PerThread] = {};
-#pragma unroll 4
+#pragma unroll 2
         for (int S = 0; S < PerBox; ++S) {
           for (int T = 0; T < PerThread; ++T) {
             const double X = Targets[T].X - Sources[S].X;
