@@ -23,6 +23,15 @@ Expr *numberOf(VarDecl *Temporary) {
   return underVoidCast(cast<BinaryOperator>(Init)->getLHS());
 }
 
+/// Whether the number is just the call by which HPAC's programs get this field.
+bool readsEnvironment(const Expr *Value, field::Id Field) {
+  const auto *Call = dyn_cast<CallExpr>(Value->IgnoreParenCasts());
+  const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+  return Callee && Callee->getIdentifier() &&
+         ((Field == field::Stride && Callee->getName() == "approx_rt_get_step") ||
+          (Field == field::Rate && Callee->getName() == "approx_rt_get_percentage"));
+}
+
 /// The first two statements declare and use the marker's variable. The third is its text.
 Stmt **operandsOf(IfStmt *Marker) {
   return cast<CompoundStmt>(Marker->getThen())->body_begin() + 2;
@@ -30,6 +39,26 @@ Stmt **operandsOf(IfStmt *Marker) {
 
 const StringLiteral *stringIn(Stmt *S) {
   return cast<StringLiteral>(underVoidCast(S)->IgnoreParenImpCasts());
+}
+
+/// Sema leaves out an operand that it has refused, and has said why.
+bool isIntact(IfStmt *Marker, const Clauses &Written) {
+  size_t Expected =
+      1 + bool(Written.Label) + llvm::count_if(Written.Operands, [](Operand O) { return bool(O); });
+  for (const ListItem &Item : Written.Items)
+    Expected += 1 + bool(Item.Length) + bool(Item.Stride);
+  const ArrayRef<Stmt *> Operands(operandsOf(Marker),
+                                  cast<CompoundStmt>(Marker->getThen())->body_end());
+  return Operands.size() == Expected && llvm::all_of(Operands, [](Stmt *S) {
+           auto *E = dyn_cast<Expr>(S);
+           if (!E || E->containsErrors() || !isa<CastExpr>(E->IgnoreImplicit()->IgnoreParens()))
+             return false;
+           auto *Use = dyn_cast<DeclRefExpr>(underVoidCast(S)->IgnoreParenImpCasts());
+           auto *Variable = Use ? dyn_cast<VarDecl>(Use->getDecl()) : nullptr;
+           const bool IsTemporary = Variable && Variable->getIdentifier() &&
+                                    Variable->getName().starts_with("__approx_");
+           return !IsTemporary || (Variable->hasInit() && !Variable->getInit()->containsErrors());
+         });
 }
 
 } // namespace
@@ -71,6 +100,8 @@ std::optional<Directive> Directive::read(IfStmt *Marker, ASTContext &Context, Di
       Context.getSourceManager().getImmediateExpansionRange(Marker->getIfLoc()).getBegin(),
       {},
       {}};
+  if (!isIntact(Marker, D))
+    return std::nullopt;
   bool Valid = true;
   if (D.Label) {
     const StringLiteral *Label = NextString();
@@ -89,12 +120,23 @@ std::optional<Directive> Directive::read(IfStmt *Marker, ASTContext &Context, Di
       N.TemporaryUse = Use;
       N.Value = numberOf(N.Temporary);
     }
+    const auto Drop = [&] {
+      if (N.Temporary)
+        N.Temporary->setInit(
+            IntegerLiteral::Create(Context, llvm::APInt(64, 0), Context.LongTy, D.Location));
+      N = {};
+    };
     llvm::APFloat Constant(0.0);
     if (N.Value->EvaluateAsFloat(Constant, Context)) {
       D.Values[Field] = Constant.convertToDouble();
       if (const auto Fault = checkRange(field::Id(Field), D.Values[Field]))
         Valid = Diags.report(N.Value->getBeginLoc(), Diag::BadClause, *Fault);
-      N = {};
+      Drop();
+    } else if (readsEnvironment(N.Value, field::Id(Field))) {
+      // A kernel cannot call the host's runtime, which sends it the value instead.
+      D.Values[Field] = Field == field::Stride ? DefaultEnvironmentStep : 0;
+      D.FromEnvironment |= 1U << Field;
+      Drop();
     } else if (isSize(field::Id(Field))) {
       Valid = Diags.report(N.Value->getBeginLoc(), Diag::SizeNotConstant);
     } else if (D.Shape == Form::Loop && !N.Temporary && N.Value->HasSideEffects(Context)) {

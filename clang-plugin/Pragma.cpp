@@ -145,11 +145,12 @@ private:
     const ArrayRef<OpenMPLine> Lines = Ahead.Lines;
     if (Ahead.hasOpenMPLoop() || Parsed.has(Every))
       return 0;
-    // Memo state belongs to the threads that a construct starts.
+    // Memo state belongs to the threads that a construct starts, and nothing may precede `teams`.
     const auto StartsThreads = [](const OpenMPLine &L) {
       return L.isTargetOrTeams() || L.startsWith("parallel");
     };
-    if (Parsed.has(Memo) && llvm::all_of(Lines, StartsThreads))
+    const bool IsInTarget = !Lines.empty() && Lines.front().mustComeFirst();
+    if ((Parsed.has(Memo) || IsInTarget) && llvm::all_of(Lines, StartsThreads))
       return Lines.size();
     return Ahead.Position < Lines.size() && Lines[Ahead.Position].mustComeFirst() ? 0
                                                                                   : Ahead.Position;

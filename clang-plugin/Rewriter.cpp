@@ -74,7 +74,7 @@ private:
     if (D.Name.empty())
       D.Name = llvm::sys::path::filename(Where);
     const auto Size = [&](field::Id Field) {
-      return D.FromEnvironment ? EnvironmentSizeRoom : int32_t(D.Values[Field]);
+      return D.FromEnvironment >> Field & 1 ? EnvironmentSizeRoom : int32_t(D.Values[Field]);
     };
     // A run of unknown length gets a launch that suits the longer ones.
     const double Prediction = D.Numbers[field::Prediction].Value ? 62 : D.Values[field::Prediction];

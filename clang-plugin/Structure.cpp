@@ -30,7 +30,8 @@ bool changes(Stmt *S, const VarDecl *Variable) {
 
 Expr *assignedIn(Stmt *S) {
   auto *Assignment = dyn_cast_or_null<BinaryOperator>(S);
-  return Assignment && Assignment->getOpcode() == BO_Assign ? Assignment->getLHS()->IgnoreParens() : nullptr;
+  return Assignment && Assignment->getOpcode() == BO_Assign ? Assignment->getLHS()->IgnoreParens()
+                                                            : nullptr;
 }
 
 bool isRealLoop(const Stmt *S) { return isLoop(S) && !isWrapper(S); }
@@ -208,8 +209,9 @@ bool isReadLater(const VarDecl *Variable, Stmt *Region, Ancestors Outside) {
     if (Expr *Target = assignedIn(Node))
       Ignore(Target);
     // In older C one counter serves many loops, and each sets it afresh.
-    if (auto *For = dyn_cast<ForStmt>(Node);
-        For && variableOf(assignedIn(For->getInit())) == Variable && !llvm::is_contained(Outside, For))
+    if (auto *For = dyn_cast<ForStmt>(Node); For &&
+                                             variableOf(assignedIn(For->getInit())) == Variable &&
+                                             !llvm::is_contained(Outside, For))
       forEachNode(For, Ignore);
     if (auto *Address = dyn_cast<UnaryOperator>(Node); Address && Address->getOpcode() == UO_AddrOf)
       Found |= !Ignored.count(Node) && rootOf(Address->getSubExpr()) == Variable;

@@ -40,8 +40,8 @@ struct Clauses {
   Operand Label;
   std::vector<ListItem> Items;
   bool HasFill = false;
-  /// A `memo` without numbers.
-  bool FromEnvironment = false;
+  /// A bit for each number of a `memo` that has none.
+  uint32_t FromEnvironment = 0;
 
   bool has(uint32_t Mask) const { return Techniques & Mask; }
   bool has(ListKind List) const;

@@ -182,9 +182,13 @@ private:
     const bool NamesLevel = HasArguments && At + 1 < Tokens.size() && Tokens[At + 1] == ")" &&
                             std::any_of(levels().begin(), levels().end(),
                                         [&](const Keyword &K) { return K.Name == peek(); });
-    Parsed.FromEnvironment = !HasArguments || NamesLevel;
-    if (Parsed.FromEnvironment)
+    if (!HasArguments || NamesLevel) {
+      Parsed.FromEnvironment =
+          1U << field::Threshold |
+          (Parsed.has(MemoIn) ? 1U << field::TableSize
+                              : 1U << field::History | 1U << field::Prediction);
       return !NamesLevel || (once("level") && level());
+    }
     if (Parsed.has(MemoOut))
       return number(field::History) && nextNumber(field::Prediction) &&
              nextNumber(field::Threshold);

@@ -11,7 +11,7 @@ namespace approx {
 namespace {
 
 constexpr StringLiteral EntrySection = "omp_offloading_entries";
-constexpr unsigned KernelIdArgument = 4;
+constexpr unsigned TeamsArgument = 2, KernelIdArgument = 4;
 /// Just after OpenMP has registered the images, so that at exit the devices are still there.
 constexpr int RegistrationPriority = 102;
 
@@ -50,7 +50,9 @@ HostLaunches::HostLaunches(Module &Host) : Host(Host) {
     if (!HostVersion)
       continue;
     Kernel &Known = Kernels[kernelOf(*Launch)];
-    Known.Shape = launchShapeOf(*HostVersion);
+    const auto *Teams = dyn_cast<ConstantInt>(Launch->getArgOperand(TeamsArgument));
+    const bool HasNumTeams = !Teams || !Teams->isZero();
+    Known.Shape = HasNumTeams ? 0 : launchShapeOf(*HostVersion);
     for (Function *F : functionsRunBy(*HostVersion))
       for (const CallInst *Site : hooksIn(*F, Hook::Site))
         if (const auto Found = Regions.find(Directive(Site).SlotName); Found != Regions.end()) {

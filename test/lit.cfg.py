@@ -31,6 +31,8 @@ llvm = os.path.dirname(targets["host"].split("ok, with ")[1])
 config.environment["PATH"] = os.pathsep.join([programs, llvm, os.environ["PATH"]])
 config.environment["OMP_TARGET_OFFLOAD"] = "mandatory"
 config.environment["OMP_NUM_THREADS"] = "3"
+# Unoptimized recursion needs more than a GPU thread's default.
+config.environment["LIBOMPTARGET_STACK_SIZE"] = "8192"
 config.environment["KMP_WARNINGS"] = "off"
 config.environment["KMP_BLOCKTIME"] = "0"
 

@@ -53,6 +53,8 @@ constexpr int MaxNesting = 16;
 constexpr int RunTimeSectionRoom = 64;
 /// History and table entries compiled in for a `memo` that takes its sizes from the environment.
 constexpr int EnvironmentSizeRoom = 8;
+/// Without PERFO_STEP.
+constexpr int DefaultEnvironmentStep = 2;
 
 //===--- From the plugin to the passes
 //----------------------------------------------------------===//
@@ -68,9 +70,10 @@ struct Descriptor {
   FloatFormat Format;
   /// The most demanding fill that the outputs allow.
   FillKind Fill;
-  bool FromEnvironment;
+  /// A bit for each field that HPAC's variables set.
+  uint32_t FromEnvironment;
   /// Whether the file is compiled for a device too.
-  bool Offloaded;
+  uint16_t Offloaded;
   uint16_t Column;
 };
 

@@ -65,8 +65,7 @@ Override parseOverride(std::string Origin, std::string Text) {
     if (!Number.empty())
       C.Values[Field] = parseNumber(Result.Origin, Number, field::Id(Field));
   }
-  if (C.FromEnvironment)
-    readMemoEnvironment(C.Techniques, C.Values.data());
+  readEnvironment(C.FromEnvironment, C.Values.data());
   return Result;
 }
 
@@ -117,29 +116,20 @@ void checkCompiledIn(const Override &Wanted, const Descriptor &Compiled, const s
     Refuse("a table of more than " + std::to_string(Compiled.TableSize));
 }
 
-std::optional<double> readNumberVariable(const char *Name, field::Id Field) {
-  const std::string Text = environment(Name);
-  return Text.empty() ? std::nullopt : std::optional(parseNumber(Name, Text, Field));
-}
-
-uint32_t readMemoEnvironment(uint32_t Techniques, double *Values) {
-  constexpr struct {
-    const char *Name;
-    field::Id Field;
-    uint32_t Users;
-  } Variables[] = {{"HISTORY_SIZE", field::History, MemoOut},
-                   {"PREDICTION_SIZE", field::Prediction, MemoOut},
-                   {"TABLE_SIZE", field::TableSize, MemoIn},
-                   {"THRESHOLD", field::Threshold, Memo}};
-  uint32_t Fields = 0;
-  for (const auto &[Name, Field, Users] : Variables) {
-    const auto Value = Techniques & Users ? readNumberVariable(Name, Field) : std::nullopt;
-    if (!Value)
+uint32_t readEnvironment(uint32_t Wanted, double *Values) {
+  constexpr std::pair<const char *, field::Id> Variables[] = {
+      {"HISTORY_SIZE", field::History}, {"PREDICTION_SIZE", field::Prediction},
+      {"TABLE_SIZE", field::TableSize}, {"THRESHOLD", field::Threshold},
+      {"PERFO_STEP", field::Stride},    {"PERFO_RATE", field::Rate}};
+  uint32_t Found = 0;
+  for (const auto &[Name, Field] : Variables) {
+    const std::string Text = Wanted >> Field & 1 ? environment(Name) : "";
+    if (Text.empty())
       continue;
-    Values[Field] = *Value;
-    Fields |= 1U << Field;
+    Values[Field] = parseNumber(Name, Text, Field);
+    Found |= 1U << Field;
   }
-  return Fields;
+  return Found;
 }
 
 } // namespace approx::host

@@ -22,11 +22,8 @@ Override parseOverride(std::string Origin, std::string Text);
 std::map<std::string, Override> readConfigFile(const std::string &Path);
 void checkCompiledIn(const Override &Wanted, const Descriptor &Compiled, const std::string &Where);
 
-/// Reads the numbers of a `memo` that has none into `Values`, and returns a bit for each field.
-uint32_t readMemoEnvironment(uint32_t Techniques, double *Values);
-
-/// The value of a variable that sets `Field`, if it is set.
-std::optional<double> readNumberVariable(const char *Name, field::Id Field);
+/// Reads those of the `Wanted` fields that HPAC's variables set, and returns a bit for each.
+uint32_t readEnvironment(uint32_t Wanted, double *Values);
 
 } // namespace approx::host
 

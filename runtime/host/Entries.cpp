@@ -9,6 +9,11 @@
 using namespace approx;
 using namespace approx::host;
 
+static double fromEnvironment(field::Id Field, double Default) {
+  double Values[field::Count];
+  return readEnvironment(1U << Field, Values) ? Values[Field] : Default;
+}
+
 void approx_set_enabled(int On) { Runtime::get().setEnabled(On); }
 
 void approx_set(const char *Label, const char *Clauses) {
@@ -18,12 +23,12 @@ void approx_set(const char *Label, const char *Clauses) {
 }
 
 int approx_rt_get_step() {
-  static const double Step = readNumberVariable("PERFO_STEP", field::Stride).value_or(2);
+  static const double Step = fromEnvironment(field::Stride, DefaultEnvironmentStep);
   return int(std::min<double>(Step, INT32_MAX));
 }
 
 float approx_rt_get_percentage() {
-  static const double Rate = readNumberVariable("PERFO_RATE", field::Rate).value_or(0);
+  static const double Rate = fromEnvironment(field::Rate, 0);
   return float(Rate);
 }
 

@@ -35,15 +35,17 @@ void Region::configure(bool Enabled, bool Counting, const Override *Replacement)
   if (Replacement) {
     In.Overridden = ~(1U << field::Condition);
   } else if (Compiled.FromEnvironment) {
-    FromEnvironment.Parsed.Techniques = Compiled.Techniques & Memo;
-    In.Overridden = readMemoEnvironment(Compiled.Techniques, FromEnvironment.Parsed.Values.data());
+    const bool SetsMemo = Compiled.FromEnvironment >> field::Threshold & 1;
+    FromEnvironment.Parsed.Techniques = SetsMemo ? Compiled.Techniques & Memo : 0;
+    In.Overridden = readEnvironment(Compiled.FromEnvironment, FromEnvironment.Parsed.Values.data());
   }
   const Override &Source = Replacement ? *Replacement : FromEnvironment;
   if (In.Overridden) {
     checkCompiledIn(Source, Compiled, Location);
     std::copy(Source.Parsed.Values.begin(), Source.Parsed.Values.end(), In.Values);
-    In.Visits = visitsNeeded(Source.Parsed.Techniques, In.Values[field::History],
-                             In.Values[field::Prediction]);
+    if (Source.Parsed.Techniques)
+      In.Visits = visitsNeeded(Source.Parsed.Techniques, In.Values[field::History],
+                               In.Values[field::Prediction]);
   }
   if (Source.Text != ClausesInForce)
     Control.restart();

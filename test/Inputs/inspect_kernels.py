@@ -49,7 +49,7 @@ for name in written:
     for version in (exact, name, exact + "_configured"):
         code = with_callees(version, bodies)
         assert modes[version] == SPMD, f"{version} left SPMD mode"
-        assert not re.search(r"call [^@\n]*@(__approx|_ZN6approx|__kmpc_alloc_shared)", code), f"{version} has a call left"
+        assert not re.search(r"call [^@\n]*@(__approx|_ZN6approx|__kmpc_alloc_shared|malloc)", code), f"{version} has a call left"
     if options.same:
         assert operations(bodies[exact]) == operations(plain_bodies[exact]), f"{exact} is not plain Clang's"
     if options.float and re.search(options.float, name):

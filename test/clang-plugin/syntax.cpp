@@ -80,6 +80,19 @@ template <int Size> void numbers(double *Y, int N) {
 }
 template void numbers<65>(double *, int);
 
+// What Sema refuses in an argument is reported by Sema alone.
+void refused(double *Y) {
+  // expected-error@+1 {{use of undeclared identifier 'Missing'}}
+#pragma approx perfo(large : Missing)
+  for (int I = 0; I < 9; ++I) {}
+  // expected-error@+1 {{cast from 'double *' to 'double' is not allowed}}
+#pragma approx perfo(large : Y)
+  for (int I = 0; I < 9; ++I) {}
+  // expected-error@+1 {{use of undeclared identifier 'Missing'}}
+#pragma approx memo(in : 2 : 0) in(Missing) out(Y[0])
+  Y[0] = 1;
+}
+
 // expected-error@+1 {{governs a statement, not a declaration}}
 #pragma approx precision(float)
 double Global = 1;

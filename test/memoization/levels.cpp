@@ -43,19 +43,18 @@ void levels(int N) {
   TRY(memo(in : 2 : 0.001) level(thread), target teams loop);
   TRY(memo(in : 2 : 0.001 : 2) level(warp), target teams distribute parallel for);
   TRY(memo(in : 3 : 0.001 : 1) level(block), target teams distribute parallel for num_teams(5));
+  TRY(memo(in : 3 : 0.001 : 1), target teams distribute parallel for schedule(static));
 }
 
-void lastIteration(int N) {
-  int Last = -1, Runs = 0;
-#pragma omp target teams distribute parallel for lastprivate(Last) reduction(+ : Runs)             \
-    map(tofrom : Last)
+void eachIterationOnce(int N) {
+  long Sum = 0;
+#pragma omp target teams distribute parallel for reduction(+ : Sum)
   for (int I = 0; I < N; ++I) {
 #pragma approx memo(out : 1 : 3 : 0)
-    Runs += 1;
-    Last = I;
+    Sum += 1;
+    Sum += I;
   }
-  EQUAL(Runs, N);
-  EQUAL(Last, N - 1);
+  EQUAL(Sum, N * (N + 1L) / 2);
 }
 
 /// Thread 0 never settles. The others outvote it, unless it cannot replay past a barrier.
@@ -109,8 +108,7 @@ void teamForEachItem() {
 int main() {
   for (const int N : {0, 1, 31, 33, 100003}) {
     levels(N);
-    if (N)
-      lastIteration(N);
+    eachIterationOnce(N);
   }
   wholeTeams();
   teamForEachItem();

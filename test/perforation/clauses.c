@@ -1,5 +1,5 @@
 // What is evaluated when, and OpenMP's own clauses on a perforated loop.
-// RUN: %cc -O0 %s -o %t && %on-and-off %t 2>%t.err && FileCheck %s <%t.err
+// RUN: %cc -O0 %s -o %t && %on-and-off %t && %t 2>&1 | FileCheck %s
 // RUN: %cc -O3 %s -o %t && %on-and-off %t
 #include "Check.h"
 
@@ -37,8 +37,9 @@ int main(void) {
   EQUAL(countRuns(100, NAN, 1), 100);
 
   int Last = -1, I = 0;
+// On a GPU, plain Clang 19 loses the `lastprivate` of a `distribute parallel for`.
 #pragma approx perfo(large : STEP)
-#pragma omp target teams distribute parallel for lastprivate(Last, I) map(tofrom : Last, I)
+#pragma omp target parallel for lastprivate(Last, I) map(tofrom : Last, I)
   for (I = 0; I < 1003; ++I)
     Last = I;
   EITHER(Last, 1000, 1002);

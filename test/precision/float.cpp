@@ -126,6 +126,13 @@ void roundKernels(double One) {
 #pragma omp target map(from : Y)
   Y[0] = nudge(One);
   EITHER(Y[0], 1, 1 + Tiny);
+#pragma omp target map(from : Y)
+  {
+#pragma approx precision(float)
+#pragma omp teams num_teams(1)
+    Y[0] = nudge(One + 1);
+  }
+  EITHER(Y[0], 2, 2 + Tiny);
 }
 
 double leaves(double One) {
