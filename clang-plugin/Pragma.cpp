@@ -370,7 +370,8 @@ public:
     Echo.setKind(tok::unknown);
     Echo.setFlag(IsLine ? Token::StartOfLine : Token::LeadingSpace);
     const SourceLocation At = IsLine ? Introducer.Loc : Name.getLocation();
-    PP.CreateString(IsLine ? "#pragma " + Text : " _Pragma(\"" + Lexer::Stringify(Text) + "\") ",
+    PP.CreateString(IsLine ? "#pragma " + Text + "\n"
+                           : " _Pragma(\"" + Lexer::Stringify(Text) + "\") ",
                     Echo, At, At);
     TokenWriter(PP, At).copy(Echo).enter();
   }

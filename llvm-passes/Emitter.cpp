@@ -52,6 +52,14 @@ Value *Emitter::localBytes(uint64_t Size) {
   return local(ArrayType::get(getInt64Ty(), std::max<uint64_t>(divideCeil(Size, 8), 1)));
 }
 
+Value *Emitter::carriedWords(uint64_t Count) {
+  Value *Words = local<uint64_t>(Count);
+  if (int64_t(Count) <= MostUnrolledWords)
+    IRBuilder<>(cast<Instruction>(Words)->getNextNode())
+        .CreateMemSet(Words, getInt8(0), 8 * Count, Align(8));
+  return Words;
+}
+
 void Emitter::leaveIf(Value *Test, BasicBlock *Target) {
   Instruction *Jump = GetInsertBlock()->getTerminator();
   CreateCondBr(CreateIsNotNull(Test), Target, Jump->getSuccessor(0));

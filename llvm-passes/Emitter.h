@@ -17,6 +17,9 @@ constexpr llvm::StringLiteral RuntimePrefix = "__approx_rt_";
 /// On a call of one of them: its loops are too long to unroll.
 constexpr llvm::StringLiteral LargeAttribute = "approx-large";
 
+/// With more words of state than this, a region's loops stay loops and its state stays in memory.
+constexpr int64_t MostUnrolledWords = 160;
+
 /// Every pointer that it returns is a generic one.
 class Emitter : public llvm::IRBuilder<> {
 public:
@@ -38,6 +41,9 @@ public:
   /// A variable of the function.
   llvm::Value *local(llvm::Type *Of);
   llvm::Value *localBytes(uint64_t Size);
+  /// Words that pass through a loop before they are set. ptxas miscompiles such code where they
+  /// start out undefined, so those that may become registers start as zeros.
+  llvm::Value *carriedWords(uint64_t Count);
   template <class T> llvm::Value *local(uint64_t Count = 1) {
     return localBytes(sizeof(T) * Count);
   }

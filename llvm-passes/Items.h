@@ -7,9 +7,6 @@
 
 namespace approx {
 
-/// With more words of state than this, a region's loops stay loops and its state stays in memory.
-constexpr int64_t MostUnrolledWords = 160;
-
 /// The item hooks of one site that have one of some roles.
 class Items {
 public:

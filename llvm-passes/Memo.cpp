@@ -47,8 +47,8 @@ void ListedRegion::addTable(Region &R, const Table &T) const {
                                           Runs,
                                           Remembered.Header,
                                           Remembered.Words,
-                                          Before.local<uint64_t>(Row),
-                                          Before.local<uint64_t>(Row),
+                                          Before.carriedWords(Row),
+                                          Before.carriedWords(Row),
                                           Before.local<MemoVisit>()};
   Before.leaveIf(Before.ask("memo_begin", Arguments, IsLarge), Around.After);
   Emitter(Around.After).run("memo_end", Arguments, IsLarge);
@@ -59,12 +59,9 @@ void ListedRegion::addGuard(Region &R) const {
   Emitter Before(Around.Before), After(Around.After);
   const std::vector<Scalar> Results = Listed.scalars(Result);
   const bool IsLarge = int64_t(Results.size()) > MostUnrolledWords / 2;
-  const SmallVector<Value *> Arguments = {Site.Handle,
-                                          layout(Before.module(), {}, Results),
-                                          Runs,
-                                          Remembered.Header,
-                                          Before.local<uint64_t>(Results.size()),
-                                          Before.local<uint64_t>(Results.size())};
+  const SmallVector<Value *> Arguments = {
+      Site.Handle,       layout(Before.module(), {}, Results), Runs,
+      Remembered.Header, Before.carriedWords(Results.size()),  Before.carriedWords(Results.size())};
   Before.run("guard_begin", Arguments, IsLarge);
   After.leaveIf(After.ask("guard_end", Arguments, IsLarge), Around.Inside);
 }

@@ -102,7 +102,7 @@ void addRescaling(Region &R, const Items &Sums, Value *Site, Value *Position) {
                                           Position,
                                           emitLayout(Before.module(), {}, {}, Scalars),
                                           Runs,
-                                          Before.local<uint64_t>(Scalars.size()),
+                                          Before.carriedWords(Scalars.size()),
                                           Carries};
   const bool IsLarge = int64_t(Scalars.size()) > MostUnrolledWords;
   Before.run("rescale_begin", Arguments, IsLarge);

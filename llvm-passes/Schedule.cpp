@@ -59,8 +59,43 @@ bool distributesByDefault(Function &HostFunction) {
   });
 }
 
+Value *visitsFor(Emitter &Emit, Function &F, ArrayRef<CallInst *> Regions) {
+  Value *Most = Emit.getInt64(1);
+  for (const CallInst *Enter : Regions) {
+    const Directive Source(siteOf(Enter));
+    Value *Own = Emit.getInt64(Source.Compiled.Visits);
+    if (versionOf(F) == Version::Configured)
+      Own = Emit.ask("visits", generic(slotNamed(Emit.module(), Source.SlotName)));
+    Most = Emit.CreateBinaryIntrinsic(Intrinsic::smax, Most, Own);
+  }
+  return Most;
+}
+
+Value *fieldOf(Emitter &Emit, Value *Own, size_t Offset, Type *As) {
+  return Emit.CreateTrunc(Emit.CreateLoad(Emit.getInt64Ty(), Emit.at(Own, Offset)), As);
+}
+
+/// Overwrites OpenMP's answer, if the launch has teams to spare.
+void taper(const StaticInit &Init, Value *Trips, Value *Limit, ArrayRef<CallInst *> Regions) {
+  Emitter Emit(Init.Call->getNextNode());
+  Value *Own = Emit.local<Walk>();
+  Emit.run("tapered_chunk",
+           {Own, Trips, Limit, visitsFor(Emit, *Init.Call->getFunction(), Regions)});
+  Value *Applies =
+      Emit.CreateIsNotNull(fieldOf(Emit, Own, offsetof(Walk, Step), Emit.getInt64Ty()));
+  for (const auto &[Offset, Bound] : {std::pair(offsetof(Walk, First), Init.lower()),
+                                      {offsetof(Walk, Last), Init.upper()},
+                                      {offsetof(Walk, Step), Init.stride()},
+                                      {offsetof(Walk, EndsChunk), Init.isLast()}}) {
+    Type *Of = Bound == Init.isLast() ? Emit.getInt32Ty() : Init.counterType();
+    Emit.CreateStore(
+        Emit.CreateSelect(Applies, fieldOf(Emit, Own, Offset, Of), Emit.CreateLoad(Of, Bound)),
+        Bound);
+  }
+}
+
 /// Clang's default is a chunk of one iteration for each thread, and a new call for each chunk.
-void giveEachTeamOneChunk(Function &Teams) {
+void giveEachTeamOneChunk(Function &Teams, ArrayRef<CallInst *> WalkingRegions) {
   for (CallInst *Call : callsIn(Teams, "__kmpc_distribute_static_init")) {
     const StaticInit Init = {Call};
     const auto *Default =
@@ -73,19 +108,9 @@ void giveEachTeamOneChunk(Function &Teams) {
     Value *Trips = Emit.CreateAdd(Init.load(Emit, Init.upper()), Emit.getInt64(1));
     Value *Limit = Emit.getInt64(maxIntN(Init.counterType()->getIntegerBitWidth()));
     Init.chunk().set(Emit.CreateTrunc(Emit.ask("team_chunk", {Trips, Limit}), Init.counterType()));
+    if (!WalkingRegions.empty())
+      taper(Init, Trips, Limit, WalkingRegions);
   }
-}
-
-Value *visitsFor(Emitter &Emit, Function &F, ArrayRef<CallInst *> Regions) {
-  Value *Most = Emit.getInt64(1);
-  for (const CallInst *Enter : Regions) {
-    const Directive Source(siteOf(Enter));
-    Value *Own = Emit.getInt64(Source.Compiled.Visits);
-    if (versionOf(F) == Version::Configured)
-      Own = Emit.ask("visits", generic(slotNamed(Emit.module(), Source.SlotName)));
-    Most = Emit.CreateBinaryIntrinsic(Intrinsic::smax, Most, Own);
-  }
-  return Most;
 }
 
 /// OpenMP's own answer, one iteration for each thread in turn, tells the thread's number and how
@@ -99,9 +124,7 @@ void walkInRuns(Function &F, const StaticInit &Init, ArrayRef<CallInst *> Region
   Value *Own = Emit.local<Walk>(), *Lower = F.getArg(2), *Upper = F.getArg(3);
   Emit.run("walk", {Own, Lower, Upper, Emit.CreateSub(Init.load(Emit, Init.lower()), Lower),
                     Init.load(Emit, Init.stride()), visitsFor(Emit, F, Regions)});
-  const auto Read = [&](size_t Offset, Type *As) {
-    return Emit.CreateTrunc(Emit.CreateLoad(Emit.getInt64Ty(), Emit.at(Own, Offset)), As);
-  };
+  const auto Read = [&](size_t Offset, Type *As) { return fieldOf(Emit, Own, Offset, As); };
   Emit.CreateStore(Read(offsetof(Walk, First), Init.counterType()), Init.lower());
   Emit.CreateStore(Read(offsetof(Walk, Step), Init.counterType()), Init.stride());
   Emit.CreateStore(Read(offsetof(Walk, EndsChunk), Emit.getInt32Ty()), Init.isLast());
@@ -135,10 +158,13 @@ void reschedule(Function &Kernel, bool Walks) {
     const std::optional<StaticInit> Inner = Regions.empty() ? std::nullopt : findInnerLoop(*F);
     if (!Inner)
       continue;
-    for (User *U : F->users())
-      giveEachTeamOneChunk(*cast<Instruction>(U)->getFunction());
     const auto *Chunk = dyn_cast<ConstantInt>(Inner->chunk());
-    if (Walks && Inner->is(OMPScheduleType::UnorderedStaticChunked) && Chunk && Chunk->isOne())
+    const bool IsOurs =
+        Walks && Inner->is(OMPScheduleType::UnorderedStaticChunked) && Chunk && Chunk->isOne();
+    for (User *U : F->users())
+      giveEachTeamOneChunk(*cast<Instruction>(U)->getFunction(),
+                           IsOurs ? ArrayRef(Regions) : std::nullopt);
+    if (IsOurs)
       walkInRuns(*F, *Inner, Regions);
   }
 }

@@ -108,7 +108,7 @@ State StateHomes::stateOf(CallInst *Enter, Value *Site, uint64_t Words) {
   if (!roams(Enter)) {
     State &Own = Locals[Instance];
     if (!Own.Words)
-      Own.Words = Emit.local<uint64_t>(Words);
+      Own.Words = Emit.carriedWords(Words);
     return Own;
   }
 

@@ -275,6 +275,10 @@ enum LaunchShape : uint64_t {
   AnyTeamCount = 2,
 };
 
+/// A launch of this many teams or more gets extra ones, and its last teams get runs of half the
+/// length. Otherwise the GPU would stand nearly idle while the last long runs finish.
+constexpr int64_t FewestTeamsToTaper = 2048;
+
 /// The versions of one kernel, by their offload ids.
 struct KernelEntry {
   /// Null under a `precision` that surrounds the launch.

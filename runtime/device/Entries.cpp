@@ -120,11 +120,17 @@ APPROX_ENTRY int64_t __approx_rt_team_chunk(int64_t Trips, int64_t Limit) {
   return teamChunk(Trips, Limit);
 }
 
+APPROX_ENTRY void __approx_rt_tapered_chunk(Walk *Into, int64_t Trips, int64_t Limit,
+                                            int64_t Visits) {
+  *Into = taperedChunk(Trips, Limit, Visits, lanes::team(), lanes::teams(), lanes::threads());
+}
+
 APPROX_ENTRY int64_t __approx_rt_visits(const Slot *Region) { return Region->In.Visits; }
 
 APPROX_ENTRY void __approx_rt_walk(Walk *Into, int64_t Lower, int64_t Upper, int64_t Thread,
                                    int64_t Threads, int64_t Visits) {
-  *Into = walk(Lower, Upper, int(Thread), int(Threads), most<int64_t>(Visits, 1));
+  const int64_t Fewest = lanes::teams() < FewestTeamsToTaper ? Visits : Visits / 2;
+  *Into = walk(Lower, Upper, int(Thread), int(Threads), most<int64_t>(Fewest, 1));
 }
 
 #if !defined __NVPTX__ && !defined __AMDGCN__

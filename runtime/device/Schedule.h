@@ -15,6 +15,22 @@ APPROX_INLINE int64_t teamChunk(int64_t Trips, int64_t Limit) {
   return divideUp(most<int64_t>(Share, 1), lanes::width()) * lanes::width();
 }
 
+/// The team's iterations where the launch has more teams than runs of `Visits` need: the first
+/// teams get such runs, and the rest share what is left. `Step` is 0 where there are no such teams.
+APPROX_INLINE Walk taperedChunk(int64_t Trips, int64_t Limit, int64_t Visits, int Team, int Teams,
+                                int Threads) {
+  const int64_t Long = Visits * Threads, Short = Visits / 2 * Threads;
+  if (Teams < FewestTeamsToTaper || Short == 0 || (Teams - 2) * Long < Trips || Trips > Limit / 4)
+    return {};
+  const int64_t LongTeams = most<int64_t>((Trips - Teams * Short) / (Long - Short), 0);
+  const int64_t Share =
+      divideUp(divideUp(Trips - LongTeams * Long, Teams - LongTeams), Threads) * Threads;
+  const int64_t First =
+      least<int64_t>(Team, LongTeams) * Long + most<int64_t>(Team - LongTeams, 0) * Share;
+  const int64_t End = least(First + (Team < LongTeams ? Long : Share), Trips);
+  return {least(First, Trips), End - 1, Trips, First < End && End == Trips};
+}
+
 /// Shares the team's chunk [Lower, Upper] among `Threads` threads. Warps stay idle rather than get
 /// fewer than `Visits` iterations for each lane.
 APPROX_INLINE Walk walk(int64_t Lower, int64_t Upper, int Thread, int Threads, int64_t Visits) {

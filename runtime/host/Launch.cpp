@@ -17,13 +17,13 @@ uint64_t threadsFor(uint64_t TripCount, uint64_t Visits) {
 
 /// libomptarget stops at a few thousand teams, which then take turns with the iterations. A launch
 /// that approximation has made short would spend much of its time waiting for the last of them.
-void useSmallTeams(offload::KernelArguments &Launch, uint32_t DefaultThreads) {
-  constexpr uint64_t FewestTeams = 2048, MostTeams = 65536;
-  const uint32_t Threads = Launch.Threads[0] ? Launch.Threads[0] : DefaultThreads;
+void useSmallTeams(offload::KernelArguments &Launch, bool Walks) {
+  constexpr uint64_t MostTeams = 65536;
+  const uint32_t Threads = Launch.Threads[0] ? Launch.Threads[0] : Walks ? 64 : 128;
   const uint64_t Teams = (Launch.TripCount + Threads - 1) / Threads;
-  if (Launch.Teams[0] || Teams < FewestTeams || Teams > MostTeams)
+  if (Launch.Teams[0] || Teams < FewestTeamsToTaper || Teams > MostTeams)
     return;
-  Launch.Teams[0] = Teams;
+  Launch.Teams[0] = Teams + (Walks ? FewestTeamsToTaper / 2 : 0);
   Launch.Threads[0] = Threads;
 }
 
@@ -39,7 +39,7 @@ void shapeLaunch(uint64_t Shape, const std::vector<Region *> &Regions,
   if (Walks && Launch.TripCount)
     Launch.TripCount = threadsFor(Launch.TripCount, Visits);
   if (Shape & AnyTeamCount && (Walks || Perforates))
-    useSmallTeams(Launch, Walks ? 64 : 128);
+    useSmallTeams(Launch, Walks);
 }
 
 } // namespace

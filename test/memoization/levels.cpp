@@ -43,7 +43,7 @@ void levels(int N) {
   TRY(memo(in : 2 : 0.001) level(thread), target teams loop);
   TRY(memo(in : 2 : 0.001 : 2) level(warp), target teams distribute parallel for);
   TRY(memo(in : 3 : 0.001 : 1) level(block), target teams distribute parallel for num_teams(5));
-  TRY(memo(in : 3 : 0.001 : 1), target teams distribute parallel for schedule(static));
+  TRY(memo(in : 3 : 0.001), target teams distribute parallel for schedule(static));
 }
 
 void eachIterationOnce(int N) {
@@ -110,6 +110,16 @@ int main() {
     levels(N);
     eachIterationOnce(N);
   }
+  // Long enough for a GPU launch to taper.
+  const int Long = (1 << 22) + 5;
+  std::vector<int> Results(Long, -1);
+  int *Y = Results.data();
+#pragma omp target teams distribute parallel for map(tofrom : Y[0 : Long])
+  for (int I = 0; I < Long; ++I) {
+#pragma approx memo(out : 1 : 3 : 0)
+    Y[I] = I + 1000000;
+  }
+  expectNearReplays(Results, __LINE__);
   wholeTeams();
   teamForEachItem();
 }

@@ -32,6 +32,31 @@ TEST(ScheduleTest, WarpsWalkContiguousRunsThatCoverTheChunk) {
       }
 }
 
+TEST(ScheduleTest, TaperedChunksCoverTheLoopOnceAndShrink) {
+  constexpr int Threads = 64;
+  for (const int64_t Visits : {2, 16, 65, 64})
+    for (const int64_t Needed : {2048, 4096, 50001})
+      for (const int64_t Extra : {0, 1, 63}) {
+        const int64_t Trips = Needed * Visits * Threads + Extra;
+        const int Teams = int(Needed + FewestTeamsToTaper / 2);
+        int64_t Next = 0, Endings = 0;
+        for (int Team = 0; Team < Teams; ++Team) {
+          const Walk Own = taperedChunk(Trips, INT32_MAX, Visits, Team, Teams, Threads);
+          ASSERT_EQ(Own.First, Next);
+          ASSERT_EQ(Own.Step, Trips);
+          if (Team == 0)
+            EXPECT_EQ(Own.Last + 1, Visits * Threads);
+          if (Team == Teams - 100)
+            EXPECT_LE(Own.Last + 1 - Own.First, (Visits / 2 + 1) * Threads);
+          Next = Own.Last + 1;
+          Endings += Own.EndsChunk;
+        }
+        EXPECT_EQ(Next, Trips);
+        EXPECT_EQ(Endings, 1);
+      }
+  EXPECT_EQ(taperedChunk(4096 * 64 * 64, INT32_MAX, 64, 0, 4096, Threads).Step, 0);
+}
+
 TEST(ScheduleTest, RandomPicksRiseAndStayInRangeInHugeLoops) {
   Site S = {};
   S.Perforation = PerfoKind::Rand;
