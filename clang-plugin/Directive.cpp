@@ -33,7 +33,7 @@ bool readsEnvironment(const Expr *Value, field::Id Field) {
 }
 
 /// The first two statements declare and use the marker's variable. The third is its text.
-Stmt **operandsOf(IfStmt *Marker) {
+Stmt **statementsOf(IfStmt *Marker) {
   return cast<CompoundStmt>(Marker->getThen())->body_begin() + 2;
 }
 
@@ -47,7 +47,7 @@ bool isIntact(IfStmt *Marker, const Clauses &Written) {
       1 + bool(Written.Label) + llvm::count_if(Written.Operands, [](Operand O) { return bool(O); });
   for (const ListItem &Item : Written.Items)
     Expected += 1 + bool(Item.Length) + bool(Item.Stride);
-  const ArrayRef<Stmt *> Operands(operandsOf(Marker),
+  const ArrayRef<Stmt *> Operands(statementsOf(Marker),
                                   cast<CompoundStmt>(Marker->getThen())->body_end());
   return Operands.size() == Expected && llvm::all_of(Operands, [](Stmt *S) {
            auto *E = dyn_cast<Expr>(S);
@@ -64,7 +64,7 @@ bool isIntact(IfStmt *Marker, const Clauses &Written) {
 } // namespace
 
 Clauses clausesOf(IfStmt *Marker) {
-  const StringRef Text = stringIn(*operandsOf(Marker))->getString().split(' ').second;
+  const StringRef Text = stringIn(*statementsOf(Marker))->getString().split(' ').second;
   return std::get<Clauses>(parseClauses(tokenize(Text)));
 }
 
@@ -85,7 +85,7 @@ bool Directive::ownsWrapper(const Stmt *S) const {
 }
 
 std::optional<Directive> Directive::read(IfStmt *Marker, ASTContext &Context, Diagnostics &Diags) {
-  Stmt **Cursor = operandsOf(Marker);
+  Stmt **Cursor = statementsOf(Marker);
   const auto NextOperand = [&] { return underVoidCast(*Cursor++); };
   const auto NextString = [&] { return stringIn(*Cursor++); };
 

@@ -377,7 +377,7 @@ public:
   }
 };
 
-const PragmaHandlerRegistry::Add<EchoHandler> Registration("approx", "#pragma approx");
+const PragmaHandlerRegistry::Add<EchoHandler> EchoRegistration("approx", "#pragma approx");
 
 } // namespace
 

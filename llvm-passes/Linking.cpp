@@ -62,12 +62,20 @@ void linkNeeded(Module &M, StringRef Path) {
       if (!F.isIntrinsic() && Model != M.end() && Model->hasFnAttribute(Name))
         F.addFnAttr(Model->getFnAttribute(Name));
 
+  // Clang has made the OpenMP runtime internal, and the library must call that very copy.
+  SmallVector<Function *> Opened;
+  for (const Function &Needed : *Library)
+    if (Function *Own = M.getFunction(Needed.getName());
+        Own && Own->hasInternalLinkage() && Needed.isDeclaration())
+      Opened.emplace_back(Own)->setLinkage(GlobalValue::ExternalLinkage);
   Linker::linkModules(M, std::move(Library), Linker::LinkOnlyNeeded,
                       [](Module &Into, const StringSet<> &Linked) {
                         internalizeModule(Into, [&](const GlobalValue &G) {
                           return !G.hasName() || !Linked.count(G.getName());
                         });
                       });
+  for (Function *Own : Opened)
+    Own->setLinkage(GlobalValue::InternalLinkage);
 }
 
 void inlineRuntime(Module &M) {

@@ -16,7 +16,7 @@ constexpr unsigned SharedAddressSpace = 3;
 constexpr uint64_t SharedBytesForState = 16384;
 constexpr uint64_t MostThreadsInTeam = 1024;
 
-RegionInfo infoOf(const CallInst *Enter) { return unpack<RegionInfo>(Enter, 1); }
+RegionInfo regionInfoOf(const CallInst *Enter) { return unpack<RegionInfo>(Enter, 1); }
 
 bool isRecursive(Function &F) {
   const FunctionSet Below = functionsRunBy(F);
@@ -42,7 +42,8 @@ SmallVector<CallInst *> statefulRegionsIn(Function &F) {
   // On the host, the runtime keeps the state of `every` from call to call.
   const uint32_t Stateful = Memo | Guard | (isDeviceModule(*F.getParent()) ? uint32_t(Every) : 0);
   SmallVector<CallInst *> Found = hooksIn(F, Hook::Enter);
-  erase_if(Found, [&](const CallInst *Enter) { return !(infoOf(Enter).Techniques & Stateful); });
+  erase_if(Found,
+           [&](const CallInst *Enter) { return !(regionInfoOf(Enter).Techniques & Stateful); });
   return Found;
 }
 
@@ -88,7 +89,7 @@ StateHomes::StateHomes(Function &F) {
     if (Starts.empty())
       Roaming.insert(Enter);
 
-    const RegionInfo Info = infoOf(Enter);
+    const RegionInfo Info = regionInfoOf(Enter);
     for (Instruction *Start : Starts) {
       Emitter Emit(Start);
       Value *&Header = Locals[Info.Instance].Header;
@@ -104,7 +105,7 @@ StateHomes::StateHomes(Function &F) {
 
 State StateHomes::stateOf(CallInst *Enter, Value *Site, uint64_t Words) {
   Emitter Emit(Enter);
-  const uint32_t Instance = infoOf(Enter).Instance;
+  const uint32_t Instance = regionInfoOf(Enter).Instance;
   if (!roams(Enter)) {
     State &Own = Locals[Instance];
     if (!Own.Words)

@@ -183,6 +183,9 @@ struct Site {
   int32_t TableSize;
   int32_t Tables;
   int32_t Period;
+  /// From the orders.
+  uint32_t SamplePeriod;
+  uint32_t SampleSeed;
   int64_t Stride;
   int64_t Grain;
   double Rate;

@@ -8,9 +8,10 @@
 namespace approx::device {
 
 /// Threads that pass the same `Visit` decide alike, so a warp checks together or not at all.
-APPROX_INLINE bool isSampled(const Site &S, uint64_t Visit) {
-  const Orders &In = S.Region->In;
-  return uint64_t(scatter(Visit + (In.Epoch << 40))) * In.SamplePeriod >> 32 == 0;
+APPROX_INLINE bool isSampled(const Site &S, uint32_t Visit) {
+  uint32_t Draw = (Visit + S.SampleSeed) * 0x85EBCA6BU;
+  Draw = (Draw ^ Draw >> 15) * 0xC2B2AE35U;
+  return uint64_t(Draw) * S.SamplePeriod >> 32 == 0;
 }
 
 struct Deviation {
@@ -55,8 +56,7 @@ APPROX_INLINE void beginGuard(Site &S, const Guarded &G) {
     return;
   S.Active = fits(G.Shape, G.Runs);
   const uint64_t Warp = G.Shape.Arrival == Company::Alone ? 0 : lanes::thread() / lanes::width();
-  S.Sampled = S.Active && isSampled(S, (Warp << 27) + uint64_t(scatter(lanes::team())) * 1021 +
-                                           G.State.Visits++);
+  S.Sampled = S.Active && isSampled(S, scatter(Warp << 32 | lanes::team()) + G.State.Visits++);
   if (S.Active && (S.Sampled || S.BackedOff))
     readResults(G, G.Before);
 }
@@ -123,10 +123,10 @@ APPROX_INLINE bool checkFill(Site &S, Iteration &I, const Outputs &Out) {
       return false;
     // On a GPU the first warps do all the checks, so that none holds up the end of the launch.
     const bool ByPosition = lanes::width() > 1 && !I.Sequential;
-    if (ByPosition ? I.Position * S.Region->In.SamplePeriod >= Plan(S, I.Trips).slots()
+    if (ByPosition ? I.Position * S.SamplePeriod >= Plan(S, I.Trips).slots()
                    : !isSampled(S, I.Position))
       return false;
-    const uint64_t Draw = scatter(~I.Position + (S.Region->In.Epoch << 40));
+    const uint64_t Draw = scatter(I.Position + (uint64_t(S.SampleSeed) << 32));
     I.Checked = int64_t(__uint128_t(Draw) * I.Trips >> 32);
     S.Rerun = true;
     S.Sampled = S.Approximated = false;

@@ -44,10 +44,10 @@ template <class Pointee = const char> APPROX_INLINE Bits load(const Scalar &S, P
     else
       return *reinterpret_cast<const decltype(Word) *>(Address);
   };
-  return S.Size == 8   ? As(uint64_t())
-         : S.Size == 4 ? As(uint32_t())
-         : S.Size == 2 ? As(uint16_t())
-                       : As(uint8_t());
+  return S.Size == 8   ? As(uint64_t(8))
+         : S.Size == 4 ? As(uint32_t(4))
+         : S.Size == 2 ? As(uint16_t(2))
+                       : As(uint8_t(1));
 }
 
 APPROX_INLINE void store(const Scalar &S, char *Address, Bits Value) {

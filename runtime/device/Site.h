@@ -40,6 +40,8 @@ APPROX_INLINE void resolve(Site &S, Slot &Region, const Orders &In, const double
   S.Threshold = Get(field::Threshold, Memo);
   S.Period = int32_t(Get(field::Period, Every));
   S.Tolerance = Get(field::Tolerance, Guard);
+  S.SamplePeriod = In.SamplePeriod;
+  S.SampleSeed = (uint32_t(In.Epoch) << 8) * 0x9E3779B1U;
 
   const bool Wanted = S.Chosen && Written[field::Condition] != 0;
   S.Active = Wanted && !BadField;

@@ -29,7 +29,7 @@ double relativeError(const Estimate &E) {
 /// Large launches get about 4096 samples. Small ones get 128, if that is at most 1 visit in 4.
 uint32_t periodFor(uint64_t Visits) {
   return std::clamp<uint64_t>(std::max(Visits / 4096, std::min<uint64_t>(Visits / 128, 32)), 4,
-                              2048);
+                              4096);
 }
 
 } // namespace

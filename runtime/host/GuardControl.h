@@ -22,6 +22,7 @@ public:
 
   bool isBackedOff() const { return BackedOff; }
   uint32_t samplePeriod() const { return Period; }
+  void keepPeriod(uint32_t InUse) { Period = InUse; }
   uint64_t backOffs() const { return BackOffs; }
   /// Of the approximation at the latest decision, whether or not it was in use.
   std::optional<double> estimatedError() const { return Latest; }

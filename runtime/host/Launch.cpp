@@ -76,7 +76,8 @@ void Runtime::sendOrders(int Device, const std::vector<Region *> &Advancing) {
   const std::unique_lock NoKernels(Launches);
   const std::lock_guard Held(Lock);
   for (Region *R : Advancing)
-    R->advanceEpoch();
+    if (!R->keepsSamples())
+      R->advanceEpoch();
   for (const auto &[Key, Known] : Live)
     Known.Record->sendOrders(Device);
   if (!std::count(CurrentDevices.begin(), CurrentDevices.end(), Device))
@@ -95,8 +96,11 @@ int Runtime::launch(const KernelEntry *Kernel, offload::Launch Request) {
     if (R->roams() && R->approximates() && !std::count(Advancing.begin(), Advancing.end(), R))
       Advancing.push_back(R);
   const bool Current = std::count(CurrentDevices.begin(), CurrentDevices.end(), Device);
+  const bool AllKeepSamples = std::all_of(Advancing.begin(), Advancing.end(), [&](const Region *R) {
+    return R->keepsSamples() && R->isCurrentOn(Device);
+  });
   Held.unlock();
-  if (!Current || !Advancing.empty())
+  if (!Current || !AllKeepSamples)
     sendOrders(Device, Advancing);
 
   const std::shared_lock Running(Launches);

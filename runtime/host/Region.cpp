@@ -4,8 +4,18 @@
 
 #include <cstring>
 #include <random>
+#include <utility>
 
 namespace approx::host {
+namespace {
+
+/// Leaves in `Total` what it has gained since `Seen`.
+void takeNew(Estimate &Total, Estimate &Seen) {
+  const Estimate Old = std::exchange(Seen, Total);
+  Total = {Total.Error - Old.Error, Total.Magnitude - Old.Magnitude, Total.Samples - Old.Samples};
+}
+
+} // namespace
 
 Region::Region(const RegionEntry &Entry) : Own(Entry.Region), Roams(Entry.Roams) {
   std::memcpy(&Compiled, Entry.Description, sizeof Compiled);
@@ -75,7 +85,7 @@ void Region::sendOrders(int Device) {
   Twin &To = Twins[Device];
   if (!To.Where.Address)
     To.Where = offload::findGlobal(Device, Own);
-  To.Revision = Revision;
+  To = {To.Where, Revision};
   const Slot Fresh = {Own->In, {}};
   if (To.Where.Address)
     offload::copy(To.Where, offload::onHost(&Fresh), offsetof(Slot, Out.Visits));
@@ -89,14 +99,26 @@ Tallies Region::readTallies(const Twin &From) const {
 }
 
 void Region::reviewLaunch(int Device) {
-  const Tallies Launch = Device == offload::Host ? Own->Out : readTallies(Twins[Device]);
-  if (Device == offload::Host)
+  Tallies Launch = Own->Out;
+  if (Device == offload::Host) {
     Own->Out.OfFill = Own->Out.OfVisits = {};
+  } else {
+    Twin &From = Twins[Device];
+    Launch = readTallies(From);
+    takeNew(Launch.OfFill, From.OfFill);
+    takeNew(Launch.OfVisits, From.OfVisits);
+  }
   // The host and a roaming region hear of launches that never reach the region.
   if ((Roams || Device == offload::Host) && !Launch.OfFill.Samples && !Launch.OfVisits.Samples)
     return;
   Control.review(Launch);
-  passOnGuardDecision();
+  const uint32_t Period = Control.samplePeriod(), Sent = Own->In.SamplePeriod;
+  KeepsSamples =
+      !Roams && Control.mayRest() && !Own->In.BackedOff && Period < 2 * Sent && Sent < 2 * Period;
+  if (KeepsSamples)
+    Control.keepPeriod(Sent);
+  else
+    passOnGuardDecision();
 }
 
 void Region::retire() {

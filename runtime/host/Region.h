@@ -34,6 +34,9 @@ public:
   /// Starts a new launch: state from earlier ones is void, and the guard draws new samples.
   void advanceEpoch();
 
+  /// Whether the last samples were so many that the next launch may as well draw the same ones.
+  bool keepsSamples() const { return KeepsSamples; }
+
   bool isCurrentOn(int Device) const;
   /// No kernel may be running on the device.
   void sendOrders(int Device);
@@ -48,11 +51,13 @@ private:
   struct Twin {
     offload::Place Where;
     uint64_t Revision = 0;
+    /// Its sums at the last review. Sending orders clears them.
+    Estimate OfFill = {}, OfVisits = {};
   };
 
   Slot *Own;
   Descriptor Compiled;
-  bool Roams;
+  bool Roams, KeepsSamples = false;
   std::string Label, Location, Written, ClausesInForce;
   GuardControl Control;
   uint64_t Revision = 0;

@@ -65,15 +65,15 @@ Request readRequest(int Argc, char **Argv) {
   OrExit(cl::ExpansionContext(Storage, cl::TokenizeGNUCommandLine).expandResponseFiles(All));
   Request R;
   for (StringRef Argument : All) {
+    const bool IsForOneTarget =
+        !R.ForClang.empty() && StringRef(R.ForClang.back()).starts_with("-Xopenmp-target");
     if (Argument == "-fapprox" || Argument == "-fno-approx")
       R.Approximates = Argument == "-fapprox";
     else if (Argument == "--approx-check")
       R.Checks = true;
     else if (Argument == "--approx-dry-run")
       R.IsDryRun = true;
-    else if (!R.ForClang.empty() && StringRef(R.ForClang.back()).starts_with("-Xopenmp-target"))
-      R.ForClang.push_back(Argument.str());
-    else if (Argument.consume_front("--offload-arch="))
+    else if (!IsForOneTarget && Argument.consume_front("--offload-arch="))
       for (const StringRef Name : split(Argument, ','))
         R.Architectures.push_back(Name.str());
     else
