@@ -33,8 +33,7 @@ void computeFields(Cube Grid, const Particle *Particles, double *Potentials, dou
   const int Side = Grid.Side;
   const double Pitch = Grid.Pitch;
   const int Threads = Grid.boxes() * ThreadsPerBox;
-  // One iteration for each thread. Naming a schedule keeps `memo` from choosing its own: here a
-  // thread's visits come from the loop over neighbours.
+  // One iteration for each thread, whose visits come from the loop over neighbours.
 #pragma omp target teams distribute parallel for num_teams((Threads + TeamSize - 1) / TeamSize)    \
     thread_limit(TeamSize) schedule(static)
   for (int Thread = 0; Thread < Threads; ++Thread) {

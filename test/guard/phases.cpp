@@ -63,7 +63,7 @@ int main() {
           HOLDS(Error / Size > 10 * Bound);
         if (Launch >= 4) {
           NEAR(Error / Size, 0, 1.5 * Bound);
-          HOLDS(Rough || Changed > N / 2);
+          HOLDS(Rough || 2 * Changed > N);
         }
       }
     }

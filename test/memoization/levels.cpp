@@ -54,7 +54,7 @@ void eachIterationOnce(int N) {
     Sum += 1;
     Sum += I;
   }
-  EQUAL(Sum, N * (N + 1L) / 2);
+  EQUAL(2 * Sum, N * (N + 1L));
 }
 
 /// Thread 0 never settles. The others outvote it, unless it cannot replay past a barrier.
