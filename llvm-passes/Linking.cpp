@@ -4,6 +4,7 @@
 #include "Emitter.h"
 
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Linker/Linker.h"
@@ -30,6 +31,21 @@ std::string runtimePath(const Module &M) {
 }
 
 bool isRuntime(const Function *F) { return F && F->getName().starts_with(RuntimePrefix); }
+
+constexpr StringLiteral OwnLoopMark = "approx.loop";
+
+void markLoops(Function &F) {
+  LLVMContext &Context = F.getContext();
+  MDNode *Mark = MDNode::get(Context, MDString::get(Context, OwnLoopMark));
+  DenseMap<MDNode *, MDNode *> Marked;
+  for (Instruction &I : instructions(F))
+    if (MDNode *Hints = I.getMetadata(LLVMContext::MD_loop)) {
+      MDNode *&New = Marked[Hints];
+      if (!New)
+        New = makePostTransformationMetadata(Context, Hints, {}, Mark);
+      I.setMetadata(LLVMContext::MD_loop, New);
+    }
+}
 
 Function *withoutUnrolling(Function &F) {
   if (Function *Known = F.getParent()->getFunction((F.getName() + "_large").str()))
@@ -84,7 +100,9 @@ void inlineRuntime(Module &M) {
   linkNeeded(M, runtimePath(M));
   SmallVector<CallBase *> Pending;
   for (Function &F : M)
-    if (!isRuntime(&F))
+    if (isRuntime(&F))
+      markLoops(F);
+    else
       append_range(Pending, callsIn(F, RuntimePrefix));
   while (!Pending.empty()) {
     CallBase *Call = Pending.pop_back_val();
@@ -102,6 +120,14 @@ void inlineRuntime(Module &M) {
   for (Function &F : make_early_inc_range(M))
     if (isRuntime(&F) && F.use_empty())
       F.eraseFromParent();
+}
+
+PreservedAnalyses DropUnrollHintsPass::run(Function &F, FunctionAnalysisManager &) {
+  for (BasicBlock &Block : F)
+    if (findOptionMDForLoopID(Block.getTerminator()->getMetadata(LLVMContext::MD_loop),
+                              OwnLoopMark))
+      Block.getTerminator()->setMetadata(LLVMContext::MD_loop, nullptr);
+  return PreservedAnalyses::all();
 }
 
 } // namespace approx

@@ -3,6 +3,7 @@
 #define APPROX_LLVM_PASSES_LINKING_H
 
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PassManager.h"
 
 namespace approx {
 
@@ -12,6 +13,12 @@ void linkNeeded(llvm::Module &M, llvm::StringRef Path);
 /// Links the runtime's bitcode for the module's target, and inlines every call of it. The
 /// optimizer would too, but only after it has decided each kernel's execution mode.
 void inlineRuntime(llvm::Module &M);
+
+/// Runs after full unrolling. A loop of the runtime's that is still a loop was too large, which is
+/// nothing for LLVM to warn the user of.
+struct DropUnrollHintsPass : llvm::PassInfoMixin<DropUnrollHintsPass> {
+  llvm::PreservedAnalyses run(llvm::Function &F, llvm::FunctionAnalysisManager &);
+};
 
 } // namespace approx
 

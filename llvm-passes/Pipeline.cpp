@@ -136,6 +136,10 @@ extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
                 [](ModulePassManager &Passes, OptimizationLevel) {
                   Passes.addPass(approx::ApproxPass());
                 });
+            Builder.registerVectorizerStartEPCallback(
+                [](FunctionPassManager &Passes, OptimizationLevel) {
+                  Passes.addPass(approx::DropUnrollHintsPass());
+                });
             Builder.registerPeepholeEPCallback([](FunctionPassManager &Passes, OptimizationLevel) {
               Passes.addPass(approx::NarrowPhisPass());
             });

@@ -138,6 +138,18 @@ void inference() {
   EQUAL(Out[2], 30);
 }
 
+/// Too much state to unroll every loop over it, which must draw no warning.
+void wideOutputs() {
+  double Rows[8][40];
+  for (int I = 0; I < 8; ++I) {
+#pragma approx memo(out : 4 : 2 : 0.1) tolerance(0.5)
+    for (int J = 0; J < 40; ++J)
+      Rows[I][J] = 1000 + I + J;
+  }
+  NEAR(Rows[5][39], 1044, isOn() ? 2 : 0);
+  EQUAL(Rows[6][39], 1045);
+}
+
 void withOtherTechniques() {
   double Y[16] = {};
 #pragma approx perfo(large : 2) fill(nearest) memo(out : 1 : 1 : 0) precision(float)
@@ -158,5 +170,6 @@ int main(int Argc, char **) {
   sections(2 + Argc);
   increments();
   inference();
+  wideOutputs();
   withOtherTechniques();
 }
