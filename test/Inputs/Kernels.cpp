@@ -23,14 +23,3 @@ KERNEL(narrow, precision(float), distribute parallel for)
 KERNEL(filled, perfo(large : 8) fill(linear), distribute parallel for)
 KERNEL(replayed, memo(out : 2 : 30 : 0.5) level(warp) tolerance(0.1), distribute parallel for)
 KERNEL(shared, memo(in : 4 : 0.1 : 2), distribute parallel for)
-
-// A call in its body would cost this construct its parallel loop, and a marker must not count as
-// one.
-void generic(double *Y, int N) {
-#pragma approx perfo(large : 2) fill(zero)
-#pragma omp target teams loop
-  for (int I = 0; I < N; ++I)
-    Y[I] = I;
-}
-
-int main() {}

@@ -4,7 +4,7 @@
 
 void notCanonical(int N, double Limit, std::list<int> &Linked) {
 #pragma approx perfo(large : 2)
-  for (double X = 0; X < Limit; X += 1) {} // expected-error {{its variable must be an integer}}
+  for (double X = 0; X < Limit; X += 1) {} // expected-error {{loop is not in OpenMP's canonical form: its variable must be an integer}}
 #pragma approx perfo(large : 2)
   for (; N < 9; ++N) {} // expected-error {{it must start by setting one loop variable}}
 #pragma approx perfo(large : 2)

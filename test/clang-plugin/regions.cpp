@@ -57,9 +57,9 @@ void lists(double *Y, const double *X, const int *Next, int N, Either E, double 
     Y[I] = 1;
 #pragma approx memo(in) in(Many) // expected-error {{a region's lists hold at most 4096 scalars}}
     Y[I] = 1;
-#pragma approx memo(out) // expected-error {{'memo' needs outputs}}
+#pragma approx memo(out) // expected-error {{'memo' needs outputs, and the region writes none}}
     {}
-#pragma approx memo(out) out(Y[J * J]) // expected-error {{which values 'Y[J * J]' stands for}}
+#pragma approx memo(out) out(Y[J * J]) // expected-error {{cannot tell before the region which values 'Y[J * J]' stands for}}
     for (int J = 0; J < 4; ++J)
       Y[J * J] = 1;
 #pragma approx memo(in)
