@@ -1,6 +1,6 @@
 """Checks optimized device IR against that of the same file under -fno-approx.
 
-usage: inspect_kernels.py APPROXIMATE.bc PLAIN.bc [--same] [--float REGEX] [--in-registers]
+usage: inspect_kernels.py APPROXIMATE.bc PLAIN.bc [--same [--any-barriers]] [--float REGEX] [--in-registers]
 """
 
 import argparse
@@ -11,6 +11,7 @@ parser = argparse.ArgumentParser()
 parser.add_argument("approximate")
 parser.add_argument("plain")
 parser.add_argument("--same", action="store_true", help="exact kernels must equal plain Clang's")
+parser.add_argument("--any-barriers", action="store_true", help="but they may keep more barriers")
 parser.add_argument("--float", help="kernels whose written version must do no double arithmetic")
 parser.add_argument("--in-registers", action="store_true", help="no more stack than the exact kernel")
 options = parser.parse_args()
@@ -35,6 +36,8 @@ def with_callees(name, bodies):
 
 
 def operations(body):
+    if options.any_barriers:
+        body = re.sub(r".*@llvm.nvvm.barrier0.*\n", "", body)
     return sorted(re.findall(r"^  (?:%\S+ = )?(?:tail )?(\w+)", body, re.M))
 
 
