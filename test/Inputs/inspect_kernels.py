@@ -18,6 +18,8 @@ options = parser.parse_args()
 
 SPMD = "2"
 DOUBLE_ARITHMETIC = r"= (?:fadd|fsub|fmul|fdiv|frem|fneg|fcmp) [a-z ]*double|call [^@\n]*double @"
+# pi / 2^65. NVIDIA's own cosf multiplies by it in double, for huge arguments only.
+IN_COSF = "0x3BF921FB54442D19"
 
 
 def load(path):
@@ -58,6 +60,7 @@ for name in written:
     if options.float and re.search(options.float, name):
         floats += 1
         left = re.findall(f".*(?:{DOUBLE_ARITHMETIC}).*", with_callees(name, bodies))
+        left = [line for line in left if IN_COSF not in line]
         assert not left, f"{name} computes in double: {left[:3]}"
         assert re.search(DOUBLE_ARITHMETIC, with_callees(exact, bodies)), f"{exact} has no double to lose"
     elif options.in_registers:
