@@ -6,7 +6,7 @@ add_library(benchmark-common STATIC common/Options.cpp)
 add_custom_target(benchmarks ALL)
 
 function(approx_add_benchmark name)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;FLAGS")
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;FLAGS;LIBRARIES")
   set(driver "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/approx-clang++")
   set(flags -O3 -std=c++17 -fopenmp --offload-arch=${APPROX_BENCHMARK_ARCH} ${APPROX_WARNINGS} ${ARG_FLAGS})
   foreach(source ${ARG_SOURCES})
@@ -22,7 +22,8 @@ function(approx_add_benchmark name)
   endforeach()
   set(program "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name}")
   add_custom_command(OUTPUT "${program}"
-    COMMAND "${driver}" ${flags} ${objects} $<TARGET_FILE:benchmark-common> -o "${program}"
+    COMMAND "${driver}" ${flags} ${objects} $<TARGET_FILE:benchmark-common> ${ARG_LIBRARIES}
+      -o "${program}"
     DEPENDS ${objects} benchmark-common
     COMMENT "Linking ${name}"
     COMMAND_EXPAND_LISTS VERBATIM)
