@@ -1,0 +1,3 @@
+#include "Count.h"
+
+int countInLibrary(int N) { return countRuns(N); }

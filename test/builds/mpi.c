@@ -1,0 +1,18 @@
+// Open MPI's wrappers take the compiler from OMPI_CC and OMPI_CXX.
+// REQUIRES: mpi
+// RUN: env OMPI_CC=approx-clang mpicc -fopenmp --offload-arch=native -I %S/../Inputs -c %s -o %t.o
+// RUN: env OMPI_CXX=approx-clang++ mpicxx -fopenmp --offload-arch=native %t.o -o %t
+// DEFINE: %{run} = mpirun --allow-run-as-root --oversubscribe -n 2 %t
+// RUN: env APPROX=on %{run} && env APPROX=off %{run}
+#include "Check.h"
+#include "Inputs/Count.h"
+
+#include <mpi.h>
+
+int main(int Argc, char **Argv) {
+  MPI_Init(&Argc, &Argv);
+  int Runs = countRuns(100);
+  MPI_Allreduce(MPI_IN_PLACE, &Runs, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+  EITHER(Runs, 50, 200);
+  MPI_Finalize();
+}
