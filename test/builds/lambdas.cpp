@@ -34,7 +34,7 @@ int main() {
   {
     const auto Clear = [=](int I) { Y[I] = 0; };
     forSome<4>(N, [=](int I) { Y[I] = 1; });
-    EITHER(countOthers(0, 0), N / 4, N);
+    EITHER(countOthers(0, 0), N / 4.0, N);
 
     // The directive is in the lambda.
     forall(N, Clear);

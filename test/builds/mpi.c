@@ -2,8 +2,7 @@
 // REQUIRES: mpi
 // RUN: env OMPI_CC=approx-clang mpicc -fopenmp --offload-arch=native -I %S/../Inputs -c %s -o %t.o
 // RUN: env OMPI_CXX=approx-clang++ mpicxx -fopenmp --offload-arch=native %t.o -o %t
-// DEFINE: %{run} = mpirun --allow-run-as-root --oversubscribe -n 2 %t
-// RUN: env APPROX=on %{run} && env APPROX=off %{run}
+// RUN: env APPROX=on %mpirun -n 2 %t && env APPROX=off %mpirun -n 2 %t
 #include "Check.h"
 #include "Inputs/Count.h"
 
