@@ -22,8 +22,11 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # The build tree has the layout of an installed one, so the driver finds its files the same way.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(APPROX_LIBRARY_DIR "${PROJECT_BINARY_DIR}/lib/approx")
-configure_file(include/approx.h "${APPROX_LIBRARY_DIR}/include/approx.h" COPYONLY)
-install(FILES include/approx.h DESTINATION lib/approx/include)
+foreach(header approx.h approx/multiword.h approx/multiword_math.h approx/multiword_mpi.h
+    approx/multiword_vector.h approx/multiword_words.h)
+  configure_file(include/${header} "${APPROX_LIBRARY_DIR}/include/${header}" COPYONLY)
+endforeach()
+install(DIRECTORY "${APPROX_LIBRARY_DIR}/include" DESTINATION lib/approx)
 
 set(APPROX_WARNINGS -Wall -Wextra $<$<BOOL:${APPROX_WERROR}>:-Werror>)
 add_compile_options(${APPROX_WARNINGS})

@@ -42,7 +42,7 @@ bool hasNoEffects(const FunctionDecl *F) {
   const StringRef Name = nameOf(F);
   return F->hasAttr<ConstAttr>() || F->hasAttr<PureAttr>() || F->isNoReturn() ||
          (Name.starts_with("omp_get_") && Name != "omp_get_wtime") || Name.starts_with("omp_is_") ||
-         Name.starts_with("__builtin_assume") || Name == "__builtin_prefetch" ||
+         Name.starts_with("__builtin_assume") || Name == "__builtin_prefetch" || Name == "getenv" ||
          Name == "__builtin_is_constant_evaluated";
 }
 
@@ -101,6 +101,8 @@ AccessWalker::Value AccessWalker::evaluateCall(CallExpr *Call) {
                          Build.Context.getSourceManager().isInSystemHeader(Callee->getLocation());
   if (Name.starts_with("__sync_") || Name.starts_with("__atomic_"))
     sideEffect(Call, "an atomic");
+  else if (llvm::is_contained({"malloc", "calloc", "free", "aligned_alloc"}, Name))
+    sideEffect(Call, "an allocation");
   else if (!hasNoEffects(Callee) && InLibrary)
     sideEffect(Call, "a call of '" + Callee->getNameAsString() + "', which has side effects");
   else if (!hasNoEffects(Callee))

@@ -9,7 +9,7 @@ bool setsOwnPrecision(Stmt *S) {
   if (!isMarker(S))
     return false;
   const Clauses Inner = clausesOf(cast<IfStmt>(S));
-  return Inner.has(Precision | Shield);
+  return Inner.has(Precision | Shield | Auto);
 }
 
 void checkConstantsIn(Stmt *S, const llvm::fltSemantics &Narrow, StringRef Format,
@@ -97,7 +97,7 @@ void checkConstants(const Directive &D, Stmt *Region, const ASTContext &Context,
     checkConstantsIn(Region, llvm::APFloat::IEEEsingle(), "float", Context, Diags);
   else if (Format == FloatFormat::Half)
     checkConstantsIn(Region, llvm::APFloat::IEEEhalf(), "half", Context, Diags);
-  else
+  else if (Format == FloatFormat::BFloat16)
     checkConstantsIn(Region, llvm::APFloat::BFloat(), "bfloat16", Context, Diags);
 }
 

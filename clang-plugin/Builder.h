@@ -23,6 +23,8 @@ public:
 
   Builder within(clang::DeclContext *Other) const { return {Sema, Hooks, Other, At}; }
 
+  clang::DeclContext *owner() const { return Owner; }
+
   clang::Sema &Sema;
   clang::ASTContext &Context;
 

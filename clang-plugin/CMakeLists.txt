@@ -11,11 +11,14 @@ approx_add_plugin(ApproxPlugin
     Items.cpp
     Lists.cpp
     LoopHooks.cpp
+    LoopNest.cpp
     Lookahead.cpp
+    Offers.cpp
     Places.cpp
     Plugin.cpp
     Pragma.cpp
     Rewriter.cpp
+    Storage.cpp
     Structure.cpp
     $<TARGET_OBJECTS:approx-clauses>
   HEADERS

@@ -3,6 +3,7 @@
 #include "clang/Basic/DiagnosticFrontend.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 
@@ -21,13 +22,18 @@ constexpr struct {
 
 } // namespace
 
+bool Diagnostics::quietly(llvm::function_ref<bool()> Check) {
+  const llvm::SaveAndRestore Muted(Quiet, true);
+  return Check();
+}
+
 bool Diagnostics::report(SourceLocation Where, Diag Which, StringRef First, StringRef Second,
                          const FixItHint &Fix) {
   const auto &[Severity, Text] = Table[int(Which)];
   const std::string Message = llvm::formatv(Text, First, Second);
   // The host is compiled first, and its errors end the build.
   const bool HostSaidIt = Severity != Level::Error && Compiler.getLangOpts().OpenMPIsTargetDevice;
-  if (HostSaidIt || !Printed.emplace(Where, Which, Message).second)
+  if (Quiet || HostSaidIt || !Printed.emplace(Where, Which, Message).second)
     return false;
 
   DiagnosticsEngine &Engine = Compiler.getDiagnostics();

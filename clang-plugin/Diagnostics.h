@@ -28,8 +28,12 @@ public:
   bool report(clang::SourceLocation Where, Diag Which, llvm::StringRef First = "",
               llvm::StringRef Second = "", const clang::FixItHint &Fix = {});
 
+  /// Runs a check to learn its result, without a word to the user.
+  bool quietly(llvm::function_ref<bool()> Check);
+
 private:
   clang::CompilerInstance &Compiler;
+  bool Quiet = false;
   std::set<std::tuple<clang::SourceLocation, Diag, std::string>> Printed;
 };
 

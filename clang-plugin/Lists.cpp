@@ -71,7 +71,7 @@ bool Lists::addInferred(const Footprint &F, unsigned Roles, StringRef List) {
   Expr *Access = Roles == Key ? F.Where : F.WhereWritten;
   // `every` runs on the host round whole kernels, whose own bounds tests say nothing of its
   // sections.
-  const bool MayBeOutOfBounds = F.IsFenced && Roles != Filled && !D.has(Every);
+  const bool MayBeOutOfBounds = F.IsFenced && (Roles == Filled || !D.has(Every));
   if (!F.Place || MayBeOutOfBounds)
     return Diags.report(Access->getBeginLoc(), Diag::CannotInfer, List,
                         (F.Place ? "the region tests whether to touch '"
@@ -81,9 +81,16 @@ bool Lists::addInferred(const Footprint &F, unsigned Roles, StringRef List) {
   return true;
 }
 
+// HPAC's programs, known by a `memo` without numbers, call such functions of other files.
+bool Lists::trusts(const FunctionDecl &Callee) const {
+  return D.FromEnvironment >> field::Threshold & 1 && isGiven(ListKind::Out) &&
+         Callee.getReturnType()->isArithmeticType() && !Callee.isVariadic() &&
+         llvm::all_of(Callee.parameters(), [](const ParmVarDecl *P) { return P->getType()->isArithmeticType(); });
+}
+
 bool Lists::checkSideEffects(StringRef Kind, bool AllowsOpaque) {
   for (const SideEffect &Effect : Found.SideEffects)
-    if (!Effect.Undefined && !(AllowsOpaque && StringRef(Effect.What).contains("indirect")))
+    if (!Effect.Undefined && !(AllowsOpaque && (StringRef(Effect.What).contains("indirect") || Effect.What == "an allocation")))
       return Diags.report(Effect.Where, Diag::SideEffect, Kind, Effect.What);
   return true;
 }
@@ -126,29 +133,32 @@ bool Lists::addOutputs(uint32_t Techniques) {
     if (!isIn(Listed, ListKind::Out))
       continue;
     const Origin &From = Found.Listed[Index].From;
-    const unsigned Roles = isOnlyAddedTo(From)              ? Result | Increment
-                           : Listed.List == ListKind::InOut ? Result | KeyIfWanted
-                                                            : Result;
-    if (!addListed(Index, Roles, !IsAround))
-      return false;
     const bool IsWritten = llvm::any_of(Found.Footprints, [&](const Footprint &F) {
       return F.isWritten() && (F.From.overlaps(From) || F.From.Path.empty());
     });
     // A pointer that was set from another may be the one that is written, under a second name.
     const auto *Root = From.Path.empty() ? nullptr : dyn_cast<VarDecl>(From.Path.front());
+    const auto Unlisted = llvm::make_filter_range(Found.Footprints, [&](const Footprint &F) {
+      return F.isWritten() && F.From.Depth > 0 && !covers(ListKind::Out, F);
+    });
     const bool MayBeAlias = !IsWritten && Root && Root->isLocalVarDecl() && Root->hasInit() &&
-                            (From.Depth > 0 || Root->getType()->isReferenceType()) &&
-                            llvm::any_of(Found.Footprints, [&](const Footprint &F) {
-                              return F.isWritten() && F.From.Depth > 0 && !covers(ListKind::Out, F);
-                            });
+                            (From.Depth > 0 || Root->getType()->isReferenceType()) && !Unlisted.empty();
+    const bool IsIncrement = MayBeAlias ? llvm::all_of(Unlisted, std::mem_fn(&Footprint::isIncrement)) : isOnlyAddedTo(From);
+    const unsigned Roles = IsIncrement ? Result | Increment
+                           : Listed.List == ListKind::InOut ? Result | KeyIfWanted
+                                                            : Result;
+    if (!addListed(Index, Roles, !IsAround))
+      return false;
     HasAlias |= MayBeAlias;
     if (Replays && SeesAll && !IsWritten && !MayBeAlias && !From.Path.empty())
       Diags.report(Listed.Start->getBeginLoc(), Diag::UnwrittenOutput, text(Listed.Start));
   }
+  // One warning is enough for all the elements of a local array.
+  llvm::SmallPtrSet<const VarDecl *, 4> Named;
   for (const Footprint &F : Found.Footprints)
     if (Replays && F.isWritten() && !F.From.Path.empty() && !covers(ListKind::Out, F) &&
         !(HasAlias && F.From.Depth > 0) &&
-        (!F.From.variable() || isReadLater(F.From.variable(), Region, Outside)))
+        (!F.From.variable() || (isReadLater(F.From.variable(), Region, Outside) && Named.insert(F.From.variable()).second)))
       Diags.report(F.WhereWritten->getBeginLoc(), Diag::MissingOutput, text(F.WhereWritten));
   return true;
 }
@@ -204,6 +214,20 @@ void Lists::warnOfStaleValues(ArrayRef<const VarDecl *> Counters) {
     Diags.report(F.WhereWritten->getBeginLoc(), Diag::StaleValues, text(F.WhereWritten));
     return;
   }
+}
+
+Lists::Staleness Lists::stalenessOf(ArrayRef<const VarDecl *> Counters) const {
+  if (!Found.SideEffects.empty())
+    return Staleness::Lasting;
+  Staleness Worst = Staleness::None;
+  for (const Footprint &F : Found.Footprints) {
+    if (!F.isWritten() || !outlivesRegion(F) ||
+        (F.Place && dependenceOn(Counters, F.Place.Start) == Dependence::None))
+      continue;
+    const bool IsFilled = F.IsAssigned && (!isGiven(ListKind::Out) || covers(ListKind::Out, F));
+    Worst = std::max(Worst, IsFilled ? Staleness::Fillable : Staleness::Lasting);
+  }
+  return Worst;
 }
 
 bool Lists::addFilled(ArrayRef<const VarDecl *> Counters, FillKind &Allowed) {

@@ -21,8 +21,14 @@ public:
   bool addFilled(llvm::ArrayRef<const clang::VarDecl *> Counters, FillKind &Allowed);
   bool addRescaled(const clang::OMPLoopDirective *Construct);
 
+  /// What a skipped iteration would leave undone.
+  enum class Staleness { None, Fillable, Lasting };
+  Staleness stalenessOf(llvm::ArrayRef<const clang::VarDecl *> Counters) const;
+
   const Accesses &accesses() const { return Found; }
   llvm::ArrayRef<Entry> entries() const { return Entries; }
+  /// Whether a call of this function, which has no body, is taken to have no side effects.
+  bool trusts(const clang::FunctionDecl &Callee) const;
   /// Whether a list was inferred, so that a callee's accesses had to be known.
   bool hasInferred() const { return Inferred; }
 

@@ -47,6 +47,10 @@ bool OpenMPLine::isTargetOrTeams() const {
   return startsWith("teams") || (startsWith("target") && !names("data") && !names("update"));
 }
 
+bool OpenMPLine::isStandalone() const {
+  return startsWith("target") && is_contained({"enter", "exit", "update"}, word(2));
+}
+
 bool OpenMPLine::mustComeFirst() const {
   return startsWith("teams") || startsWith("distribute") || startsWith("loop");
 }
@@ -71,7 +75,8 @@ Lookahead::Lookahead(Preprocessor &PP, std::vector<OpenMPLine> Above)
     Found = readStatementOrDeclaration();
   if (Found != Subject::Loop && Found != Subject::Function)
     std::swap(Head, Rest);
-  Rest.push_back(Next);
+  if (Lines.empty() || !Lines.back().isStandalone())
+    Rest.push_back(Next);
 }
 
 void Lookahead::take(Tokens &Into) {
@@ -108,8 +113,11 @@ void Lookahead::readConstructs() {
       Tokens &Line = Lines.emplace_back().Line;
       while (!Next.isOneOf(tok::annot_pragma_openmp_end, tok::eof))
         take(Line);
-      take(Line);
       const OpenMPLine &Last = Lines.back();
+      // What follows is another statement, and a directive there is not nested in this one.
+      if (Last.isStandalone())
+        return Line.push_back(Next);
+      take(Line);
       if (!Last.isLoop() && !Last.isTargetOrTeams() && !Last.startsWith("parallel"))
         return;
     } else if (Next.is(tok::annot_pragma_loop_hint)) {

@@ -18,6 +18,8 @@ struct OpenMPLine {
   bool isLoop() const;
   /// `target` or `teams`, alone or combined, but not a data construct.
   bool isTargetOrTeams() const;
+  /// A data construct with no statement of its own.
+  bool isStandalone() const;
   /// Whether OpenMP forbids, or the kernel's mode suffers from, a statement just before it.
   bool mustComeFirst() const;
   /// The index of the first token inside the clause's parentheses, or 0.

@@ -44,21 +44,6 @@ private:
   llvm::DenseSet<Stmt *> Seen;
 };
 
-bool canPerforate(OMPLoopDirective *Loop, Diagnostics &Diags) {
-  if (const auto *Ordered = Loop->getSingleClause<OMPOrderedClause>())
-    return Diags.report(Ordered->getBeginLoc(), Diag::CannotPerforate, "'ordered'");
-  for (const Expr *Dependent : Loop->finals_conditions())
-    if (Dependent)
-      return Diags.report(Dependent->getBeginLoc(), Diag::CannotPerforate,
-                          "a 'collapse' that is not rectangular");
-  const Stmt *Ordered = nullptr;
-  forEachNode(Loop->getBody(), [&](Stmt *Node) {
-    if (isa<OMPOrderedDirective>(Node))
-      Ordered = Node;
-  });
-  return !Ordered || Diags.report(Ordered->getBeginLoc(), Diag::CannotPerforate, "'ordered'");
-}
-
 /// A slot that runs nothing would hand such a variable a value that was never set.
 bool hasLastPrivateValue(OMPLoopDirective *Loop) {
   return llvm::any_of(listedIn<OMPLastprivateClause>(Loop), [&](const Expr *Listed) {
@@ -116,10 +101,22 @@ void finishLinearVariables(OMPLinearClause *Linear, const HookedLoop &Loop, cons
 
 } // namespace
 
-std::optional<HookedLoop> hookOpenMPLoop(OMPLoopDirective *Loop, Expr *Site, const Builder &Build,
-                                         Diagnostics &Diags) {
-  if (!canPerforate(Loop, Diags))
-    return std::nullopt;
+bool canPerforate(OMPLoopDirective *Loop, Diagnostics &Diags) {
+  if (const auto *Ordered = Loop->getSingleClause<OMPOrderedClause>())
+    return Diags.report(Ordered->getBeginLoc(), Diag::CannotPerforate, "'ordered'");
+  for (const Expr *Dependent : Loop->finals_conditions())
+    if (Dependent)
+      return Diags.report(Dependent->getBeginLoc(), Diag::CannotPerforate,
+                          "a 'collapse' that is not rectangular");
+  const Stmt *Ordered = nullptr;
+  forEachNode(Loop->getBody(), [&](Stmt *Node) {
+    if (isa<OMPOrderedDirective>(Node))
+      Ordered = Node;
+  });
+  return !Ordered || Diags.report(Ordered->getBeginLoc(), Diag::CannotPerforate, "'ordered'");
+}
+
+HookedLoop hookOpenMPLoop(OMPLoopDirective *Loop, Expr *Site, const Builder &Build) {
   // A plain `simd` has no helper for its count, but its condition is `iv < count`.
   Expr *Count = Loop->getDirectiveKind() == llvm::omp::OMPD_simd ||
                         Loop->getDirectiveKind() == llvm::omp::OMPD_target_simd

@@ -19,9 +19,11 @@ struct HookedLoop {
   llvm::SmallVector<clang::Stmt *> Updates;
 };
 
-/// `Site` is a call of the site hook. These report what is wrong, and then return nothing.
-std::optional<HookedLoop> hookOpenMPLoop(clang::OMPLoopDirective *Loop, clang::Expr *Site,
-                                         const Builder &Build, Diagnostics &Diags);
+/// Reports what is wrong, and then returns false.
+bool canPerforate(clang::OMPLoopDirective *Loop, Diagnostics &Diags);
+
+/// `Site` is a call of the site hook.
+HookedLoop hookOpenMPLoop(clang::OMPLoopDirective *Loop, clang::Expr *Site, const Builder &Build);
 std::optional<HookedLoop> hookSequentialLoop(clang::Stmt *Loop, clang::Expr *Site,
                                              const Builder &Build, Diagnostics &Diags);
 

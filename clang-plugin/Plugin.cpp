@@ -2,7 +2,6 @@
 #include "Pragma.h"
 #include "Rewriter.h"
 
-#include "clang/AST/Attr.h"
 #include "clang/AST/DeclFriend.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendPluginRegistry.h"
@@ -94,12 +93,12 @@ private:
 
 class Consumer : public SemaConsumer {
 public:
-  explicit Consumer(CompilerInstance &Compiler)
-      : Compiler(Compiler), Pragmas(std::make_shared<PragmaState>(Compiler)) {
+  Consumer(CompilerInstance &Compiler, FormatSet References)
+      : Compiler(Compiler), References(References), Pragmas(std::make_shared<PragmaState>(Compiler)) {
     installPragmaHandlers(Compiler.getPreprocessor(), Pragmas);
   }
 
-  void InitializeSema(Sema &S) override { File.emplace(S, Pragmas->Diags); }
+  void InitializeSema(Sema &S) override { File.emplace(S, Pragmas->Diags, References); }
 
   bool HandleTopLevelDecl(DeclGroupRef Group) override {
     for (Decl *D : Group)
@@ -119,6 +118,7 @@ public:
 
 private:
   CompilerInstance &Compiler;
+  FormatSet References;
   std::shared_ptr<PragmaState> Pragmas;
   std::optional<Unit> File;
 
@@ -129,37 +129,30 @@ private:
   }
 
   /// The passes get no options, so what they need of the command line travels in the IR.
-  void nameInputs(ASTContext &Context) {
-    std::string Paths = Context.getLangOpts().OMPHostIRFile;
-    for (const CodeGenOptions::BitcodeFileToLink &Library :
-         Compiler.getCodeGenOpts().LinkBitcodeFiles)
+  void nameInputs(const ASTContext &Context) const {
+    std::string Lines = InputsMark + Context.getLangOpts().OMPHostIRFile + '\n';
+    for (const CodeGenOptions::BitcodeFileToLink &Library : Compiler.getCodeGenOpts().LinkBitcodeFiles)
       if (!StringRef(Library.Filename).contains("libomptarget"))
-        Paths += '\n' + Library.Filename;
-    TranslationUnitDecl *Top = Context.getTranslationUnitDecl();
-    const Builder Build(File->Sema, File->Hooks, Top, {});
-    Expr *Text = Build.bytes(Paths);
-    VarDecl *Inputs = VarDecl::Create(Context, Top, {}, {}, &Context.Idents.get(InputsSymbol),
-                                      Text->getType(), nullptr, SC_Extern);
-    Inputs->setInit(Text);
-    Inputs->addAttr(WeakAttr::CreateImplicit(Context));
-    Inputs->addAttr(NoDebugAttr::CreateImplicit(Context));
-    Inputs->addAttr(AsmLabelAttr::CreateImplicit(Context, InputsSymbol, false));
-    Inputs->addAttr(OMPDeclareTargetDeclAttr::CreateImplicit(
-        Context, OMPDeclareTargetDeclAttr::MT_To, OMPDeclareTargetDeclAttr::DT_NoHost, nullptr,
-        false, 0));
-    Compiler.getASTConsumer().HandleTopLevelDecl(DeclGroupRef(Inputs));
+        Lines += Library.Filename + '\n';
+    Compiler.getCodeGenOpts().RecordCommandLine.insert(0, Lines + '\n');
   }
 };
 
 class Action : public PluginASTAction {
+  FormatSet References = 0;
+
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler, StringRef) override {
     // The job that compiles the host's IR has no source.
     if (!Compiler.hasPreprocessor())
       return std::make_unique<ASTConsumer>();
-    return std::make_unique<Consumer>(Compiler);
+    return std::make_unique<Consumer>(Compiler, References);
   }
 
-  bool ParseArgs(const CompilerInstance &, const std::vector<std::string> &) override {
+  /// The driver passes on each -fapprox-reference as a format's name.
+  bool ParseArgs(const CompilerInstance &, const std::vector<std::string> &Arguments) override {
+    for (const FloatFormat Format : AllFormats)
+      if (llvm::is_contained(Arguments, FormatNames[int(Format)]))
+        References |= bitOf(Format);
     return true;
   }
   ActionType getActionType() override { return AddBeforeMainAction; }

@@ -118,12 +118,18 @@ public:
         Hoisted.push_back(field::Id(Field));
 
     writeLines(Lines.take_front(Split), false);
-    if (CanWrap && (!Hoisted.empty() || !Ahead.hasOpenMPLoop() || Parsed.has(Every)))
+    if (CanWrap && (!Hoisted.empty() || !Ahead.hasOpenMPLoop() || Parsed.has(Every | Storage | Auto)))
       writeWrapper();
     if (!IsLoop && !IsFunction)
       writeMarker(Form::Statement);
     Out.copy(Ahead.InnerWrappers);
+    // OpenMP allows such a line only among the statements of a block.
+    const bool NeedsBraces = !Lines.empty() && Lines.back().isStandalone();
+    if (NeedsBraces)
+      Out.code("{");
     writeLines(Lines.drop_front(Split), true);
+    if (NeedsBraces)
+      Out.code("}");
     Out.copy(Ahead.Head);
     if (IsLoop || IsFunction)
       writeMarker(IsLoop ? Form::Loop : Form::Function);
@@ -143,14 +149,14 @@ private:
   /// How many of the OpenMP lines stay outside the directive.
   size_t placeAmongLines(const Lookahead &Ahead) const {
     const ArrayRef<OpenMPLine> Lines = Ahead.Lines;
-    if (Ahead.hasOpenMPLoop() || Parsed.has(Every))
+    if (Ahead.hasOpenMPLoop() || Parsed.has(Every | Storage))
       return 0;
     // Memo state belongs to the threads that a construct starts, and nothing may precede `teams`.
     const auto StartsThreads = [](const OpenMPLine &L) {
       return L.isTargetOrTeams() || L.startsWith("parallel");
     };
     const bool IsInTarget = !Lines.empty() && Lines.front().mustComeFirst();
-    if ((Parsed.has(Memo) || IsInTarget) && llvm::all_of(Lines, StartsThreads))
+    if ((Parsed.has(Memo | Auto) || IsInTarget) && llvm::all_of(Lines, StartsThreads))
       return Lines.size();
     return Ahead.Position < Lines.size() && Lines[Ahead.Position].mustComeFirst() ? 0
                                                                                   : Ahead.Position;
@@ -237,6 +243,15 @@ private:
   }
 };
 
+/// The marker is not the user's code, and must not fail a build whose warnings are errors.
+void excuseStyle(DiagnosticsEngine &Engine, SourceLocation Begin, SourceLocation End) {
+  Engine.pushMappings(Begin);
+  for (const char *Group : {"bad-function-cast", "c99-extensions", "comma", "gcc-compat", "old-style-cast",
+                            "reserved-identifier", "shadow-all", "unreachable-code-aggressive", "unsafe-buffer-usage"})
+    Engine.setSeverityForGroup(diag::Flavor::WarningOrError, Group, diag::Severity::Ignored, Begin);
+  Engine.popMappings(End);
+}
+
 class ApproxHandler : public PragmaHandler {
 public:
   explicit ApproxHandler(std::shared_ptr<PragmaState> State)
@@ -245,6 +260,7 @@ public:
   void HandlePragma(Preprocessor &PP, PragmaIntroducer, Token &Name) override {
     const SourceLocation At = Name.getLocation();
     const Tokens Line = readLine(PP);
+    excuseStyle(PP.getDiagnostics(), At, Line.back().getLocation());
     const std::optional<Clauses> Parsed = parse(PP, Line, At);
     if (!Parsed)
       return;
@@ -293,10 +309,10 @@ private:
       return State->Diags.report(At, Diag::NoStatement);
     if (Ahead.Found == Subject::Declaration)
       return State->Diags.report(At, Diag::OnDeclaration);
-    if (Ahead.Found == Subject::Function && Parsed.has(~(Arithmetic | Shield)))
+    if (Ahead.Found == Subject::Function && Parsed.has(~(Arithmetic | Shield | Auto)))
       return State->Diags.report(At, Diag::OnFunction);
     if (Ahead.Found != Subject::Loop && Parsed.has(Perfo))
-      return State->Diags.report(Ahead.Rest.front().getLocation(), Diag::NeedsLoop);
+      return State->Diags.report(Ahead.Rest.empty() ? At : Ahead.Rest.front().getLocation(), Diag::NeedsLoop);
     // Sema would not get as far as the rewriter: `scan` must stand directly in the loop's body.
     for (const Token &T : Ahead.hasOpenMPLoop() ? Ahead.Lines.back().Line : Tokens())
       if (T.is(tok::identifier) && T.getIdentifierInfo()->isStr("inscan"))

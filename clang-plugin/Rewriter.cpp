@@ -2,13 +2,14 @@
 #include "Rewriter.h"
 
 #include "Arithmetic.h"
-#include "CanonicalLoop.h"
 #include "Lists.h"
 #include "LoopHooks.h"
+#include "Offers.h"
+#include "Storage.h"
 
 #include "clang/AST/ASTLambda.h"
-#include "clang/AST/Attr.h"
 #include "clang/AST/StmtCXX.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
 using namespace clang;
@@ -23,7 +24,6 @@ public:
         Build(File.Sema, File.Hooks, Around.Owner, D.Location), Region(D.Marker->getElse()) {}
 
   void run() {
-    describe();
     if (D.Shape == Form::Function)
       takeRestOfFunction();
     if (isa<DeclStmt>(Region)) {
@@ -34,8 +34,12 @@ public:
       Diags.report(Jump->getBeginLoc(), Diag::JumpIn);
       return;
     }
-    Stmt *Rewritten =
-        D.Shape == Form::Loop ? rewriteLoop() : governed(Region, D.Techniques, Outside, Build);
+    if (D.Shape == Form::Loop && !(Nest = LoopNest::find(D, Outside, Build.Context.getLangOpts(), Diags)))
+      return;
+    if (D.has(Auto))
+      offer();
+    describe();
+    Stmt *Rewritten = Nest ? rewriteLoop() : governed(Region, D.Techniques, Outside, Build);
     if (!Rewritten)
       return;
     // Code generation takes the first branch of `if !consteval`, and constant evaluation the
@@ -46,7 +50,9 @@ public:
     D.Marker->setElse(Function && Function->isConstexpr() && !isLambdaCallOperator(Function)
                           ? Region
                           : Build.block({}));
-    if (!D.has(Shield))
+    if (D.has(Auto))
+      Diags.report(D.Location, Diag::Offered, D.Name, llvm::join(techniqueNames(D.Techniques & ~Auto), ", "));
+    else if (!D.has(Shield))
       Diags.report(D.Location, Diag::Applied, D.Name, D.Text);
   }
 
@@ -61,10 +67,19 @@ private:
   Descriptor Compiled = {};
   std::string Where;
 
-  /// For a directive above a loop: the places in `Outside` of its wrapper, construct and loops.
-  std::optional<size_t> Wrapper;
-  OMPLoopDirective *Construct = nullptr;
-  SmallVector<size_t> Loops;
+  std::optional<LoopNest> Nest;
+
+  /// Makes the directive read as if it named all that `auto` may offer.
+  void offer() {
+    const Offers Found = findOffers(D, Outside, Nest ? &*Nest : nullptr, Nest && !isPerforated(), Build, Diags);
+    D.Techniques |= Found.Techniques;
+    D.Values[field::History] = D.Values[field::TableSize] = EnvironmentSizeRoom;
+    D.Values[field::Fill] = double(Found.CanFill ? FillKind::Zero : FillKind::None);
+    D.HasFill = true;
+    if (!Found.CanFill && !D.has(Memo | Every))
+      llvm::erase_if(D.Lists, [](const Item &Listed) { return Listed.List < ListKind::Rescale; });
+    Compiled.LeastFill = Found.MustFill ? FillKind::Zero : FillKind::None;
+  }
 
   void describe() {
     const PresumedLoc At = Build.Context.getSourceManager().getPresumedLoc(D.Location);
@@ -79,15 +94,20 @@ private:
     // A run of unknown length gets a launch that suits the longer ones.
     const double Prediction = D.Numbers[field::Prediction].Value ? 62 : D.Values[field::Prediction];
     const LangOptions &Language = Build.Context.getLangOpts();
-    Compiled = {D.Techniques,
-                Size(field::History),
-                Size(field::TableSize),
-                visitsNeeded(D.Techniques, D.Values[field::History], Prediction),
-                D.choice<FloatFormat>(field::Format),
-                FillKind::None,
-                D.FromEnvironment,
-                Language.OpenMPIsTargetDevice || !Language.OMPTargetTriples.empty(),
-                uint16_t(At.getColumn())};
+    const auto Choices = [&](uint32_t Technique, FloatFormat Written) -> FormatSet {
+      return !D.has(Technique) ? 0 : D.has(Auto) ? EveryNarrowFormat : bitOf(Written);
+    };
+    Compiled.Techniques = D.Techniques;
+    Compiled.History = Size(field::History);
+    Compiled.TableSize = Size(field::TableSize);
+    Compiled.Visits = visitsNeeded(D.Techniques, D.Values[field::History], Prediction);
+    Compiled.Format = D.choice<FloatFormat>(field::Format);
+    Compiled.StoredAs = D.choice<FloatFormat>(field::StoredAs);
+    Compiled.Formats = Choices(Precision, Compiled.Format) | (D.has(Precision) ? File.References : 0);
+    Compiled.StorageFormats = Choices(Storage, Compiled.StoredAs);
+    Compiled.FromEnvironment = D.FromEnvironment;
+    Compiled.Offloaded = Language.OpenMPIsTargetDevice || !Language.OMPTargetTriples.empty();
+    Compiled.Column = At.getColumn();
   }
 
   void takeRestOfFunction() {
@@ -109,15 +129,6 @@ private:
                           : Given.Value   ? In.call(Hook::Number, Given.Value)
                                           : In.packed(Constant));
     return In.call(Hook::Site, Arguments);
-  }
-
-  bool runsOnDevice(Ancestors Holders) const {
-    const auto *Function = dyn_cast<FunctionDecl>(Around.Owners.front());
-    return (Function && OMPDeclareTargetDeclAttr::isDeclareTargetDeclaration(Function)) ||
-           llvm::any_of(Holders, [](Stmt *S) {
-             auto *Outer = dyn_cast<OMPExecutableDirective>(S);
-             return Outer && isOpenMPTargetExecutionDirective(Outer->getDirectiveKind());
-           });
   }
 
   Company arrivalAt(const Accesses &Found, Ancestors Holders) const {
@@ -143,7 +154,7 @@ private:
     if (!Listed.addReplayed(Info.Techniques))
       return false;
     for (const SideEffect &Call : Listed.accesses().SideEffects)
-      if (Call.Undefined && (Info.Techniques & Memo || !Replays || Listed.hasInferred()))
+      if (Call.Undefined && !Listed.trusts(*Call.Undefined) && (Info.Techniques & Memo || !Replays || Listed.hasInferred()))
         File.OpenCalls.push_back({Call, Kind, Listed.hasInferred()});
     if (Replays)
       Info.Arrival = arrivalAt(Listed.accesses(), Holders);
@@ -156,7 +167,7 @@ private:
                     In.call(Hook::Barrier, {Null, In.convert(In.integer(0), In.Context.IntTy)})));
     }
     const bool OnHeap =
-        (Info.Techniques & (Memo | Every | Guard)) == Every && !runsOnDevice(Holders);
+        (Info.Techniques & (Memo | Every | Guard)) == Every && !runsOnDevice(Holders, Around.Owner);
     if (Expr *Trips = Listed.accesses().Trips; Trips && OnHeap && Body != Region)
       Into.push_back(writeTripCount(Trips, Site, In));
     return writeItems(Listed.entries(), OnHeap ? Room::Unlimited : Room::PerThread, Site, In, Diags,
@@ -175,6 +186,8 @@ private:
     RegionInfo Info = {++File.Instances, uint16_t(Techniques), Company::Warp, CountsVisits};
     if (Techniques & (Memo | Every | Guard) && !listItems(Body, Info, Site, Holders, In, Parts))
       return nullptr;
+    if (Techniques & Storage && !writeStoredArrays(D, Body, Site, In, Diags, Parts))
+      return nullptr;
     if (Techniques & Precision) {
       checkConstants(D, Body, In.Context, Diags);
       if (!markKeptUpdates(D, Body, Holders, In, Diags))
@@ -184,55 +197,36 @@ private:
     return In.block(Parts);
   }
 
-  /// Finds the wrapper, the construct and the loops between the directive and its marker.
-  bool findLoops() {
-    SmallVector<size_t> Headers;
-    for (size_t I = Outside.size(); I-- > 0;) {
-      Stmt *S = Outside[I];
-      if (D.ownsWrapper(S)) {
-        Wrapper = I;
-        break;
-      }
-      if (isa<ForStmt, CXXForRangeStmt>(S) && !isWrapper(S) && !Construct)
-        Headers.insert(Headers.begin(), I);
-      else if (!Construct && isa<OMPLoopDirective>(S))
-        Construct = cast<OMPLoopDirective>(S);
-    }
-    if (!Wrapper && !Construct)
-      return Diags.report(D.Location, Diag::NeedsLoop);
-    const unsigned Depth = Construct ? Construct->getLoopsNumber() : 1;
-    if (Headers.size() < Depth)
-      return Diags.report(D.Location, Diag::CannotPerforate,
-                          "statements between the loops of a 'collapse' whose depth is no literal");
-    Loops.assign(Headers.begin(), Headers.begin() + Depth);
-    return true;
-  }
-
   Stmt *rewriteLoop() {
-    if (!findLoops())
+    uint32_t EachIteration =
+        Nest->Construct || D.has(Perfo) ? D.Techniques & ~(Every | Storage | Auto) : 0;
+    if (D.has(Auto) && !Nest->Construct)
+      EachIteration &= ~Memo;
+    const uint32_t Whole = D.Techniques & ~(EachIteration | Auto);
+    if (Whole & Every && !Nest->allowsEvery(D, Diags))
       return nullptr;
-    const uint32_t EachIteration = Construct || D.has(Perfo) ? D.Techniques & ~Every : 0;
-    const uint32_t Whole = D.Techniques & ~EachIteration;
-    if (Whole & Every && !checkEveryOnConstruct())
+    if (Whole && !Nest->Wrapper) {
+      Diags.report(D.Location, Diag::StorageNeedsConstruct);
       return nullptr;
+    }
 
     // The whole loop is analysed first, while its iterations are as the user wrote them.
-    auto *Once = Wrapper ? cast<ForStmt>(Outside[*Wrapper]) : nullptr;
-    Stmt *WholeLoop = Once ? Once->getBody() : nullptr;
+    Stmt *WholeLoop = Nest->Wrapper ? Nest->whole() : nullptr;
     std::optional<Lists> Perforated;
     if (D.has(Perfo) && !listPerforation(Perforated))
       return nullptr;
     if (Whole) {
-      WholeLoop = governed(WholeLoop, Whole, Outside.take_front(*Wrapper + 1),
-                           Build.within(Around.Owners[*Wrapper]), nullptr, !EachIteration);
+      WholeLoop = governed(WholeLoop, Whole, Nest->holdersOfWhole(),
+                           Build.within(Around.Owners[*Nest->Wrapper]), nullptr, !EachIteration);
       if (!WholeLoop)
         return nullptr;
     }
     Stmt *Iteration = EachIteration ? rewriteIteration(EachIteration, Perforated) : Region;
-    if (Once && Iteration) {
+    if (Nest->Wrapper && Iteration) {
       for (const Number &Given : D.Numbers)
         if (Given.Temporary)
           Given.Temporary->setInit(Build.fullExpression(Build.call(Hook::Number, Given.Value)));
+      auto *Once = cast<ForStmt>(Outside[*Nest->Wrapper]);
       Once->setCond(nullptr);
       Once->setInc(nullptr);
       Once->setBody(Build.block({WholeLoop, Build.breakLoop()}));
@@ -240,74 +234,33 @@ private:
     return Iteration;
   }
 
-  bool checkEveryOnConstruct() const {
-    if (!Construct)
-      return true;
-    const OpenMPDirectiveKind Kind = Construct->getDirectiveKind();
-    if (!Wrapper || (!isOpenMPParallelDirective(Kind) && !isOpenMPTeamsDirective(Kind) &&
-                     (isOpenMPWorksharingDirective(Kind) || isOpenMPDistributeDirective(Kind))))
-      return Diags.report(
-          D.Location, Diag::EveryOnConstruct,
-          "a loop that threads started earlier share; put it above their construct");
-    const auto *NoWait = Construct->getSingleClause<OMPNowaitClause>();
-    return !NoWait ||
-           Diags.report(NoWait->getBeginLoc(), Diag::EveryOnConstruct, "a 'nowait' construct");
-  }
-
-  /// The body of the last loop that counts. It holds the marker, but may hold deeper loops too.
-  Stmt *iterationBody() const {
-    Stmt *Body = bodyOf(Outside[Loops.back()]);
-    const bool IsDeeper = llvm::any_of(Outside.drop_front(Loops.back() + 1), isLoop);
-    return IsDeeper ? Body : Region;
-  }
-
-  Ancestors holdersOf(Stmt *Body) const {
-    return Body == Region ? Outside : Outside.take_front(Loops.back() + 1);
+  bool isPerforated() const {
+    return llvm::any_of(Nest->Loops, [&](size_t I) { return File.PerforatedLoops.count(Outside[I]); });
   }
 
   bool listPerforation(std::optional<Lists> &Listed) {
-    SmallVector<const VarDecl *> Counters;
-    SmallVector<VarDecl *> Locals;
-    for (const size_t Index : Loops) {
-      if (!File.PerforatedLoops.insert(Outside[Index]).second)
-        return Diags.report(D.Location, Diag::PerforatedTwice);
-      const auto Analysis = CanonicalLoop::analyze(Outside[Index], Build);
-      if (const auto *Parts = std::get_if<CanonicalLoop>(&Analysis))
-        Counters.push_back(Parts->Counter);
-      else if (const auto &Fault = std::get<CanonicalLoop::Fault>(Analysis); !Construct)
-        return Diags.report(Fault.Where, Diag::NotCanonical, Fault.Why);
-    }
-    if (Construct)
-      for (const auto &List :
-           {SmallVector<Expr *>(Construct->counters()), listedIn<OMPLinearClause>(Construct)})
-        for (const Expr *Stepped : List)
-          Counters.push_back(variableOf(Stepped));
-    // What is declared within the nest is not set again when fill looks at another iteration.
-    for (size_t I = Loops.front(); I <= Loops.back(); ++I) {
-      if (auto *Range = dyn_cast<CXXForRangeStmt>(Outside[I]))
-        Locals.push_back(Range->getLoopVariable());
-      if (auto *Between = dyn_cast<CompoundStmt>(Outside[I]))
-        for (Stmt *S : Between->body())
-          if (auto *Declaration = dyn_cast<DeclStmt>(S))
-            for (Decl *Declared : Declaration->decls())
-              if (auto *Variable = dyn_cast<VarDecl>(Declared))
-                Locals.push_back(Variable);
-    }
-    Stmt *Body = iterationBody();
-    Listed.emplace(D, AccessQuery{Body, &D, Locals}, holdersOf(Body), Build, Diags);
-    return Listed->addFilled(Counters, Compiled.Fill) && Listed->addRescaled(Construct);
+    if (isPerforated())
+      return Diags.report(D.Location, Diag::PerforatedTwice);
+    for (const size_t Index : Nest->Loops)
+      File.PerforatedLoops.insert(Outside[Index]);
+    const auto Variables = Nest->perforatedVariables(D, Build, Diags);
+    if (!Variables)
+      return false;
+    Listed.emplace(D, AccessQuery{Nest->body(), &D, Variables->Locals}, Nest->holdersOfBody(), Build, Diags);
+    return Listed->addFilled(Variables->Counters, Compiled.Fill) &&
+           Listed->addRescaled(Nest->Construct);
   }
 
   Stmt *rewriteIteration(uint32_t Techniques, const std::optional<Lists> &Perforated) {
-    Stmt *Body = iterationBody();
+    Stmt *Body = Nest->body();
     Stmt *Rewritten = Perforated ? perforate(Body, Techniques, *Perforated)
-                                 : governed(Body, Techniques, holdersOf(Body), Build);
+                                 : governed(Body, Techniques, Nest->holdersOfBody(), Build);
     if (!Rewritten || Body == Region)
       return Rewritten;
-    if (auto *Range = dyn_cast<CXXForRangeStmt>(Outside[Loops.back()]))
+    if (auto *Range = dyn_cast<CXXForRangeStmt>(Outside[Nest->Loops.back()]))
       Range->setBody(Rewritten);
     else
-      cast<ForStmt>(Outside[Loops.back()])->setBody(Rewritten);
+      cast<ForStmt>(Outside[Nest->Loops.back()])->setBody(Rewritten);
     return Region;
   }
 
@@ -316,15 +269,9 @@ private:
       Diags.report(Jump->getBeginLoc(), Diag::JumpOut, "guarded");
       return nullptr;
     }
-    // Clang runs a `loop` that binds to nothing as the plain loop that it is.
-    const bool IsShared = Construct && Construct->getDirectiveKind() != llvm::omp::OMPD_loop;
-    if (!IsShared && Loops.size() > 1) {
-      Diags.report(D.Location, Diag::CannotPerforate, "'collapse' on a 'loop' that has no 'bind'");
-      return nullptr;
-    }
     const std::optional<HookedLoop> Loop =
-        IsShared ? hookOpenMPLoop(Construct, siteCall(Build), Build, Diags)
-                 : hookSequentialLoop(Outside[Loops.front()], siteCall(Build), Build, Diags);
+        Nest->IsShared ? hookOpenMPLoop(Nest->Construct, siteCall(Build), Build)
+                 : hookSequentialLoop(Outside[Nest->Loops.front()], siteCall(Build), Build, Diags);
     if (!Loop)
       return nullptr;
 
@@ -341,7 +288,7 @@ private:
       Parts.push_back(Build.ifElse(Build.call(Hook::Probe, Site), Build.block(Probe)));
 
     if (Techniques & (Memo | Arithmetic))
-      Body = governed(Body, Techniques & ~Perfo, holdersOf(Body), Build, Site, false);
+      Body = governed(Body, Techniques & ~Perfo, Nest->holdersOfBody(), Build, Site, false);
     if (!Body)
       return nullptr;
     Parts.push_back(Build.ifElse(Build.call(Hook::Iterate, {Site, Loop->Position, Loop->Trips,

@@ -9,10 +9,12 @@ namespace approx {
 
 /// What the regions of one file share.
 struct Unit {
-  Unit(clang::Sema &Sema, Diagnostics &Diags) : Sema(Sema), Diags(Diags) {}
+  Unit(clang::Sema &Sema, Diagnostics &Diags, FormatSet References) : Sema(Sema), Diags(Diags), References(References) {}
 
   clang::Sema &Sema;
   Diagnostics &Diags;
+  /// The wide formats that every `precision` offers beside its own.
+  FormatSet References;
   HookTable Hooks;
   uint32_t Instances = 0;
   llvm::SmallPtrSet<const clang::Stmt *, 8> PerforatedLoops;

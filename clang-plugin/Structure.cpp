@@ -2,6 +2,7 @@
 
 #include "Directive.h"
 
+#include "clang/AST/Attr.h"
 #include "clang/AST/DeclOpenMP.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/ExprOpenMP.h"
@@ -237,6 +238,16 @@ bool variesBetweenVisits(const VarDecl *Variable, Ancestors Outside) {
   }
   if (Variable->isUsableInConstantExpressions(Variable->getASTContext()))
     return false;
+  // A constant that is made of what does not vary.
+  if (Scope && Variable->getType().isConstQualified() && Variable->getType()->isArithmeticType() && Variable->hasInit() && !isa<ParmVarDecl>(Variable)) {
+    bool Varies = false;
+    forEachNode(const_cast<Expr *>(Variable->getInit()), [&](Stmt *Node) {
+      const VarDecl *Used = isa<DeclRefExpr>(Node) ? variableOf(cast<Expr>(Node)) : nullptr;
+      Varies |= isa<CallExpr, ArraySubscriptExpr, MemberExpr, UnaryOperator>(Node) ||
+                (Used && (Used == Variable || variesBetweenVisits(Used, Outside)));
+    });
+    return Varies && declares(Scope, Variable);
+  }
   if (!Scope)
     return Variable->hasLocalStorage() && !Variable->getType()->isPointerType();
   return declares(Scope, Variable) ||
@@ -267,6 +278,15 @@ Company companyOf(Ancestors Outside) {
       return Company::Warp;
   }
   return Company::Team;
+}
+
+bool runsOnDevice(Ancestors Holders, const DeclContext *Owner) {
+  const auto *Function = dyn_cast_or_null<FunctionDecl>(Owner->getNonClosureAncestor());
+  return (Function && OMPDeclareTargetDeclAttr::isDeclareTargetDeclaration(Function)) ||
+         llvm::any_of(Holders, [](Stmt *S) {
+           auto *Outer = dyn_cast<OMPExecutableDirective>(S);
+           return Outer && isOpenMPTargetExecutionDirective(Outer->getDirectiveKind());
+         });
 }
 
 const ValueDecl *rootOf(const Expr *Lvalue) {

@@ -37,6 +37,9 @@ bool isReadLater(const clang::VarDecl *Variable, clang::Stmt *Region, Ancestors 
 /// Whether a variable can differ from one visit of the region to the next.
 bool variesBetweenVisits(const clang::VarDecl *Variable, Ancestors Outside);
 
+/// Whether code in `Owner` that these hold is in a kernel or a `declare target` function.
+bool runsOnDevice(Ancestors Holders, const clang::DeclContext *Owner);
+
 /// Who is sure to reach a region without a barrier together.
 Company companyOf(Ancestors Outside);
 

@@ -21,7 +21,7 @@ struct Operand {
   explicit operator bool() const { return Begin != End; }
 };
 
-enum class ListKind { In, Out, InOut, Rescale, Keep };
+enum class ListKind { In, Out, InOut, Rescale, Keep, Storage };
 
 /// An lvalue `Base`, or a section `Base[Start:Length:Stride]`.
 struct ListItem {
@@ -73,6 +73,9 @@ std::string describeRange(field::Id Field);
 
 /// Says why the field cannot have this value, if it cannot.
 std::optional<std::string> checkRange(field::Id Field, double Value);
+
+/// Such as "perfo" and "memo(out)".
+std::vector<std::string> techniqueNames(uint32_t Techniques);
 
 /// How many visits each thread needs for the replays that these values ask for.
 int32_t visitsNeeded(uint32_t Techniques, double History, double Prediction);

@@ -51,6 +51,18 @@ std::optional<std::string> checkRange(field::Id Field, double Value) {
   return describeRange(Field) + ", not " + print(Value);
 }
 
+std::vector<std::string> techniqueNames(uint32_t Techniques) {
+  constexpr std::pair<Technique, const char *> All[] = {
+      {Perfo, "perfo"},         {MemoOut, "memo(out)"},   {MemoIn, "memo(in)"}, {Every, "every"},
+      {Precision, "precision"}, {FastMath, "math(fast)"}, {Storage, "storage"}, {Guard, "tolerance"},
+      {Shield, "exact"},        {Auto, "auto"}};
+  std::vector<std::string> Names;
+  for (const auto &[Bit, Name] : All)
+    if (Techniques & Bit)
+      Names.emplace_back(Name);
+  return Names;
+}
+
 int32_t visitsNeeded(uint32_t Techniques, double History, double Prediction) {
   if (Techniques & MemoOut)
     return int32_t(std::min(2 * (History + Prediction), 0x1p30));

@@ -88,7 +88,7 @@ private:
 
   bool clause() {
     const std::string_view Name = peek();
-    for (const char *Other : {"ml", "petrubate", "declare", "auto", "storage"})
+    for (const char *Other : {"ml", "petrubate", "declare"})
       if (Name == Other)
         return fail(quote(Name == "declare" ? "declare tensor" : Name) + " is not supported");
     const auto Found =
@@ -102,10 +102,8 @@ private:
     if (Found->Arguments != &Parser::list && !once(Found->Name))
       return false;
     Seen.emplace_back(&*Found, At++);
-    if (!Found->Arguments) {
-      Parsed.Techniques |= Shield;
-      return true;
-    }
+    if (!Found->Arguments)
+      return use(Name == "auto" ? Auto : Shield);
     return expect("(") && (this->*Found->Arguments)() && expect(")");
   }
 
@@ -196,13 +194,18 @@ private:
            (!accept(":") || number(field::Tables));
   }
 
-  bool precision() {
-    if (peek() == "double_double" || peek() == "quad_double")
-      return fail("'precision(" + std::string(peek()) + ")' is not supported");
-    return use(Precision) && keyword({{"float", FloatFormat::Float},
-                                      {"half", FloatFormat::Half},
-                                      {"bfloat16", FloatFormat::BFloat16}},
-                                     Parsed.Values[field::Format]);
+  template <size_t Count> bool format(const FloatFormat (&Formats)[Count], field::Id Field) {
+    std::vector<Keyword> Choices;
+    for (const FloatFormat Format : Formats)
+      Choices.emplace_back(FormatNames[int(Format)], Format);
+    return keyword(Choices, Parsed.Values[Field]);
+  }
+
+  bool precision() { return use(Precision) && format(AllFormats, field::Format); }
+
+  /// A configuration gives no list.
+  bool storage() {
+    return use(Storage) && format(NarrowFormats, field::StoredAs) && (!accept(":") || list());
   }
 
   bool math() {
@@ -272,7 +275,7 @@ private:
       Item.List = Name == "in"        ? ListKind::In
                   : Name == "out"     ? ListKind::Out
                   : Name == "inout"   ? ListKind::InOut
-                  : Name == "rescale" ? ListKind::Rescale
+                  : Name == "rescale" ? ListKind::Rescale : Name == "storage" ? ListKind::Storage
                                       : ListKind::Keep;
       if (!expression(Item.Base) || !section(Item))
         return false;
@@ -285,12 +288,21 @@ private:
     return true;
   }
 
+  bool suitsAuto(const Rule &Clause) const {
+    if (Clause.Name == "fill")
+      return Parsed.choice<FillKind>(field::Fill) == FillKind::None;
+    return Clause.Name == "auto" || Clause.Arguments == &Parser::label ||
+           Clause.Arguments == &Parser::condition || Clause.Arguments == &Parser::list;
+  }
+
   bool finish() {
     for (const auto &[Clause, Token] : Seen) {
       At = Token;
-      if (Parsed.has(Shield) && Clause->Arguments)
+      if (Parsed.has(Shield) && Clause->Name != "exact")
         return fail("'exact' takes no other clause");
-      if (Clause->Needs && !Parsed.has(Clause->Needs))
+      if (Parsed.has(Auto) && !suitsAuto(*Clause))
+        return fail("'auto' takes only 'label', 'if', 'fill(none)' and lists; a configuration gives the rest");
+      if (Clause->Needs && !Parsed.has(Clause->Needs | Auto))
         return fail(quote(Clause->Name) + " needs " + Clause->NeedsText + " on the same directive");
       if (Clause->Name == "tolerance" && Parsed.has(Every))
         return fail("'tolerance' cannot guard 'every'");
@@ -300,12 +312,12 @@ private:
     }
     At = 0;
     if (!Parsed.Techniques)
-      return fail("expected a technique: 'perfo', 'memo', 'every', 'precision' or 'math'");
+      return fail("expected a technique: 'perfo', 'memo', 'every', 'precision', 'math', 'storage' or 'auto'");
     const VoteLevel Level = Parsed.choice<VoteLevel>(field::Level);
     Parsed.Values[field::Grain] = Level == VoteLevel::Team   ? 256
                                   : Level == VoteLevel::Warp ? 32
                                                              : 1;
-    Parsed.Values[field::Techniques] = Parsed.Techniques;
+    Parsed.Values[field::Techniques] = Parsed.Techniques & ~Auto;
     return true;
   }
 };
@@ -317,7 +329,9 @@ const std::vector<Parser::Rule> &Parser::rules() {
       {"every", &Parser::every},
       {"precision", &Parser::precision},
       {"math", &Parser::math},
+      {"storage", &Parser::storage},
       {"exact", nullptr},
+      {"auto", nullptr},
       {"label", &Parser::label},
       {"if", &Parser::condition},
       {"level", &Parser::level},

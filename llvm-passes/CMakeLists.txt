@@ -1,6 +1,7 @@
 approx_add_plugin(ApproxPasses
   SOURCES
     CallTree.cpp
+    DevicePointers.cpp
     Emitter.cpp
     Hooks.cpp
     Items.cpp
@@ -10,14 +11,22 @@ approx_add_plugin(ApproxPasses
     Lowering.cpp
     MathCalls.cpp
     Memo.cpp
+    NarrowKernels.cpp
     NarrowPhis.cpp
     Narrowing.cpp
     Perforation.cpp
     Pipeline.cpp
+    PointerFlow.cpp
+    PointsTo.cpp
     Precision.cpp
     Region.cpp
     Schedule.cpp
     State.cpp
+    StoredAccesses.cpp
+    StrictOperations.cpp
+    TeamArrays.cpp
+    WideLocals.cpp
+    Widening.cpp
   HEADERS
     <llvm/Analysis/LoopInfo.h>
     <llvm/IR/Dominators.h>

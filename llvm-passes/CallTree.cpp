@@ -2,6 +2,7 @@
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
@@ -59,12 +60,20 @@ FunctionSet functionsRunning(FunctionSet Targets) {
   return Targets;
 }
 
-bool isThreadEntry(const Function &F) {
+bool isRecursive(Function &F) {
+  const FunctionSet Below = functionsRunBy(F);
+  return any_of(F.users(), [&](User *U) {
+    return isa<CallBase>(U) && Below.count(cast<CallBase>(U)->getFunction());
+  });
+}
+
+bool isKernel(const Function &F) {
   const StringRef Name = F.getName();
-  if (Name.starts_with("__omp_offloading_") && !Name.contains("omp_outlined") &&
-      !Name.contains("_debug__"))
-    return true;
-  return any_of(F.uses(), [](const Use &U) {
+  return Name.starts_with("__omp_offloading_") && !Name.contains("omp_outlined") && !Name.contains("_debug__");
+}
+
+bool isThreadEntry(const Function &F) {
+  return isKernel(F) || any_of(F.uses(), [](const Use &U) {
     const auto *Call = dyn_cast<CallBase>(U.getUser());
     return Call && !Call->isCallee(&U) && startsRegion(*Call);
   });
@@ -78,6 +87,24 @@ Function *copyFunction(Function &F, const Twine &Suffix, bool IsKernel) {
   if (!IsKernel)
     Copy->setLinkage(GlobalValue::InternalLinkage);
   return Copy;
+}
+
+void copyProcessor(const Module &M, Function &F) {
+  const auto Model = find_if(M, [](const Function &Own) {
+    return Own.hasFnAttribute("target-cpu") && !Own.isDeclaration() && !isLibraryFunction(Own);
+  });
+  for (const StringRef Name : {"target-cpu", "target-features"})
+    if (Model != M.end() && Model->hasFnAttribute(Name))
+      F.addFnAttr(Model->getFnAttribute(Name));
+}
+
+SmallVector<CallInst *> callsOf(const Module &M, StringRef Name) {
+  SmallVector<CallInst *> Found;
+  if (Function *Callee = M.getFunction(Name))
+    for (User *U : Callee->users())
+      if (auto *Call = dyn_cast<CallInst>(U))
+        Found.push_back(Call);
+  return Found;
 }
 
 SmallVector<CallInst *> callsIn(Function &F, StringRef Prefix) {

@@ -22,12 +22,18 @@ FunctionSet functionsRunBy(llvm::Function &Root);
 /// Those of `Targets`, and all functions that run one of them.
 FunctionSet functionsRunning(FunctionSet Targets);
 
+bool isRecursive(llvm::Function &F);
+bool isKernel(const llvm::Function &F);
 /// A kernel, or a region that OpenMP starts a thread or a task in.
 bool isThreadEntry(const llvm::Function &F);
 
 /// An internal copy, unless `F` is a kernel.
 llvm::Function *copyFunction(llvm::Function &F, const llvm::Twine &Suffix, bool IsKernel = false);
 
+/// Makes `F` target the same processor as the module's own code, into which it could else not be inlined.
+void copyProcessor(const llvm::Module &M, llvm::Function &F);
+
+llvm::SmallVector<llvm::CallInst *> callsOf(const llvm::Module &M, llvm::StringRef Name);
 /// The calls of the functions whose names start with `Prefix`.
 llvm::SmallVector<llvm::CallInst *> callsIn(llvm::Function &F, llvm::StringRef Prefix);
 

@@ -1,5 +1,7 @@
 #include "Hooks.h"
 
+#include "CallTree.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
@@ -32,6 +34,8 @@ bool isHook(const Value *V, Hook Which) {
 }
 
 Function *findHook(const Module &M, Hook Which) { return M.getFunction(Symbols[int(Which)]); }
+
+SmallVector<CallInst *> hooksIn(const Module &M, Hook Which) { return callsOf(M, Symbols[int(Which)]); }
 
 SmallVector<CallInst *> hooksIn(Function &F, Hook Which) {
   SmallVector<CallInst *> Found;
@@ -109,7 +113,7 @@ void stripHooks(Function &F) {
     }
   for (CallInst *Call : hooksIn(F, Hook::Any))
     replaceCall(Call, ConstantInt::get(Call->getType(), 1));
-  for (const Hook Which : {Hook::Item, Hook::Site})
+  for (const Hook Which : {Hook::Item, Hook::Array, Hook::Mapping, Hook::Site})
     for (CallInst *Call : hooksIn(F, Which))
       eraseWithOperands(Call);
   EliminateUnreachableBlocks(F);

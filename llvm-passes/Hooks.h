@@ -11,6 +11,7 @@ namespace approx {
 
 bool isHook(const llvm::Value *V, Hook Which);
 llvm::Function *findHook(const llvm::Module &M, Hook Which);
+llvm::SmallVector<llvm::CallInst *> hooksIn(const llvm::Module &M, Hook Which);
 /// In the order of the function's blocks, which is the order of the source.
 llvm::SmallVector<llvm::CallInst *> hooksIn(llvm::Function &F, Hook Which);
 

@@ -18,6 +18,7 @@ void separateCallees(Function &Kernel, const FunctionSet &LeadToRegions, Version
   for (SmallVector<Function *> Pending = {&Kernel}; !Pending.empty();) {
     Function *F = Pending.pop_back_val();
     setVersion(*F, Kind);
+    limitOffers(*F);
     for (Instruction &I : instructions(F))
       for (Use *Code : isa<CallBase>(I) ? codeRunBy(cast<CallBase>(I)) : SmallVector<Use *, 2>()) {
         auto *Callee = cast<Function>(Code->get()->stripPointerCastsAndAliases());
@@ -45,8 +46,10 @@ void copyEnvironment(Function &Original, Function &Copy) {
     New->copyAttributesFrom(Old);
     Map[Old] = New;
   }
-  for (CallInst *Init : callsIn(Copy, "__kmpc_target_init"))
-    Init->setArgOperand(0, MapValue(Init->getArgOperand(0), Map));
+  for (Instruction &I : instructions(Copy))
+    for (Use &Operand : I.operands())
+      if (isa<Constant>(Operand))
+        Operand.set(MapValue(Operand, Map));
 }
 
 void copyAnnotations(Function &Original, Function &Copy) {
@@ -71,16 +74,20 @@ void inlineDebugBody(Function &Kernel) {
 
 } // namespace
 
+void copyKernelProperties(Function &Original, Function &Copy) {
+  copyEnvironment(Original, Copy);
+  copyAnnotations(Original, Copy);
+}
+
 std::string KernelVersion::suffix() const {
   constexpr const char *Names[] = {"", "_approx", "_checked", "_configured"};
-  return Names[int(Kind)] + Surrounding.suffix();
+  return (leanChoiceOf(Kind) ? "_lean" + std::to_string(leanChoiceOf(Kind)) : Names[int(Kind)]) + Surrounding.suffix();
 }
 
 std::vector<Function *> makeKernelVersions(Module &Device, const Manifest &Wanted) {
   FunctionSet WithRegions, Originals;
-  if (Function *Site = findHook(Device, Hook::Site))
-    for (User *U : Site->users())
-      WithRegions.insert(cast<CallInst>(U)->getFunction());
+  for (CallInst *Site : hooksIn(Device, Hook::Site))
+    WithRegions.insert(Site->getFunction());
   const FunctionSet LeadToRegions = functionsRunning(WithRegions);
 
   std::vector<Function *> Made;
@@ -93,8 +100,7 @@ std::vector<Function *> makeKernelVersions(Module &Device, const Manifest &Wante
     if (Originals.insert(Original))
       inlineDebugBody(*Original);
     Function *Copy = Made.emplace_back(copyFunction(*Original, V.suffix(), /*IsKernel=*/true));
-    copyEnvironment(*Original, *Copy);
-    copyAnnotations(*Original, *Copy);
+    copyKernelProperties(*Original, *Copy);
     separateCallees(*Copy, LeadToRegions, V.Kind, V.suffix());
   }
   for (Function *Original : Originals)

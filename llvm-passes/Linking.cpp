@@ -70,13 +70,9 @@ void linkNeeded(Module &M, StringRef Path) {
     if (NamedMDNode *Own = Library->getNamedMetadata(Name))
       Library->eraseNamedMetadata(Own);
 
-  // A function for another processor would not be inlined.
-  const auto Model =
-      find_if(M, [](const Function &F) { return !F.isDeclaration() && !isLibraryFunction(F); });
   for (Function &F : *Library)
-    for (const StringRef Name : {"target-cpu", "target-features"})
-      if (!F.isIntrinsic() && Model != M.end() && Model->hasFnAttribute(Name))
-        F.addFnAttr(Model->getFnAttribute(Name));
+    if (!F.isIntrinsic())
+      copyProcessor(M, F);
 
   // Clang has made the OpenMP runtime internal, and the library must call that very copy.
   SmallVector<Function *> Opened;
@@ -94,9 +90,10 @@ void linkNeeded(Module &M, StringRef Path) {
     Own->setLinkage(GlobalValue::InternalLinkage);
 }
 
-void inlineRuntime(Module &M) {
+FunctionSet inlineRuntime(Module &M) {
+  FunctionSet Callers;
   if (none_of(M, [](const Function &F) { return isRuntime(&F); }))
-    return;
+    return Callers;
   linkNeeded(M, runtimePath(M));
   SmallVector<CallBase *> Pending;
   for (Function &F : M)
@@ -110,6 +107,7 @@ void inlineRuntime(Module &M) {
       continue;
     if (Call->hasFnAttr(LargeAttribute))
       Call->setCalledFunction(withoutUnrolling(*Call->getCalledFunction()));
+    Callers.insert(Call->getFunction());
     InlineFunctionInfo Inlined;
     InlineFunction(*Call, Inlined);
     append_range(Pending, Inlined.InlinedCallSites);
@@ -120,6 +118,7 @@ void inlineRuntime(Module &M) {
   for (Function &F : make_early_inc_range(M))
     if (isRuntime(&F) && F.use_empty())
       F.eraseFromParent();
+  return Callers;
 }
 
 PreservedAnalyses DropUnrollHintsPass::run(Function &F, FunctionAnalysisManager &) {

@@ -2,6 +2,8 @@
 #ifndef APPROX_LLVM_PASSES_LINKING_H
 #define APPROX_LLVM_PASSES_LINKING_H
 
+#include "CallTree.h"
+
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PassManager.h"
 
@@ -12,7 +14,8 @@ void linkNeeded(llvm::Module &M, llvm::StringRef Path);
 
 /// Links the runtime's bitcode for the module's target, and inlines every call of it. The
 /// optimizer would too, but only after it has decided each kernel's execution mode.
-void inlineRuntime(llvm::Module &M);
+/// Returns the functions that it went into.
+FunctionSet inlineRuntime(llvm::Module &M);
 
 /// Runs after full unrolling. A loop of the runtime's that is still a loop was too large, which is
 /// nothing for LLVM to warn the user of.

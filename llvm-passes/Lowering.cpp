@@ -1,7 +1,9 @@
 #include "Lowering.h"
 
-#include "CallTree.h"
+#include "Launches.h"
+#include "Storage.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
@@ -29,10 +31,33 @@ void dropLoopDemands(Function &F, bool Configurable) {
           L->setLoopID(makePostTransformationMetadata(F.getContext(), Hints, Demands, {}));
 }
 
+/// The techniques that a version has code for.
+uint32_t heldBy(Version V, const Descriptor &Compiled) {
+  if (Compiled.Techniques & Auto && V != Version::Configured)
+    return leanChoiceOf(V);
+  return V == Version::Written ? ~uint32_t(Guard) : ~0U;
+}
+
+/// The runtime takes the arrays from whichever call maps them next.
+void addStorage(Region &R, CallInst *Source, Value *Site) {
+  Module &M = *Source->getModule();
+  if (isDeviceModule(M))
+    return;
+  for (User *U : Source->users()) {
+    auto *Call = cast<CallInst>(U);
+    Emitter Emit(Call);
+    if (isHook(Call, Hook::Array) && Directive(Source).Compiled.Offloaded)
+      Emit.call("__approx_request_storage", Emit.getVoidTy(),
+                {Site, Call->getArgOperand(1), Call->getArgOperand(2), kernelId(M, converterName(M))});
+    if (isHook(Call, Hook::Mapping) && unpack<int64_t>(Call, 1))
+      Emitter(R.wrap().After).call("__approx_end_storage_requests", Emit.getVoidTy(), Site);
+  }
+}
+
 class FunctionLowering {
 public:
   FunctionLowering(Function &F, StringSet<> &Roaming)
-      : F(F), Roaming(Roaming), Configurable(versionOf(F) == Version::Configured), Homes(F) {}
+      : F(F), Roaming(Roaming), Configurable(versionOf(F) >= Version::Configured), Homes(F) {}
 
   void run() {
     dropLoopDemands(F, Configurable);
@@ -41,7 +66,7 @@ public:
     for (Instruction &I : instructions(F)) {
       auto *Call = dyn_cast<CallInst>(&I);
       if (isHook(&I, Hook::Site))
-        Sites.insert({Call, {Directive(Call), Emitter(Call).local<Site>(), {}, Configurable}});
+        Sites.insert({Call, describe(Call)});
       else if (isHook(&I, Hook::Enter) || isHook(&I, Hook::Iterate))
         Regions.push_back(Call);
       else if (isHook(&I, Hook::Probe))
@@ -67,11 +92,12 @@ public:
       return Dominators.getNode(A->getParent())->getLevel() >
              Dominators.getNode(B->getParent())->getLevel();
     });
-    for (CallInst *Call : Regions) {
+    const auto Borders = map_to_vector(Regions, [&](CallInst *Call) { return Region::borderOf(Call, Dominators); });
+    for (const auto &[Call, Border] : zip(Regions, Borders)) {
       if (isHook(Call, Hook::Enter))
-        lowerRegion(Call);
+        lowerRegion(Call, Border);
       else
-        lowerIteration(Call, Probes.lookup(siteOf(Call)), siteFor(Call));
+        lowerIteration(Call, Border, Probes.lookup(siteOf(Call)), siteFor(Call));
     }
 
     stripHooks(F);
@@ -87,6 +113,14 @@ private:
 
   LoweredSite &siteFor(const CallInst *User) { return Sites.find(siteOf(User))->second; }
 
+  LoweredSite describe(CallInst *Call) const {
+    const Directive Source(Call);
+    const bool IsLean = Source.Compiled.Techniques & Auto && leanChoiceOf(versionOf(F));
+    return {Source, Emitter(Call).local<Site>(), {}, Configurable && !IsLean,
+            Source.Compiled.Techniques & heldBy(versionOf(F), Source.Compiled),
+            IsLean ? FloatFormat::Float : Source.Compiled.Format};
+  }
+
   /// Orders hold for a whole launch. Once copied, they cannot seem to change with each store.
   Value *ordersFor(StringRef SlotName, Constant *Slot) {
     if (!isThreadEntry(F))
@@ -101,8 +135,8 @@ private:
   }
 
   void resolve(CallInst *Call, const LoweredSite &Lowered) {
-    const uint32_t Techniques = Lowered.Source.Compiled.Techniques &
-                                ~(versionOf(F) == Version::Written ? uint32_t(Guard) : 0);
+    const uint32_t Settled = Lowered.Configurable == Configurable ? 0 : Lowered.Techniques & Arithmetic;
+    const uint32_t Techniques = Lowered.Techniques & ~Settled;
     if (Techniques & Shield)
       return;
     Emitter Emit(Call);
@@ -115,25 +149,32 @@ private:
     Value *Written = Emit.local<double>(field::Count);
     for (unsigned Field = 0; Field < field::Count; ++Field)
       Emit.CreateStore(Call->getArgOperand(1 + Field), Emit.at(Written, Field * sizeof(double)));
+    if (Settled)
+      Emit.CreateStore(ConstantFP::get(Emit.getDoubleTy(), int(Lowered.Format)), Emit.at(Written, field::Format * sizeof(double)));
     Constant *Slot = generic(slotNamed(Emit.module(), Lowered.Source.SlotName));
     Emit.run("resolve", {Lowered.Handle, Slot, ordersFor(Lowered.Source.SlotName, Slot), Written,
-                         Emit.getInt64(Techniques), Emit.getInt64(Configurable)});
+                         Emit.getInt64(Techniques), Emit.getInt64(Settled), Emit.getInt64(Configurable)});
   }
 
-  void lowerRegion(CallInst *Enter) {
+  void lowerRegion(CallInst *Enter, const Region::Border &Border) {
+    CallInst *Source = siteOf(Enter);
     const LoweredSite &Site = siteFor(Enter);
     const auto Info = unpack<RegionInfo>(Enter, 1);
     if (Homes.roams(Enter))
       Roaming.insert(Site.Source.SlotName);
     const ListedRegion Listed(Enter, Site, Homes);
 
-    Region R(Enter);
+    if (Info.Techniques & Arithmetic && Site.Configurable)
+      hoistTeamArrays(Enter);
+    Region R(Enter, Border);
     if (Info.Techniques & Shield)
       return shield(R);
     if (Info.Techniques & Arithmetic)
       addArithmetic(R, Site);
     Listed.addLayers(R);
-    if (Configurable && Info.CountsVisits)
+    if (Info.Techniques & Storage)
+      addStorage(R, Source, Site.Handle);
+    if (Site.Configurable && Info.CountsVisits)
       Emitter(R.wrap().After).run("count_visit", Site.Handle);
   }
 };
@@ -144,6 +185,16 @@ void setVersion(Function &F, Version V) { F.addFnAttr(VersionAttribute, std::to_
 
 Version versionOf(const Function &F) {
   return Version(F.getFnAttributeAsParsedInteger(VersionAttribute, int(Version::Configured)));
+}
+
+void limitOffers(Function &F) {
+  for (CallInst *Enter : hooksIn(F, Hook::Enter)) {
+    const Descriptor Compiled = Directive(siteOf(Enter)).Compiled;
+    auto Info = unpack<RegionInfo>(Enter, 1);
+    if (Compiled.Techniques & Auto)
+      Info.Techniques &= heldBy(versionOf(F), Compiled);
+    Enter->setArgOperand(1, ConstantInt::get(Enter->getType(), bit_cast<uint64_t>(Info)));
+  }
 }
 
 void lowerFunction(Function &F, StringSet<> &Roaming) {

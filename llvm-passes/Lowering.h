@@ -11,10 +11,19 @@
 namespace approx {
 
 /// How a function treats its regions. Those outside any kernel's own call tree are `Configured`.
-enum class Version { Exact, Written, Checked, Configured };
+enum class Version { Exact, Written, Checked, Configured, FirstLean };
+
+inline Version leanVersion(int Index) { return Version(int(Version::FirstLean) + Index); }
+/// One of `LeanChoices`, or 0.
+inline uint32_t leanChoiceOf(Version V) {
+  return V < Version::FirstLean ? 0 : LeanChoices[int(V) - int(Version::FirstLean)];
+}
 
 void setVersion(llvm::Function &F, Version V);
 Version versionOf(const llvm::Function &F);
+
+/// Takes from the function's `auto` regions the techniques that its version does not hold.
+void limitOffers(llvm::Function &F);
 
 /// A site hook, as the techniques see it.
 struct LoweredSite {
@@ -22,16 +31,23 @@ struct LoweredSite {
   /// The runtime's `Site`.
   llvm::Value *Handle;
   llvm::SmallVector<llvm::CallInst *> ItemHooks;
+  /// Whether a configuration may choose its arithmetic, and have its visits counted.
   bool Configurable;
+  /// What this version holds of it.
+  uint32_t Techniques;
+  FloatFormat Format;
 };
 
 /// Adds the slots of the regions whose state roams to `Roaming`.
 void lowerFunction(llvm::Function &F, llvm::StringSet<> &Roaming);
 
 /// Perforation.cpp: the iterate hook, and the probe hook if the loop has one.
-void lowerIteration(llvm::CallInst *Iterate, llvm::CallInst *Probe, const LoweredSite &Site);
+void lowerIteration(llvm::CallInst *Iterate, const Region::Border &Border, llvm::CallInst *Probe, const LoweredSite &Site);
 
-/// Precision.cpp: adds the narrow copies. It must be the region's first layer.
+/// TeamArrays.cpp: call it before the region is taken.
+void hoistTeamArrays(llvm::CallInst *Enter);
+
+/// Precision.cpp: adds the region's copies in other formats. It must be the first layer.
 void addArithmetic(Region &R, const LoweredSite &Site);
 void shield(const Region &R);
 
@@ -53,7 +69,8 @@ private:
     uint32_t Kind;
     std::vector<Scalar> Keys, Results;
   };
-  std::optional<Table> Stored;
+  /// They share their state. Only `auto` has two, and it uses one at a time.
+  llvm::SmallVector<Table, 2> Tables;
 
   llvm::Constant *layout(llvm::Module &M, llvm::ArrayRef<Scalar> Keys,
                          llvm::ArrayRef<Scalar> Results) const;

@@ -47,6 +47,13 @@ std::optional<Routine> identify(const Function &F) {
   return routines().contains(Name) ? std::optional(Routine{Library, Name}) : std::nullopt;
 }
 
+/// A GPU's headers define their own, whose bodies are narrowed as any others.
+bool isComplexRoutine(const Function &F) {
+  return F.isDeclaration() && vendorOf(*F.getParent()) == Vendor::Host &&
+         is_contained({"__divdc3", "__muldc3", "cabs", "cacos", "carg", "casin", "catan", "ccos", "ccosh", "cexp",
+                       "clog", "cpow", "csin", "csinh", "csqrt", "ctan", "ctanh"}, F.getName());
+}
+
 std::string floatName(const Routine &R, bool Fast) {
   const auto Has = [&](std::initializer_list<StringRef> Quick) {
     return Fast && is_contained(Quick, R.Name);
@@ -67,7 +74,41 @@ std::string floatName(const Routine &R, bool Fast) {
 
 } // namespace
 
-bool isMathRoutine(const Function &F) { return identify(F).has_value(); }
+bool isMathRoutine(const Function &F) { return identify(F) || isComplexRoutine(F); }
+
+StringRef mathNameOf(const CallBase &Call) {
+  const Function *Callee = Call.getCalledFunction();
+  if (!Callee || Call.arg_empty() || !Call.getArgOperand(0)->getType()->isFloatingPointTy())
+    return "";
+  if (Callee->isIntrinsic())
+    return Call.getType()->isFloatingPointTy() ? Intrinsic::getBaseName(Callee->getIntrinsicID()).rsplit('.').second : "";
+  const std::optional<Routine> Known = identify(*Callee);
+  return Known ? Known->Name : isComplexRoutine(*Callee) ? Callee->getName() : "";
+}
+
+// On x86-64 a complex double is two arguments and a struct, but a complex float is one vector.
+Value *emitComplexMath(CallBase &Call, IRBuilder<> &Build, function_ref<Value *(Value *)> Round) {
+  const Function &Wide = *Call.getCalledFunction();
+  if (!isComplexRoutine(Wide))
+    return nullptr;
+  const bool IsOperator = Wide.getName().ends_with("dc3");
+  Type *Pair = FixedVectorType::get(Build.getFloatTy(), 2);
+  SmallVector<Value *> Arguments;
+  for (const auto &[Position, Part] : enumerate(Call.args())) {
+    if (IsOperator || Position % 2 == 0)
+      Arguments.push_back(PoisonValue::get(Pair));
+    Arguments.back() = IsOperator ? Round(Part) : Build.CreateInsertElement(Arguments.back(), Round(Part), Position % 2);
+  }
+  const std::string Name = IsOperator ? (Wide.getName().drop_back(3) + "sc3").str() : (Wide.getName() + "f").str();
+  Value *Narrow = Emitter(&Call).call(Name, Call.getType()->isStructTy() ? Pair : Build.getFloatTy(), Arguments);
+  const auto Widen = [&](Value *Part) { return Build.CreateFPExt(Round(Part), Build.getDoubleTy()); };
+  if (!Call.getType()->isStructTy())
+    return Widen(Narrow);
+  Value *Result = PoisonValue::get(Call.getType());
+  for (const unsigned Part : {0, 1})
+    Result = Build.CreateInsertValue(Result, Widen(Build.CreateExtractElement(Narrow, Part)), Part);
+  return Result;
+}
 
 Value *emitFastOperation(Instruction &I, ArrayRef<Value *> Operands, IRBuilder<> &Build) {
   // The other back ends choose such instructions from the fast-math flags.

@@ -13,14 +13,19 @@ ListedRegion::ListedRegion(CallInst *Enter, const LoweredSite &Site, StateHomes 
   Listed.storeRuns(Runs);
 
   const bool OnDevice = isDeviceModule(*Enter->getModule());
-  if (Info.Techniques & Memo)
-    Stored = {Info.Techniques & uint32_t(Memo), Listed.scalars(Key), Listed.scalars(Result)};
+  if (Info.Techniques & MemoOut)
+    Tables.push_back({MemoOut, {}, Listed.scalars(Result)});
+  if (Info.Techniques & MemoIn)
+    Tables.push_back({MemoIn, Listed.scalars(Key), Listed.scalars(Result)});
   // The plugin gives sections of several dimensions only to code that it takes for the host's.
-  else if (Info.Techniques & Every && OnDevice && !Listed.hasType(ScalarType::Address) &&
+  if (Tables.empty() && Info.Techniques & Every && OnDevice && !Listed.hasType(ScalarType::Address) &&
            !Listed.hasType(ScalarType::Length))
-    Stored = {Every, Listed.addresses(), Listed.scalars(Result)};
-  if (Stored || Info.Techniques & Guard)
-    Remembered = Homes.stateOf(Enter, Site.Handle, Stored ? wordsOf(*Stored) : 0);
+    Tables.push_back({Every, Listed.addresses(), Listed.scalars(Result)});
+  uint64_t Words = 0;
+  for (const Table &T : Tables)
+    Words = std::max(Words, wordsOf(T));
+  if (!Tables.empty() || Info.Techniques & Guard)
+    Remembered = Homes.stateOf(Enter, Site.Handle, Words);
 }
 
 uint64_t ListedRegion::wordsOf(const Table &T) const {
@@ -82,8 +87,8 @@ void ListedRegion::addHostEvery(Region &R) const {
 }
 
 void ListedRegion::addLayers(Region &R) const {
-  if (Stored)
-    addTable(R, *Stored);
+  for (const Table &T : Tables)
+    addTable(R, T);
   if (Info.Techniques & Guard)
     addGuard(R);
   if (Info.Techniques & Every && !isDeviceModule(*R.blocks().front()->getModule()))

@@ -136,7 +136,10 @@ private:
     };
     if (none_of(Call.args(), Qualifies))
       return nullptr;
-    Value *Result = emitFloatMath(Call, Own.Fast, Build, [&](Value *V) { return roundToFloat(V); });
+    const auto Round = [&](Value *V) { return roundToFloat(V); };
+    if (Value *Complex = Target ? emitComplexMath(Call, Build, Round) : nullptr)
+      return Complex;
+    Value *Result = emitFloatMath(Call, Own.Fast, Build, Round);
     return Result ? finish(Result) : nullptr;
   }
 
@@ -165,7 +168,7 @@ void narrowOperations(Module &M) {
   SmallVector<std::pair<Instruction *, Mode>> Marked;
   for (Function &F : M)
     for (Instruction &I : instructions(F)) {
-      if (!I.hasMetadataOtherThanDebugLoc())
+      if (!I.hasMetadataOtherThanDebugLoc() || Mode::of(I).words())
         continue;
       if (const Mode Own = Mode::of(I); Own.changesArithmetic())
         Marked.emplace_back(&I, Own);

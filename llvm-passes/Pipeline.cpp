@@ -1,7 +1,8 @@
 // The whole of the passes' work, in order. It runs before any optimization, on Clang's own output.
-#include "Kernels.h"
+#include "Launches.h"
 #include "Linking.h"
 #include "Schedule.h"
+#include "Storage.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Verifier.h"
@@ -9,6 +10,9 @@
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/PassPlugin.h"
 #include "llvm/Support/SourceMgr.h"
+#include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Scalar/SimplifyCFG.h"
 
 using namespace llvm;
 
@@ -66,19 +70,23 @@ Manifest readManifest(StringRef HostPath, LLVMContext &ForErrors) {
 }
 
 SmallVector<std::string> takeInputs(Module &M) {
-  GlobalVariable *Inputs = M.getNamedGlobal(InputsSymbol);
-  if (!Inputs)
+  NamedMDNode *Recorded = M.getNamedMetadata("llvm.commandline");
+  StringRef Text = Recorded ? cast<MDString>(Recorded->getOperand(0)->getOperand(0))->getString() : "";
+  if (!Text.consume_front(InputsMark))
     return {};
-  const auto *Text = dyn_cast<ConstantDataArray>(Inputs->getInitializer());
-  const auto Lines = split(Text ? Text->getAsCString() : "", '\n');
-  SmallVector<std::string> Paths(Lines.begin(), Lines.end());
-  Inputs->eraseFromParent();
-  return Paths;
+  const auto [Own, CommandLine] = Text.split("\n\n");
+  if (CommandLine.empty())
+    M.eraseNamedMetadata(Recorded);
+  else
+    Recorded->setOperand(0, MDNode::get(M.getContext(), MDString::get(M.getContext(), CommandLine)));
+  const auto Lines = split(Own, '\n');
+  return {Lines.begin(), Lines.end()};
 }
 
 /// Returns false if there was nothing to do.
 bool lowerDevice(Module &M, StringRef HostPath) {
   const Manifest Wanted = HostPath.empty() ? Manifest() : readManifest(HostPath, M.getContext());
+  prepareDeviceStorage(M, Wanted.StorageFormats);
   if (!hasRegions(M) && Wanted.Slots.empty())
     return false;
   prepare(M);
@@ -96,10 +104,24 @@ bool lowerDevice(Module &M, StringRef HostPath) {
   return true;
 }
 
+/// OpenMP's optimizer comes next, and takes twice as long on the runtime's code as it is inlined.
+void tidy(const FunctionSet &Functions, FunctionAnalysisManager &Analyses) {
+  FunctionPassManager Passes;
+  for (int Round = 0; Round < 2; ++Round) {
+    Passes.addPass(SROAPass(SROAOptions::ModifyCFG));
+    Passes.addPass(EarlyCSEPass());
+    Passes.addPass(SimplifyCFGPass());
+  }
+  Analyses.clear();
+  for (Function *F : Functions)
+    if (!F->hasOptNone())
+      Passes.run(*F, Analyses);
+}
+
 struct ApproxPass : PassInfoMixin<ApproxPass> {
   static bool isRequired() { return true; }
 
-  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) {
     if (M.getNamedMetadata(LoweredMark))
       return PreservedAnalyses::all();
     M.getOrInsertNamedMetadata(LoweredMark);
@@ -113,15 +135,19 @@ struct ApproxPass : PassInfoMixin<ApproxPass> {
     if (!Changed)
       return PreservedAnalyses::none();
 
+    relaxOperations(M);
     narrowOperations(M);
+    FunctionAnalysisManager &OfFunctions = Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+    widenOperations(M, OfFunctions);
     // Clang took only the math routines that the source calls, and so none of their float twins.
     if (M.getNamedMetadata(NarrowedMark))
       for (const std::string &Library : drop_begin(Inputs, !Inputs.empty()))
         linkNeeded(M, Library);
     // After narrowing, which must not reach the runtime's own arithmetic.
-    inlineRuntime(M);
+    const FunctionSet WithRuntime = inlineRuntime(M);
     if (verifyModule(M, &errs()))
       report_fatal_error("approx: the passes made a broken module");
+    tidy(WithRuntime, OfFunctions);
     return PreservedAnalyses::none();
   }
 };
@@ -136,6 +162,9 @@ extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
                 [](ModulePassManager &Passes, OptimizationLevel) {
                   Passes.addPass(approx::ApproxPass());
                 });
+            Builder.registerOptimizerEarlyEPCallback([](ModulePassManager &Passes, OptimizationLevel) {
+              Passes.addPass(approx::NarrowKernelsPass());
+            });
             Builder.registerVectorizerStartEPCallback(
                 [](FunctionPassManager &Passes, OptimizationLevel) {
                   Passes.addPass(approx::DropUnrollHintsPass());

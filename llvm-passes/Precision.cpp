@@ -17,12 +17,12 @@ namespace {
 constexpr StringLiteral ModeKind = "approx.mode";
 
 enum ModeBits : unsigned {
-  FormatMask = 3,
-  HasFormat = 4,
-  IsFast = 8,
-  IsSealed = 16,
-  IsLocal = 32,
-  IsKept = 64
+  FormatMask = 7,
+  HasFormat = 8,
+  IsFast = 16,
+  IsSealed = 32,
+  IsLocal = 64,
+  IsKept = 128
 };
 
 void seal(Instruction &I) { Mode{FloatFormat::AsWritten, false, true}.applyTo(I); }
@@ -31,16 +31,6 @@ void keep(Instruction &I) {
   Mode Own = Mode::of(I);
   Own.Kept = true;
   Own.applyTo(I);
-}
-
-/// All uses of a local's address, through casts and offsets.
-void forEachUse(Value *Address, function_ref<void(Instruction &)> Visit) {
-  for (User *U : Address->users()) {
-    if (isa<AddrSpaceCastInst, GetElementPtrInst>(U))
-      forEachUse(U, Visit);
-    else if (auto *I = dyn_cast<Instruction>(U))
-      Visit(*I);
-  }
 }
 
 void keepUpdate(StoreInst &Store) {
@@ -112,21 +102,75 @@ void markBlocks(ArrayRef<BasicBlock *> Blocks, Mode Outer, function_ref<bool(All
       mark(I, Outer, IsOwn);
 }
 
+bool isLocalVariable(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return isa<AllocaInst>(I) || (Call && Call->getCalledOperand()->getName() == "__kmpc_alloc_shared");
+}
+
+/// Where it is not chosen, a `precision` still keeps an outer one out. An `auto` does not.
+Mode modeFor(const LoweredSite &Site, FloatFormat Format, bool Fast) {
+  const bool Speaks = Format != FloatFormat::AsWritten || (Site.Techniques & (Precision | Auto)) == Precision;
+  return {Speaks ? std::optional(Format) : std::nullopt, Fast};
+}
+
+/// The copies of a region beside the one as written, each with the `arithmeticKey`s that it serves.
+SmallVector<std::pair<Mode, SmallVector<uint32_t, 2>>> copiesFor(const LoweredSite &Site) {
+  const bool MayBeFast = Site.Techniques & FastMath;
+  if (!Site.Configurable)
+    return {{modeFor(Site, Site.Techniques & Precision ? Site.Format : FloatFormat::AsWritten, MayBeFast),
+             {arithmeticKey(Site.Techniques, Site.Format)}}};
+  SmallVector<std::pair<Mode, SmallVector<uint32_t, 2>>> Copies;
+  if (MayBeFast)
+    Copies.push_back({modeFor(Site, FloatFormat::AsWritten, true), {FastMath}});
+  for (const FloatFormat Format : AllFormats) {
+    if (!(Site.Source.Compiled.Formats & bitOf(Format)))
+      continue;
+    Copies.push_back({modeFor(Site, Format, false), {arithmeticKey(Precision, Format)}});
+    // `math(fast)` only permits, and the rarer formats are not worth two copies.
+    if (MayBeFast && (Format == FloatFormat::Float || Format == Site.Format))
+      Copies.push_back({modeFor(Site, Format, true), {}});
+    if (MayBeFast)
+      Copies.back().second.push_back(arithmeticKey(Arithmetic, Format));
+  }
+  return Copies;
+}
+
 void remarkOnOpaqueCall(CallBase &Call) {
   const Function *Callee = Call.getCalledFunction();
   const auto IsReal = [](Type *T) { return T->isFPOrFPVectorTy() || T->isPointerTy(); };
-  if (isDeviceModule(*Call.getModule()) || Call.isInlineAsm() ||
+  if (Call.isInlineAsm() ||
       (Callee && (!Callee->isDeclaration() || Callee->getName().starts_with("__cxa_") ||
                   isLibraryFunction(*Callee) || isMathRoutine(*Callee))) ||
       none_of(Call.getFunctionType()->subtypes(), IsReal))
     return;
-  OptimizationRemarkMissed Remark("approx", "OpaqueCallee", &Call);
-  Remark << (Callee ? "'" + demangle(Callee->getName()) + "'" : "an indirect call")
-         << " stays exact, since its body is not visible";
-  Call.getContext().diagnose(Remark);
+  remarkMissed(Call, "stays exact, since its body is not visible");
 }
 
 } // namespace
+
+void forEachUse(Value *Address, function_ref<void(Instruction &)> Visit) {
+  for (User *U : Address->users()) {
+    if (isa<AddrSpaceCastInst, GetElementPtrInst>(U))
+      forEachUse(U, Visit);
+    else if (auto *I = dyn_cast<Instruction>(U))
+      Visit(*I);
+  }
+}
+
+bool endsOrStartsLife(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return I.isLifetimeStartOrEnd() || (Call && Call->getCalledOperand()->getName() == "__kmpc_free_shared");
+}
+
+void remarkMissed(CallBase &Call, StringRef What) {
+  if (isDeviceModule(*Call.getModule()))
+    return;
+  const Function *Callee = Call.getCalledFunction();
+  const StringRef Name = !Callee ? "" : Callee->hasFnAttribute(OriginalAttribute) ? Callee->getFnAttribute(OriginalAttribute).getValueAsString() : Callee->getName();
+  OptimizationRemarkMissed Remark("approx", "StaysExact", &Call);
+  Remark << (Callee ? "'" + demangle(Name) + "' " : "an indirect call ") << What;
+  Call.getContext().diagnose(Remark);
+}
 
 Mode Mode::of(const Instruction &I) {
   const MDNode *Node = I.hasMetadataOtherThanDebugLoc() ? I.getMetadata(ModeKind) : nullptr;
@@ -146,8 +190,7 @@ void Mode::applyTo(Instruction &I) const {
 }
 
 std::string Mode::suffix() const {
-  constexpr const char *Names[] = {"", "_float", "_half", "_bfloat16"};
-  return Names[int(format())] + std::string(Fast ? "_fast" : "");
+  return std::string(format() == FloatFormat::AsWritten ? "" : "_") + FormatNames[int(format())] + (Fast ? "_fast" : "");
 }
 
 void markExceptions(Module &M) {
@@ -180,39 +223,37 @@ void shield(const Region &R) {
 }
 
 void addArithmetic(Region &R, const LoweredSite &Site) {
-  const Descriptor &Compiled = Site.Source.Compiled;
   const SmallPtrSet<BasicBlock *, 16> Inside(R.blocks().begin(), R.blocks().end());
-  SmallPtrSet<AllocaInst *, 16> Own;
+  SmallPtrSet<Instruction *, 16> Seen, Own;
   for (BasicBlock *Block : R.blocks())
     for (Instruction &I : *Block)
-      if (auto *Store = dyn_cast<StoreInst>(&I))
-        if (auto *Variable =
-                dyn_cast<AllocaInst>(getUnderlyingObject(Store->getPointerOperand()))) {
-          bool OnlyInside = true;
-          forEachUse(Variable, [&](Instruction &Use) {
-            OnlyInside &= Use.isLifetimeStartOrEnd() || Inside.count(Use.getParent());
-          });
-          if (OnlyInside)
-            Own.insert(Variable);
-        }
+      for (Value *Operand : I.operands()) {
+        auto *Variable = dyn_cast<Instruction>(getUnderlyingObject(Operand));
+        if (!Variable || !isLocalVariable(*Variable) || !Seen.insert(Variable).second)
+          continue;
+        bool OnlyInside = true;
+        forEachUse(Variable, [&](Instruction &Use) {
+          OnlyInside &= endsOrStartsLife(Use) || Inside.count(Use.getParent());
+        });
+        if (OnlyInside)
+          Own.insert(Variable);
+      }
 
   const Region::Layer Around = R.wrap();
   Emitter Emit(Around.Before);
   SwitchInst *Choice = Emit.CreateSwitch(Emit.ask("arithmetic", Site.Handle), Around.Inside);
   Around.Before->getTerminator()->eraseFromParent();
-  const uint32_t Both = Compiled.Techniques & Arithmetic;
-  // Where it is not chosen, a `precision` still keeps an outer one out.
-  const auto ModeFor = [&](uint32_t Chosen) {
-    const FloatFormat Format = Chosen & Precision ? Compiled.Format : FloatFormat::AsWritten;
-    return Mode{Both & Precision ? std::optional(Format) : std::nullopt, (Chosen & FastMath) != 0};
-  };
   const auto IsOwn = [&](AllocaInst *Variable) { return Own.count(Variable) != 0; };
-  for (uint32_t Chosen = Both; Chosen; Chosen = Site.Configurable ? (Chosen - 1) & Both : 0) {
+  for (const auto &[Wanted, Keys] : copiesFor(Site)) {
     const SmallVector<BasicBlock *> Copy = R.duplicate();
-    markBlocks(Copy, ModeFor(Chosen), IsOwn);
-    Choice->addCase(ConstantInt::get(Type::getInt64Ty(Choice->getContext()), Chosen), Copy.front());
+    markBlocks(Copy, Wanted, IsOwn);
+    for (Instruction *Variable : Own)
+      if (Wanted.words() && !Inside.count(Variable->getParent()))
+        Mode{Wanted.Format}.applyTo(*Variable);
+    for (const uint32_t Key : Keys)
+      Choice->addCase(ConstantInt::get(Type::getInt64Ty(Choice->getContext()), Key), Copy.front());
   }
-  markBlocks(R.blocks(), ModeFor(0), IsOwn);
+  markBlocks(R.blocks(), modeFor(Site, FloatFormat::AsWritten, false), IsOwn);
 }
 
 void spreadModes(Module &M) {
@@ -230,13 +271,13 @@ void spreadModes(Module &M) {
         if (isMathRoutine(*Callee))
           continue;
         // A copy made from a copy must start from the original, or recursion would never end.
-        StringRef Original = Callee->getFnAttribute("approx-original").getValueAsString();
+        StringRef Original = Callee->getFnAttribute(OriginalAttribute).getValueAsString();
         if (!Original.empty())
           Callee = M.getFunction(Original);
         Function *&Copy = Copies[Callee->getName().str() + Own.suffix()];
         if (!Copy) {
           Copy = copyFunction(*Callee, Own.suffix());
-          Copy->addFnAttr("approx-original", Callee->getName());
+          Copy->addFnAttr(OriginalAttribute, Callee->getName());
           markFunction(*Copy, {Own.Format, Own.Fast});
         }
         Code->set(Copy);

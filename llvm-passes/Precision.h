@@ -26,6 +26,8 @@ struct Mode {
   void applyTo(llvm::Instruction &I) const;
 
   FloatFormat format() const { return Format.value_or(FloatFormat::AsWritten); }
+  /// How many doubles make a number, or 0 where the format is not a wide one.
+  int words() const { return format() == FloatFormat::DoubleDouble ? 2 : format() == FloatFormat::QuadDouble ? 4 : 0; }
   bool changesArithmetic() const { return format() != FloatFormat::AsWritten || Fast; }
   /// Names the copies made for it. Empty if it changes nothing.
   std::string suffix() const;
@@ -34,19 +36,45 @@ struct Mode {
 /// Replaces the kept and number hooks with marks, and marks OpenMP's reductions.
 void markExceptions(llvm::Module &M);
 
+/// All uses of a local's address, through casts and offsets.
+void forEachUse(llvm::Value *Address, llvm::function_ref<void(llvm::Instruction &)> Visit);
+bool endsOrStartsLife(const llvm::Instruction &I);
+
+/// Tells -Rpass-missed=approx of the callee, in the host's compilation only.
+void remarkMissed(llvm::CallBase &Call, llvm::StringRef What);
+
+/// On a function's copy in another format: the original's name.
+constexpr llvm::StringLiteral OriginalAttribute = "approx-original";
+
 void markFunction(llvm::Function &F, Mode Outer);
 
 /// Makes each marked call run a marked copy of its callee.
 void spreadModes(llvm::Module &M);
 
-/// Narrowing.cpp: rewrites the marked operations, and removes the marks.
+/// StrictOperations.cpp: turns the marked operations of -frounding-math and its kin into ordinary ones.
+void relaxOperations(llvm::Module &M);
+
+/// Narrowing.cpp: rewrites the marked operations, and removes all marks but the wide formats'.
 void narrowOperations(llvm::Module &M);
+
+/// Widening.cpp: the same for the rest.
+void widenOperations(llvm::Module &M, llvm::FunctionAnalysisManager &Analyses);
+/// WideLocals.cpp.
+void inlineWideCalls(llvm::Function &F);
+/// Turns the wide code's own locals into values where it can. Returns those that stay in memory, and
+/// that only loads, stores and copies touch.
+llvm::SmallVector<llvm::AllocaInst *> exposeWideLocals(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses);
 
 /// MathCalls.cpp: the call in `float`, or null if it is no math routine. Operands pass through
 /// `Round`, and a result is still a `float`.
 llvm::Value *emitFloatMath(llvm::CallBase &Call, bool Fast, llvm::IRBuilder<> &Build,
                            llvm::function_ref<llvm::Value *(llvm::Value *)> Round);
 bool isMathRoutine(const llvm::Function &F);
+/// Such as "exp", for any library's or LLVM's own version in any type. Else empty.
+llvm::StringRef mathNameOf(const llvm::CallBase &Call);
+/// The same as `emitFloatMath`, for C's complex routines. The result has the call's own type.
+llvm::Value *emitComplexMath(llvm::CallBase &Call, llvm::IRBuilder<> &Build,
+                             llvm::function_ref<llvm::Value *(llvm::Value *)> Round);
 /// A `float` division or square root by the hardware's approximate instruction, or null.
 llvm::Value *emitFastOperation(llvm::Instruction &I, llvm::ArrayRef<llvm::Value *> Operands,
                                llvm::IRBuilder<> &Build);

@@ -31,10 +31,28 @@ SmallSetVector<BasicBlock *, 16> ordinaryBlocks(ArrayRef<BasicBlock *> Blocks) {
 
 } // namespace
 
-Region::Region(CallInst *Hook) {
+Region::Border Region::borderOf(CallInst *Hook, const DominatorTree &Dominators) {
+  BasicBlock *First = branchOf(Hook, false);
+  SmallVector<BasicBlock *> Inside;
+  Dominators.getDescendants(First, Inside);
+  Border Found;
+  for (BasicBlock *Block : Inside)
+    for (BasicBlock *Successor : successors(Block))
+      if (!Dominators.dominates(First, Successor) && !is_contained(Found, Successor))
+        Found.emplace_back(Successor);
+  return Found;
+}
+
+Region::Region(CallInst *Hook, const Border &Outside) {
   Function &F = *Hook->getFunction();
   BasicBlock *First = branchOf(Hook, false), *End = branchOf(Hook, true);
-  DominatorTree(F).getDescendants(First, Blocks);
+  SetVector<BasicBlock *> Reached;
+  Reached.insert(First);
+  for (size_t Next = 0; Next < Reached.size(); ++Next)
+    for (BasicBlock *Successor : successors(Reached[Next]))
+      if (!is_contained(Outside, Successor))
+        Reached.insert(Successor);
+  Blocks.assign(Reached.begin(), Reached.end());
   for (BasicBlock *Block : Blocks)
     if (isa<ReturnInst>(Block->getTerminator()))
       splitOffJump(Block);

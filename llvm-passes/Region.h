@@ -4,14 +4,21 @@
 #ifndef APPROX_LLVM_PASSES_REGION_H
 #define APPROX_LLVM_PASSES_REGION_H
 
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/IR/ValueHandle.h"
 
 namespace approx {
 
 class Region {
 public:
+  /// The blocks outside a hook's `else` branch that it leads to. They stay the same while other
+  /// regions are lowered, so one dominator tree serves all of a function's.
+  using Border = llvm::SmallVector<llvm::WeakVH, 4>;
+  static Border borderOf(llvm::CallInst *Hook, const llvm::DominatorTree &Dominators);
+
   /// Takes the `else` branch of an enter or iterate hook, and erases the hook.
-  explicit Region(llvm::CallInst *Hook);
+  Region(llvm::CallInst *Hook, const Border &Outside);
 
   /// Each holds only a jump.
   struct Layer {

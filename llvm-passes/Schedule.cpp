@@ -64,7 +64,7 @@ Value *visitsFor(Emitter &Emit, Function &F, ArrayRef<CallInst *> Regions) {
   for (const CallInst *Enter : Regions) {
     const Directive Source(siteOf(Enter));
     Value *Own = Emit.getInt64(Source.Compiled.Visits);
-    if (versionOf(F) == Version::Configured)
+    if (versionOf(F) >= Version::Configured)
       Own = Emit.ask("visits", generic(slotNamed(Emit.module(), Source.SlotName)));
     Most = Emit.CreateBinaryIntrinsic(Intrinsic::smax, Most, Own);
   }

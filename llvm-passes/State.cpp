@@ -18,13 +18,6 @@ constexpr uint64_t MostThreadsInTeam = 1024;
 
 RegionInfo regionInfoOf(const CallInst *Enter) { return unpack<RegionInfo>(Enter, 1); }
 
-bool isRecursive(Function &F) {
-  const FunctionSet Below = functionsRunBy(F);
-  return any_of(F.users(), [&](User *U) {
-    return isa<CallBase>(U) && Below.count(cast<CallBase>(U)->getFunction());
-  });
-}
-
 /// In sequential host code, state lasts only for one run of the enclosing loop.
 bool mustOutliveCall(Function &F, ArrayRef<CallInst *> Regions) {
   FunctionSet Itself;
@@ -49,9 +42,8 @@ SmallVector<CallInst *> statefulRegionsIn(Function &F) {
 
 void inlineStatefulRegions(Module &M) {
   FunctionSet Pending;
-  if (Function *Enter = findHook(M, Hook::Enter))
-    for (User *U : Enter->users())
-      Pending.insert(cast<CallInst>(U)->getFunction());
+  for (CallInst *Enter : hooksIn(M, Hook::Enter))
+    Pending.insert(Enter->getFunction());
   while (!Pending.empty()) {
     Function *F = Pending.pop_back_val();
     const SmallVector<CallInst *> Regions = statefulRegionsIn(*F);

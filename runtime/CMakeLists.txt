@@ -4,16 +4,25 @@ add_library(approx STATIC
   host/Entries.cpp
   host/Every.cpp
   host/GuardControl.cpp
+  host/Intercept.cpp
   host/Launch.cpp
   host/Offload.cpp
   host/Outputs.cpp
+  host/ProcessWide.cpp
   host/Region.cpp
   host/Report.cpp
   host/Runtime.cpp
   host/Startup.cpp
+  host/Storage.cpp
+  host/StoredArray.cpp
+  host/StoredLaunch.cpp
   $<TARGET_OBJECTS:approx-clauses>)
 target_include_directories(approx PRIVATE .)
-set_target_properties(approx PROPERTIES ARCHIVE_OUTPUT_DIRECTORY "${APPROX_LIBRARY_DIR}")
+target_compile_definitions(approx PRIVATE APPROX_VERSION="${PROJECT_VERSION}")
+# One object, so that an executable takes all of it, and its libraries use none of their own copies.
+set_target_properties(approx PROPERTIES ARCHIVE_OUTPUT_DIRECTORY "${APPROX_LIBRARY_DIR}"
+  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_source_files_properties(host/Startup.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 install(TARGETS approx DESTINATION lib/approx)
 
 set(APPROX_BITCODE "" CACHE INTERNAL "")
@@ -26,7 +35,7 @@ function(approx_add_bitcode backend)
   add_custom_command(OUTPUT "${output}"
     COMMAND "${APPROX_LLVM_ROOT}/bin/clang++" ${ARGN} ${APPROX_WARNINGS} -std=c++17 -DAPPROX_BITCODE
       -O2 -Xclang -disable-llvm-passes -ffreestanding -fno-exceptions -fno-strict-aliasing
-      -ffp-contract=off -Wno-atomic-alignment -I "${PROJECT_SOURCE_DIR}/include" -I "${CMAKE_CURRENT_SOURCE_DIR}"
+      -ffp-contract=off -fno-math-errno -Wno-atomic-alignment -I "${PROJECT_SOURCE_DIR}/include" -I "${CMAKE_CURRENT_SOURCE_DIR}"
       -MD -MF "${raw}.d" -MT "${output}"
       -c -emit-llvm "${CMAKE_CURRENT_SOURCE_DIR}/device/Entries.cpp" -o "${raw}"
     COMMAND "${APPROX_LLVM_ROOT}/bin/opt" "${raw}" -o "${output}"

@@ -1,6 +1,7 @@
 """One test source runs on every target: %cc and %cxx offload to a GPU if there is one."""
 
 import os
+import shutil
 import subprocess
 
 import lit.formats
@@ -26,6 +27,9 @@ for vendor in ("nvidia", "amd"):
     if targets[vendor].startswith("ok"):
         config.available_features.add(vendor)
 config.available_features.add("cpu" if targets["native"] == "host" else "gpu")
+for feature, program in (("mpi", "mpirun"), ("ccache", "ccache"), ("slurm", "slurmctld")):
+    if shutil.which(program, path=os.environ["PATH"] + ":/usr/sbin"):
+        config.available_features.add(feature)
 llvm = os.path.dirname(targets["host"].split("ok, with ")[1])
 
 config.environment["PATH"] = os.pathsep.join([programs, llvm, os.environ["PATH"]])
@@ -44,6 +48,7 @@ config.substitutions += [
     ("%ptx", f"approx-clang++ {flags} --offload-arch=sm_90 --offload-device-only -c -emit-llvm"),
     ("%gcn", f"approx-clang++ {flags} --offload-arch=gfx90a --offload-device-only -c -emit-llvm"),
     ("%on-and-off", "sh -c 'APPROX=on \"$0\" && APPROX=off \"$0\"'"),
+    ("%mpirun", "mpirun --allow-run-as-root --oversubscribe --bind-to none --host localhost:8 --mca btl self,vader --mca pml ob1"),
     ("%bin", programs),
     ("%root", source),
 ]

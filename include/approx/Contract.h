@@ -6,8 +6,7 @@
 
 namespace approx {
 
-//===--- What a directive says
-//------------------------------------------------------------------===//
+// What a directive says.
 
 enum Technique : uint32_t {
   Perfo = 1,
@@ -18,6 +17,8 @@ enum Technique : uint32_t {
   FastMath = 32,
   Guard = 64,
   Shield = 128, ///< `#pragma approx exact`
+  Storage = 256,
+  Auto = 512,
   Memo = MemoOut | MemoIn,
   Arithmetic = Precision | FastMath,
 };
@@ -25,7 +26,25 @@ enum Technique : uint32_t {
 enum class PerfoKind : int32_t { Small, Large, Init, Fini, Rand };
 enum class FillKind : int32_t { None, Zero, Nearest, Linear };
 enum class VoteLevel : int32_t { Thread, Warp, Team };
-enum class FloatFormat : int32_t { AsWritten, Float, Half, BFloat16 };
+enum class FloatFormat : int32_t { AsWritten, Float, Half, BFloat16, DoubleDouble, QuadDouble };
+
+/// As the clauses spell them.
+constexpr const char *FormatNames[] = {"", "float", "half", "bfloat16", "double_double", "quad_double"};
+constexpr FloatFormat NarrowFormats[] = {FloatFormat::Float, FloatFormat::Half, FloatFormat::BFloat16};
+constexpr FloatFormat AllFormats[] = {FloatFormat::Float, FloatFormat::Half, FloatFormat::BFloat16,
+                                      FloatFormat::DoubleDouble, FloatFormat::QuadDouble};
+constexpr const char *FillNames[] = {"none", "zero", "nearest", "linear"};
+
+/// Of `bitOf`.
+using FormatSet = uint16_t;
+constexpr FormatSet bitOf(FloatFormat Format) { return FormatSet(1U << int(Format)); }
+constexpr FormatSet EveryNarrowFormat =
+    bitOf(FloatFormat::Float) | bitOf(FloatFormat::Half) | bitOf(FloatFormat::BFloat16);
+
+/// Names one of a region's copies of its arithmetic. Zero is the code as written.
+[[gnu::always_inline]] constexpr uint32_t arithmeticKey(uint32_t Techniques, FloatFormat Format) {
+  return (Techniques & FastMath) | (Techniques & Precision ? uint32_t(Format) : 0);
+}
 
 namespace field {
 enum Id : unsigned {
@@ -51,13 +70,12 @@ constexpr int MaxScalars = 4096;
 constexpr int MaxNesting = 16;
 /// Room in a memo table for a section whose length is known only at run time.
 constexpr int RunTimeSectionRoom = 64;
-/// History and table entries compiled in for a `memo` that takes its sizes from the environment.
+/// History and table entries compiled in for `auto`, and for sizes from the environment.
 constexpr int EnvironmentSizeRoom = 8;
 /// Without PERFO_STEP.
 constexpr int DefaultEnvironmentStep = 2;
 
-//===--- From the plugin to the passes
-//----------------------------------------------------------===//
+// From the plugin to the passes.
 
 /// What is compiled in for a directive, and so what a configuration may ask of it. The first
 /// argument of the site hook holds these bytes, then the label, location and clauses as C strings.
@@ -67,9 +85,11 @@ struct Descriptor {
   int32_t TableSize;
   /// How many visits each thread needs for replays to happen.
   int32_t Visits;
-  FloatFormat Format;
-  /// The most demanding fill that the outputs allow.
-  FillKind Fill;
+  /// Of `precision` and of `storage`: as written, and all that a configuration may choose.
+  FloatFormat Format, StoredAs;
+  FormatSet Formats, StorageFormats;
+  /// The least demanding fill that leaves no stale values unasked, and the most that the outputs allow.
+  FillKind LeastFill, Fill;
   /// A bit for each field that HPAC's variables set.
   uint32_t FromEnvironment;
   /// Whether the file is compiled for a device too.
@@ -115,12 +135,11 @@ enum class Hook {
 #include "approx/Hooks.def"
 };
 
-/// A global of the device compilation: the path of the host's IR, then those of the vendor's
-/// bitcode libraries, one on each line.
-constexpr const char *InputsSymbol = "__approx_inputs";
+/// Starts a device module's `llvm.commandline`. The path of the host's IR follows, then those of the
+/// vendor's bitcode libraries, one on each line, and after an empty line what Clang itself records.
+constexpr const char *InputsMark = "approx inputs\n";
 
-//===--- From the passes to the runtime
-//---------------------------------------------------------===//
+// From the passes to the runtime.
 
 /// The host's orders to a region. All zeros mean "exact".
 struct Orders {
@@ -167,8 +186,11 @@ struct Site {
   Slot *Region;
   /// The same for all threads of a launch.
   uint32_t Chosen;
+  /// The value of `if`.
+  bool Condition;
   /// False where `if` fails or an argument is out of range.
   bool Active;
+  bool Configurable;
   bool Counting;
   bool BackedOff;
   bool Approximated;
@@ -178,6 +200,7 @@ struct Site {
   PerfoKind Perforation;
   FillKind Fill;
   VoteLevel Level;
+  FloatFormat Format;
   int32_t History;
   int32_t Prediction;
   int32_t TableSize;
@@ -282,6 +305,11 @@ enum LaunchShape : uint64_t {
 /// length. Otherwise the GPU would stand nearly idle while the last long runs finish.
 constexpr int64_t FewestTeamsToTaper = 2048;
 
+/// A kernel with `auto` has a version for each of these common choices, with `precision` in float. Its
+/// arithmetic is settled, so it needs far fewer registers than the version that holds everything.
+constexpr uint32_t LeanChoices[] = {Perfo, Perfo | Precision, Perfo | Arithmetic, MemoOut};
+constexpr int LeanCount = sizeof LeanChoices / sizeof *LeanChoices;
+
 /// The versions of one kernel, by their offload ids.
 struct KernelEntry {
   /// Null under a `precision` that surrounds the launch.
@@ -290,6 +318,7 @@ struct KernelEntry {
   /// As written, and with the guards. Null where there are none.
   void *Checked;
   void *Configured;
+  void *Lean[LeanCount];
   /// Of `LaunchShape`.
   uint64_t Shape;
   uint64_t RegionCount;

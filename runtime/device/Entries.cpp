@@ -3,6 +3,8 @@
 #include "Guard.h"
 #include "Memo.h"
 #include "Schedule.h"
+#include "Storage.h"
+#include "approx/multiword.h"
 
 using namespace approx;
 using namespace approx::device;
@@ -11,16 +13,14 @@ using namespace approx::device;
 #define APPROX_ENTRY extern "C" __attribute__((always_inline))
 
 APPROX_ENTRY void __approx_rt_resolve(Site *S, Slot *Region, const Orders *In,
-                                      const double *Written, int64_t Compiled,
-                                      int64_t Configurable) {
-  resolve(*S, *Region, *In, Written, Compiled, Configurable);
+                                      const double *Written, int64_t Compiled, int64_t Settled, int64_t Configurable) {
+  resolve(*S, *Region, *In, Written, Compiled, Settled, Configurable);
 }
 
 APPROX_ENTRY void __approx_rt_count_visit(const Site *S) { countVisits(*S, 1, 0); }
 APPROX_ENTRY int64_t __approx_rt_arithmetic(Site *S) { return chooseArithmetic(*S); }
 
-//===--- Perforation
-//----------------------------------------------------------------------------===//
+// Perforation.
 
 APPROX_ENTRY int64_t __approx_rt_count(const Site *S, int64_t Trips) {
   return slotCount(*S, Trips);
@@ -83,8 +83,7 @@ APPROX_ENTRY int64_t __approx_rt_check_fill(Site *S, Iteration *I, const Layout 
   return checkFill(*S, *I, {*L, Probe, Context, Room});
 }
 
-//===--- Memoization and the guard
-//--------------------------------------------------------------===//
+// Memoization and the guard.
 
 APPROX_ENTRY int64_t __approx_rt_memo_begin(Site *S, int64_t Kind, const Layout *L, const Run *Runs,
                                             Memory *State, Bits *Stored, Bits *Row, Bits *Spare,
@@ -113,8 +112,39 @@ APPROX_ENTRY int64_t __approx_rt_guard_end(Site *S, const Layout *L, const Run *
   return endGuard(*S, {*L, Runs, *State, Before, Approximate});
 }
 
-//===--- The schedule
-//---------------------------------------------------------------------------===//
+// Storage.
+
+APPROX_ENTRY void __approx_rt_convert(char *Wide, char *Narrow, int64_t First, int64_t End,
+                                      int64_t Element, int64_t Format, int64_t Widens) {
+  convert({Wide, Narrow, First, End, bitCast<ElementLayout>(Element), FloatFormat(Format), Widens != 0});
+}
+
+// Wide precision, with the number of words at the end of each name.
+
+#define APPROX_WIDE_ENTRY(Name, Count, Result)                                                     \
+  APPROX_ENTRY void __approx_rt_##Name##Count(Multiword<Count> &Into, const Multiword<Count> &A,   \
+                                              [[maybe_unused]] const Multiword<Count> &B) {        \
+    Into = Result;                                                                                 \
+  }
+#define APPROX_WIDE(Name, Result) APPROX_WIDE_ENTRY(Name, 2, Result) APPROX_WIDE_ENTRY(Name, 4, Result)
+
+APPROX_WIDE(negate, -A)
+APPROX_WIDE(fadd, A + B)
+APPROX_WIDE(fsub, A - B)
+APPROX_WIDE(fmul, (A * B))
+APPROX_WIDE(fdiv, A / B)
+APPROX_WIDE(compare, difference(A, B))
+APPROX_WIDE(fabs, abs(A))
+APPROX_WIDE(fmin, (B < A || __builtin_isnan(A.Words[0]) ? B : A))
+APPROX_WIDE(fmax, (B > A || __builtin_isnan(A.Words[0]) ? B : A))
+APPROX_WIDE(sqrt, sqrt(A))
+APPROX_WIDE(exp, exp(A))
+APPROX_WIDE(log, log(A))
+APPROX_WIDE(pow, pow(A, B))
+APPROX_WIDE(sin, sin(A))
+APPROX_WIDE(cos, cos(A))
+
+// The schedule.
 
 APPROX_ENTRY int64_t __approx_rt_team_chunk(int64_t Trips, int64_t Limit) {
   return teamChunk(Trips, Limit);
@@ -138,8 +168,7 @@ APPROX_ENTRY void __approx_rt_walk(Walk *Into, int64_t Lower, int64_t Upper, int
 // a float's register: a function that returned a bfloat16 would call itself.
 extern "C" float __truncsfbf2(float Value) {
   constexpr Scalar Narrow = {0, 0, ScalarType::BFloat16, 2, false, false};
-  constexpr uint32_t QuietNaN = 0x7FC0;
-  return bitCast<float>(__builtin_isnan(Value) ? QuietNaN : uint32_t(fromDouble(Narrow, Value)));
+  return bitCast<float>(uint32_t(fromDouble(Narrow, Value)));
 }
 
 extern "C" float __truncdfbf2(double Value) { return __truncsfbf2(float(Value)); }

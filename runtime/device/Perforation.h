@@ -7,11 +7,42 @@
 
 namespace approx::device {
 
+/// The units are cut into `KeptUnits` strata of nearly equal size, and a hash picks one of each.
+APPROX_INLINE int64_t pickInStratum(uint64_t Rank, uint64_t Units, uint64_t KeptUnits) {
+  const uint64_t Whole = Units / KeptUnits;
+  // Fixed point, so that Rank * Units cannot overflow.
+  const auto Fraction = uint64_t(double(Units - Whole * KeptUnits) / double(KeptUnits) * 0x1p63);
+  const auto Start = [&](uint64_t R) __attribute__((always_inline)) {
+    return R == KeptUnits ? Units : R * Whole + uint64_t(__uint128_t(R) * Fraction >> 63);
+  };
+  const uint64_t First = Start(Rank);
+  return First + uint64_t(__uint128_t(Start(Rank + 1) - First) * scatter(Rank) >> 32);
+}
+
+/// A unit is a run of `Grain` iterations.
+APPROX_INLINE int64_t keptIteration(uint64_t Position, PerfoKind Kind, uint64_t Stride, uint64_t Grain,
+                                    uint64_t Units, uint64_t KeptUnits) {
+  const uint64_t Rank = Position / Grain;
+  const uint64_t Unit = Kind == PerfoKind::Small   ? (Rank == 0 || Stride == 1 ? 0 : Rank + (Rank - 1) / (Stride - 1))
+                        : Kind == PerfoKind::Large ? Rank * Stride
+                        : Kind == PerfoKind::Init  ? Rank + (Units - KeptUnits)
+                        : Kind == PerfoKind::Fini  ? Rank
+                                                   : pickInStratum(Rank, Units, KeptUnits);
+  return Unit * Grain + Position % Grain;
+}
+
+/// A fill asks some twenty times. Where the kind is no constant, inlining each would take seconds
+/// to compile.
+[[gnu::noinline, gnu::const]] inline int64_t __approx_kept_iteration(uint64_t Position, PerfoKind Kind, uint64_t Stride, uint64_t Grain,
+                                    uint64_t Units, uint64_t KeptUnits) {
+  return keptIteration(Position, Kind, Stride, Grain, Units, KeptUnits);
+}
+
 class Plan {
 public:
   /// `Trips` must be positive.
   APPROX_INLINE Plan(const Site &S, int64_t Trips, bool Perforates)
-      : Trips(Trips), Grain(S.Grain), Stride(S.Stride), Kind(S.Perforation), Perforates(Perforates),
+      : Trips(Trips), Grain(S.Grain), Stride(S.Stride), Kind(S.Perforation), Perforates(Perforates), Configurable(S.Configurable),
         Units(divideUp(Trips, Grain)), KeptUnits(countKeptUnits(S.Rate)), Kept(countKept()) {}
 
   /// The plan that the site follows now.
@@ -28,9 +59,11 @@ public:
   APPROX_INLINE int64_t iteration(int64_t Position) const {
     if (!Perforates)
       return Position;
-    if (Grain == 1)
-      return unit(Position);
-    return unit(uint64_t(Position) / Grain) * Grain + uint64_t(Position) % Grain;
+    if (!Configurable)
+      return keptIteration(Position, Kind, Stride, Grain, Units, KeptUnits);
+    if (Grain != 1 || Kind == PerfoKind::Small || Kind == PerfoKind::Rand)
+      return __approx_kept_iteration(Position, Kind, Stride, Grain, Units, KeptUnits);
+    return Position * (Kind == PerfoKind::Large ? Stride : 1) + (Kind == PerfoKind::Init ? Units - KeptUnits : 0);
   }
 
   /// -1 before the first slot.
@@ -59,8 +92,7 @@ public:
 private:
   int64_t Trips, Grain, Stride;
   PerfoKind Kind;
-  bool Perforates;
-  /// A unit is a run of `Grain` iterations.
+  bool Perforates, Configurable;
   int64_t Units, KeptUnits, Kept;
 
   APPROX_INLINE int64_t countKeptUnits(double Rate) const {
@@ -78,36 +110,9 @@ private:
       return Trips;
     if (Grain == 1 || KeptUnits == 0)
       return KeptUnits;
-    return (KeptUnits - 1) * Grain + least(Grain, Trips - unit(KeptUnits - 1) * Grain);
+    return (KeptUnits - 1) * Grain + least(Grain, Trips - iteration((KeptUnits - 1) * Grain));
   }
 
-  APPROX_INLINE int64_t unit(uint64_t Rank) const {
-    switch (Kind) {
-    case PerfoKind::Small:
-      return Rank == 0 || Stride == 1 ? 0 : Rank + (Rank - 1) / (Stride - 1);
-    case PerfoKind::Large:
-      return Rank * Stride;
-    case PerfoKind::Init:
-      return Rank + (Units - KeptUnits);
-    case PerfoKind::Fini:
-      return Rank;
-    default:
-      return pickInStratum(Rank);
-    }
-  }
-
-  /// The units are cut into `KeptUnits` strata of nearly equal size, and a hash picks one of each.
-  APPROX_INLINE int64_t pickInStratum(uint64_t Rank) const {
-    const uint64_t Whole = uint64_t(Units) / KeptUnits;
-    // Fixed point, so that Rank * Units cannot overflow.
-    const auto Fraction = uint64_t(double(Units - Whole * KeptUnits) / double(KeptUnits) * 0x1p63);
-    const auto Start = [&](uint64_t R) __attribute__((always_inline)) {
-      return R == uint64_t(KeptUnits) ? Units
-                                      : R * Whole + uint64_t(__uint128_t(R) * Fraction >> 63);
-    };
-    const uint64_t First = Start(Rank);
-    return First + uint64_t(__uint128_t(Start(Rank + 1) - First) * scatter(Rank) >> 32);
-  }
 };
 
 APPROX_INLINE int64_t slotCount(const Site &S, int64_t Trips) {

@@ -82,7 +82,8 @@ APPROX_INLINE double toDouble(const Scalar &S, Bits Value) {
 APPROX_INLINE Bits fromDouble(const Scalar &S, double Value) {
   if (S.Type == ScalarType::BFloat16) {
     const uint32_t Wide = bitCast<uint32_t>(float(Value));
-    return (Wide + 0x7FFF + (Wide >> 16 & 1)) >> 16;
+    constexpr uint32_t QuietNaN = 0x7FC0;
+    return __builtin_isnan(Value) ? QuietNaN : (Wide + 0x7FFF + (Wide >> 16 & 1)) >> 16;
   }
   if (S.Type == ScalarType::Real)
     return S.Size == 8   ? bitCast<Bits>(Value)

@@ -6,9 +6,10 @@
 
 namespace approx::device {
 
-/// Unless `Configurable`, the orders do not matter, so constant clauses fold away.
+/// Unless `Configurable`, the orders do not matter, so constant clauses fold away. Nor do they matter
+/// for the `Settled` techniques, which the host has seen to be chosen.
 APPROX_INLINE void resolve(Site &S, Slot &Region, const Orders &In, const double *Written,
-                           uint32_t Compiled, bool Configurable) {
+                           uint32_t Compiled, uint32_t Settled, bool Configurable) {
   const uint32_t Overridden = Configurable ? In.Overridden : 0;
   uint64_t BadField = 0;
   const auto Get = [&](field::Id Field, uint32_t Users) __attribute__((always_inline)) {
@@ -24,7 +25,8 @@ APPROX_INLINE void resolve(Site &S, Slot &Region, const Orders &In, const double
 
   S = {};
   S.Region = &Region;
-  S.Chosen = Configurable && !In.Enabled ? 0 : Compiled & uint32_t(Get(field::Techniques, ~0U));
+  S.Chosen = Settled | (Configurable && !In.Enabled ? 0 : Compiled & uint32_t(Get(field::Techniques, ~0U)));
+  S.Configurable = Configurable;
   S.Counting = Configurable && In.Counting;
   S.BackedOff = Configurable && S.Chosen & Guard && In.BackedOff;
   S.Perforation = PerfoKind(int(Get(field::Perforation, Perfo)));
@@ -33,6 +35,7 @@ APPROX_INLINE void resolve(Site &S, Slot &Region, const Orders &In, const double
   S.Grain = int64_t(Get(field::Grain, Perfo));
   S.Fill = FillKind(int(Get(field::Fill, Perfo)));
   S.Level = VoteLevel(int(Get(field::Level, Memo)));
+  S.Format = FloatFormat(int(Get(field::Format, Precision)));
   S.History = int32_t(Get(field::History, MemoOut));
   S.Prediction = int32_t(Get(field::Prediction, MemoOut));
   S.TableSize = int32_t(Get(field::TableSize, MemoIn));
@@ -43,7 +46,8 @@ APPROX_INLINE void resolve(Site &S, Slot &Region, const Orders &In, const double
   S.SamplePeriod = In.SamplePeriod;
   S.SampleSeed = (uint32_t(In.Epoch) << 8) * 0x9E3779B1U;
 
-  const bool Wanted = S.Chosen && Written[field::Condition] != 0;
+  S.Condition = Written[field::Condition] != 0;
+  const bool Wanted = S.Chosen && S.Condition;
   S.Active = Wanted && !BadField;
   if (Wanted && BadField)
     __atomic_store_n(&Region.Out.BadField, BadField, __ATOMIC_RELAXED);
@@ -53,12 +57,12 @@ APPROX_INLINE bool applies(const Site &S, uint32_t Technique) {
   return S.Active && !S.Rerun && S.Chosen & Technique;
 }
 
-/// Which of `Precision` and `FastMath` this visit uses.
+/// The `arithmeticKey` of this visit.
 APPROX_INLINE uint32_t chooseArithmetic(Site &S) {
   if (!applies(S, Arithmetic) || (S.BackedOff && !S.Sampled))
     return 0;
   S.Approximated = true;
-  return S.Chosen & Arithmetic;
+  return arithmeticKey(S.Chosen, S.Format);
 }
 
 /// Counts this visit, and `Skipped` iterations with it.

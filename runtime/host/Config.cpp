@@ -99,15 +99,16 @@ void checkCompiledIn(const Override &Wanted, const Descriptor &Compiled, const s
     stop(Wanted.Origin + ": " + What + " is not compiled into the region at " + Where);
   };
   const Clauses &C = Wanted.Parsed;
-  constexpr std::pair<Technique, const char *> Names[] = {
-      {Perfo, "'perfo'"},     {MemoOut, "'memo(out)'"},   {MemoIn, "'memo(in)'"},
-      {Every, "'every'"},     {Precision, "'precision'"}, {FastMath, "'math(fast)'"},
-      {Guard, "'tolerance'"}, {Shield, "'exact'"}};
-  for (const auto &[Bit, Name] : Names)
-    if (C.has(Bit) && !(Compiled.Techniques & Bit))
-      Refuse(Name);
-  if (C.has(Precision) && C.choice<FloatFormat>(field::Format) != Compiled.Format)
-    Refuse("that precision");
+  for (const std::string &Name : techniqueNames(C.Techniques & ~Compiled.Techniques))
+    Refuse("'" + Name + "'");
+  const auto Format = C.choice<FloatFormat>(field::Format);
+  if (C.has(Precision) && !(Compiled.Formats & bitOf(Format)))
+    Refuse(Format < FloatFormat::DoubleDouble ? "that precision"
+               : std::string("that precision, which needs -fapprox-reference=") + FormatNames[int(Format)] + ",");
+  if (C.has(Storage) && !(Compiled.StorageFormats & bitOf(C.choice<FloatFormat>(field::StoredAs))))
+    Refuse("that storage format");
+  if (C.has(Perfo) && C.choice<FillKind>(field::Fill) < Compiled.LeastFill)
+    Refuse("perforation without a fill, which would leave stale values,");
   if (C.choice<FillKind>(field::Fill) > Compiled.Fill)
     Refuse("that fill");
   if (C.has(MemoOut) && C.Values[field::History] > Compiled.History)

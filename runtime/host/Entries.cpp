@@ -1,6 +1,7 @@
 // The control half of approx.h, and what the passes call from host code.
 #include "Messages.h"
 #include "Runtime.h"
+#include "Storage.h"
 
 #pragma GCC visibility push(default)
 #include "approx.h"
@@ -43,9 +44,18 @@ APPROX_EXPORT void __approx_remove_regions(const RegionEntry *Entries, int64_t C
 APPROX_EXPORT void __approx_check_labels() { Runtime::get().checkLabels(); }
 APPROX_EXPORT void __approx_host_launch() { Runtime::get().beginHostLaunch(); }
 
+/// The array is noted even while approximation is off, which a later phase may change.
+APPROX_EXPORT void __approx_request_storage(Site *S, ElementLayout Element, const void *Start, void *Converter) {
+  S->Approximated = S->Active && S->Chosen & Storage;
+  if (Region *Owner = S->Condition ? Runtime::get().find(S->Region) : nullptr)
+    DeviceStorage::request({Owner, S, Start, Element, Converter});
+}
+
+APPROX_EXPORT void __approx_end_storage_requests(const Site *S) { DeviceStorage::endRequests(S); }
+
 APPROX_EXPORT int32_t __approx_launch(void *Location, int64_t Device, int32_t Teams,
                                       int32_t Threads, void *Exact,
                                       offload::KernelArguments *Arguments,
-                                      const KernelEntry *Kernel) {
-  return Runtime::get().launch(Kernel, {Location, Device, Teams, Threads, Exact, Arguments});
+                                      const KernelEntry *Kernel, const NarrowKernels *Narrow) {
+  return Runtime::get().launch(Kernel, Narrow, {Location, Device, Teams, Threads, Exact, Arguments});
 }

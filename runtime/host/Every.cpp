@@ -1,6 +1,6 @@
 // `every(n)` on a host statement: saves its outputs where they live, and writes them back.
 #include "Messages.h"
-#include "Offload.h"
+#include "Storage.h"
 #include "device/Scalars.h"
 
 #include <algorithm>
@@ -29,7 +29,9 @@ public:
     if (isDense() && !Type.Increment) {
       if (!Copy.Address)
         Copy = offload::allocate(Live.Device, extent());
-      return offload::copy(Copy, Live, extent());
+      if (!Copy.Address)
+        stop("out of memory for " + std::to_string(extent()) + " bytes of saved values");
+      return copyCurrent(Copy, Live, extent());
     }
     std::vector<Bits> Now = gather(fetch());
     for (size_t I = 0; Type.Increment && I < Now.size(); ++I)
@@ -40,7 +42,7 @@ public:
   void restore() {
     Live = offload::locate(lowest());
     if (Copy.Address)
-      return offload::copy(Live, Copy, extent());
+      return copyCurrent(Live, Copy, extent());
     char *Start = fetch();
     for (int64_t I = 0; I < Where.Count; ++I) {
       char *At = Start + I * Where.Stride;
@@ -49,7 +51,7 @@ public:
                                    : Values[I]);
     }
     if (Live.Device != offload::Host)
-      offload::copy(Live, offload::onHost(Staged.data()), extent());
+      copyCurrent(Live, offload::onHost(Staged.data()), extent());
   }
 
   void release() { offload::release(Copy); }
@@ -71,7 +73,7 @@ private:
     if (Live.Device == offload::Host)
       return Where.Start;
     Staged.resize(extent());
-    offload::copy(offload::onHost(Staged.data()), Live, extent());
+    copyCurrent(offload::onHost(Staged.data()), Live, extent());
     return Staged.data() + (Where.Start - lowest());
   }
 

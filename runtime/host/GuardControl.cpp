@@ -34,7 +34,15 @@ uint32_t periodFor(uint64_t Visits) {
 
 } // namespace
 
+bool GuardControl::tryKeepingSamples(uint32_t PeriodInUse) {
+  KeepsSamples = mayRest() && Period < 2 * PeriodInUse && PeriodInUse < 2 * Period;
+  if (KeepsSamples)
+    Period = PeriodInUse;
+  return KeepsSamples;
+}
+
 void GuardControl::review(const Tallies &Launch) {
+  KeepsSamples = false;
   const uint64_t Samples = std::max(Launch.OfFill.Samples, Launch.OfVisits.Samples);
   Period = periodFor(std::max<uint64_t>(Samples, 1) * Period);
   accumulate(OfFill, Launch.OfFill);

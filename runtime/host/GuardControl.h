@@ -20,9 +20,12 @@ public:
   bool mayRest() const { return RestsLeft > 0; }
   void rest() { --RestsLeft; }
 
+  /// After a review: where the samples were many, the next launch may as well draw the same ones.
+  bool tryKeepingSamples(uint32_t PeriodInUse);
+  bool keepsSamples() const { return KeepsSamples; }
+
   bool isBackedOff() const { return BackedOff; }
   uint32_t samplePeriod() const { return Period; }
-  void keepPeriod(uint32_t InUse) { Period = InUse; }
   uint64_t backOffs() const { return BackOffs; }
   /// Of the approximation at the latest decision, whether or not it was in use.
   std::optional<double> estimatedError() const { return Latest; }
@@ -32,7 +35,7 @@ private:
 
   Estimate OfFill = {}, OfVisits = {};
   int UndecidedLaunches = 0, RestsLeft = 0;
-  bool BackedOff = false;
+  bool BackedOff = false, KeepsSamples = false;
   uint32_t Period = FirstPeriod;
   uint64_t BackOffs = 0;
   std::optional<double> Latest;

@@ -1,7 +1,9 @@
 // Every kernel launch passes through here, to get its version, its size and its orders.
 #include "Runtime.h"
+#include "Storage.h"
 
 #include <algorithm>
+#include <chrono>
 #include <utility>
 
 namespace approx::host {
@@ -42,6 +44,21 @@ void shapeLaunch(uint64_t Shape, const std::vector<Region *> &Regions,
     useSmallTeams(Launch, Walks);
 }
 
+/// A lean version, where one holds what is chosen for every `auto` region.
+void *configuredVersion(const KernelEntry &Kernel, const std::vector<Region *> &Regions) {
+  for (int Lean = 0; Lean < LeanCount; ++Lean) {
+    const auto Fits = [&, Held = LeanChoices[Lean]](const Region *R) {
+      const uint32_t Chosen = R->chosen() & ~(Every | Storage);
+      return !R->isAuto() ||
+             (!R->orders().Counting && !(Chosen & ~Held) &&
+              arithmeticKey(Chosen, R->format()) == arithmeticKey(Held, FloatFormat::Float));
+    };
+    if (Kernel.Lean[Lean] && std::all_of(Regions.begin(), Regions.end(), Fits))
+      return Kernel.Lean[Lean];
+  }
+  return Kernel.Configured;
+}
+
 } // namespace
 
 std::vector<Region *> Runtime::chooseVersion(const KernelEntry &Kernel, offload::Launch &Request) {
@@ -53,7 +70,7 @@ std::vector<Region *> Runtime::chooseVersion(const KernelEntry &Kernel, offload:
       return {};
     Region &R = *Own.emplace_back(Found->second.Record);
     const Orders &In = R.orders();
-    Needed |= R.approximates() || In.Counting;
+    Needed |= R.chosen() & ~(Every | Storage) || (R.chosen() & Every && !R.isAuto()) || In.Counting;
     AsWritten &= In.Enabled && !In.Overridden && !In.Counting && !In.BackedOff;
     if (R.isGuarded() && R.approximates()) {
       Guarded.push_back(&R);
@@ -65,7 +82,7 @@ std::vector<Region *> Runtime::chooseVersion(const KernelEntry &Kernel, offload:
   if (AsWritten && MayRest)
     for (Region *R : std::exchange(Guarded, {}))
       R->guard().rest();
-  Request.Kernel = !AsWritten        ? Kernel.Configured
+  Request.Kernel = !AsWritten ? configuredVersion(Kernel, Own)
                    : Guarded.empty() ? Kernel.Written
                                      : Kernel.Checked;
   shapeLaunch(Kernel.Shape, Own, *Request.Arguments);
@@ -84,11 +101,22 @@ void Runtime::sendOrders(int Device, const std::vector<Region *> &Advancing) {
     CurrentDevices.push_back(Device);
 }
 
-int Runtime::launch(const KernelEntry *Kernel, offload::Launch Request) {
+int Runtime::launch(const KernelEntry *Kernel, const NarrowKernels *Narrow, offload::Launch Request) {
   const int Device = Allowed ? offload::resolveDevice(Request.Device) : offload::Host;
-  if (Device == offload::Host)
-    return offload::launch(Request);
+  const bool IsTimed = Kernel && !ReportPath.empty();
+  // Loading the device's code is no part of a kernel's time.
+  if (IsTimed && offload::resolveDevice(Request.Device) != offload::Host)
+    offload::transfer({offload::Transfer::Update, nullptr, Request.Device, {}});
+  const auto Start = std::chrono::steady_clock::now();
+  const int Status = Device == offload::Host ? offload::launch(Request) : launchOnDevice(Device, Kernel, Narrow, Request);
+  const std::chrono::duration<double> Taken = std::chrono::steady_clock::now() - Start;
+  for (uint64_t I = 0; IsTimed && I < Kernel->RegionCount; ++I)
+    if (Region *Inside = find(Kernel->Regions[I]))
+      Inside->countLaunch(Taken.count());
+  return Status;
+}
 
+int Runtime::launchOnDevice(int Device, const KernelEntry *Kernel, const NarrowKernels *Narrow, offload::Launch Request) {
   std::unique_lock Held(Lock);
   std::vector<Region *> Advancing =
       Kernel ? chooseVersion(*Kernel, Request) : std::vector<Region *>();
@@ -104,7 +132,8 @@ int Runtime::launch(const KernelEntry *Kernel, offload::Launch Request) {
     sendOrders(Device, Advancing);
 
   const std::shared_lock Running(Launches);
-  const int Status = offload::launch(Request);
+  DeviceStorage *Storage = DeviceStorage::of(Device);
+  const int Status = Storage ? Storage->launch(Request, Narrow) : offload::launch(Request);
   Held.lock();
   for (Region *R : Advancing)
     if (Status == 0 && R->isGuarded())

@@ -2,31 +2,39 @@
 
 #include "Messages.h"
 
+#include <atomic>
 #include <cerrno>
 #include <cstring>
+#include <dlfcn.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
-#define APPROX_IF_LINKED extern "C" __attribute__((weak, visibility("default")))
-
-APPROX_IF_LINKED int __tgt_target_kernel(void *, int64_t, int32_t, int32_t, void *, void *);
-APPROX_IF_LINKED void __tgt_target_data_update_mapper(void *, int64_t, int32_t, void **, void **,
-                                                      int64_t *, int64_t *, void **, void **);
-APPROX_IF_LINKED int omp_get_num_devices();
-APPROX_IF_LINKED int omp_get_default_device();
-APPROX_IF_LINKED int omp_get_level();
-APPROX_IF_LINKED void *omp_get_mapped_ptr(const void *, int);
-APPROX_IF_LINKED void *omp_target_alloc(size_t, int);
-APPROX_IF_LINKED void omp_target_free(void *, int);
-APPROX_IF_LINKED int omp_target_memcpy(void *, const void *, size_t, size_t, size_t, int, int);
+extern "C" __attribute__((weak, visibility("default"))) int omp_get_level();
 
 namespace approx::host::offload {
 namespace {
 
-int deviceCount() { return __tgt_target_kernel ? omp_get_num_devices() : 0; }
+/// Null until the program, or a library that it loads, brings it in.
+void *library() {
+  static std::atomic<void *> Handle;
+  if (!Handle)
+    Handle = dlopen("libomptarget.so.19.1", RTLD_LAZY | RTLD_NOLOAD);
+  return Handle;
+}
 
-/// OpenMP numbers the host after the last device.
-int number(int Device) { return Device == Host ? deviceCount() : Device; }
+template <class Signature> Signature *find(const char *Name) {
+  void *Found = library() ? dlsym(library(), Name) : nullptr;
+  if (!Found)
+    stop(std::string("the program calls ") + Name + ", but is not linked with LLVM 19's libomptarget");
+  return reinterpret_cast<Signature *>(Found);
+}
+
+int deviceCount() {
+  if (!library())
+    return 0;
+  static const auto Ask = find<int()>("omp_get_num_devices");
+  return Ask();
+}
 
 bool isOutsideHostMemory(const void *Pointer) {
   char Byte = 0;
@@ -37,20 +45,46 @@ bool isOutsideHostMemory(const void *Pointer) {
 } // namespace
 
 int launch(const Launch &L) {
-  return __tgt_target_kernel(L.Location, L.Device, L.Teams, L.Threads, L.Kernel, L.Arguments);
+  static const auto Call = find<int(void *, int64_t, int32_t, int32_t, void *, void *)>("__tgt_target_kernel");
+  return Call(L.Location, L.Device, L.Teams, L.Threads, L.Kernel, L.Arguments);
+}
+
+void transfer(const Transfer &T) {
+  // The `nowait` forms ignore their dependences: the task round the call has them.
+  using Signature = void(void *, int64_t, int32_t, void **, void **, int64_t *, int64_t *, void **,
+                         void **, int32_t, void *, int32_t, void *);
+  static Signature *const Calls[3][2] = {
+      {find<Signature>("__tgt_target_data_begin_mapper"), find<Signature>("__tgt_target_data_begin_nowait_mapper")},
+      {find<Signature>("__tgt_target_data_end_mapper"), find<Signature>("__tgt_target_data_end_nowait_mapper")},
+      {find<Signature>("__tgt_target_data_update_mapper"), find<Signature>("__tgt_target_data_update_nowait_mapper")}};
+  const Maps &M = T.Listed;
+  Calls[T.Kind][T.NoWait](T.Location, T.Device, M.Count, M.Bases, M.Pointers, M.Sizes, M.Types, M.Names,
+                          M.Mappers, 0, nullptr, 0, nullptr);
+}
+
+bool isIntercepted() {
+  constexpr const char *Name = "__tgt_target_data_begin_mapper";
+  return library() && dlsym(RTLD_DEFAULT, Name) != dlsym(library(), Name);
 }
 
 int resolveDevice(int64_t Clause) {
   const int Count = deviceCount();
-  const int64_t Device = Count && Clause == -1 ? omp_get_default_device() : Clause;
-  return Device >= 0 && Device < Count ? int(Device) : Host;
+  if (Count && Clause == -1) {
+    static const auto Ask = find<int()>("omp_get_default_device");
+    Clause = Ask();
+  }
+  return Clause >= 0 && Clause < Count ? int(Clause) : Host;
+}
+
+char *mapped(const void *Pointer, int Device) {
+  static const auto Ask = find<char *(const void *, int)>("omp_get_mapped_ptr");
+  return Ask(Pointer, Device);
 }
 
 Place findGlobal(int Device, const void *Variable) {
-  if (!omp_get_mapped_ptr(Variable, Device))
-    __tgt_target_data_update_mapper(nullptr, Device, 0, nullptr, nullptr, nullptr, nullptr, nullptr,
-                                    nullptr);
-  return {Device, static_cast<char *>(omp_get_mapped_ptr(Variable, Device))};
+  if (!mapped(Variable, Device))
+    transfer({Transfer::Update, nullptr, Device, {}});
+  return {Device, mapped(Variable, Device)};
 }
 
 Place locate(const void *Pointer) {
@@ -58,8 +92,8 @@ Place locate(const void *Pointer) {
   const int Count = deviceCount();
   for (int I = 0; I < Count; ++I) {
     const int Device = (I + (Default == Host ? 0 : Default)) % Count;
-    if (void *Mapped = omp_get_mapped_ptr(Pointer, Device))
-      return {Device, static_cast<char *>(Mapped)};
+    if (char *Copy = mapped(Pointer, Device))
+      return {Device, Copy};
   }
   Place Found = onHost(Pointer);
   if (Default != Host && isOutsideHostMemory(Pointer))
@@ -67,28 +101,35 @@ Place locate(const void *Pointer) {
   return Found;
 }
 
+int tryCopy(Place To, Place From, size_t Size) {
+  static const auto Call = find<int(void *, const void *, size_t, size_t, size_t, int, int)>("omp_target_memcpy");
+  return Call(To.Address, From.Address, Size, 0, 0, To.Device, From.Device);
+}
+
 void copy(Place To, Place From, size_t Size) {
   if (Size == 0)
     return;
   if (To.Device == Host && From.Device == Host)
-    std::memcpy(To.Address, From.Address, Size);
-  else if (omp_target_memcpy(To.Address, From.Address, Size, 0, 0, number(To.Device),
-                             number(From.Device)))
+    return void(std::memcpy(To.Address, From.Address, Size));
+  // OpenMP numbers the host after the last device.
+  for (Place *End : {&To, &From})
+    End->Device = End->Device == Host ? deviceCount() : End->Device;
+  if (tryCopy(To, From, Size))
     stop("cannot copy " + std::to_string(Size) + " bytes of a device's memory");
 }
 
 Place allocate(int Device, size_t Size) {
-  void *Memory = Device == Host ? std::malloc(Size) : omp_target_alloc(Size, Device);
-  if (!Memory && Size)
-    stop("out of memory for " + std::to_string(Size) + " bytes of saved values");
-  return {Device, static_cast<char *>(Memory)};
+  if (Device == Host)
+    return onHost(std::malloc(Size));
+  static const auto Call = find<char *(size_t, int)>("omp_target_alloc");
+  return {Device, Call(Size, Device)};
 }
 
 void release(Place Memory) {
   if (Memory.Device == Host)
-    std::free(Memory.Address);
-  else
-    omp_target_free(Memory.Address, Memory.Device);
+    return std::free(Memory.Address);
+  static const auto Call = find<void(void *, int)>("omp_target_free");
+  Call(Memory.Address, Memory.Device);
 }
 
 bool inParallel() { return omp_get_level && omp_get_level() > 0; }

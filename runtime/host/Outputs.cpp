@@ -1,6 +1,6 @@
 // approx_output and the timer: what a run leaves for the tools.
 #include "Messages.h"
-#include "Offload.h"
+#include "Storage.h"
 #include "approx/Records.h"
 
 #include <cerrno>
@@ -47,7 +47,7 @@ void record(std::string_view Name, RecordType Type, size_t ValueSize, size_t Cou
   std::vector<char> Piece(std::min(Size, PieceSize));
   for (size_t Done = 0; Done < Size; Done += Piece.size()) {
     Piece.resize(std::min(Size - Done, PieceSize));
-    offload::copy(offload::onHost(Piece.data()), From + ptrdiff_t(Done), Piece.size());
+    copyCurrent(offload::onHost(Piece.data()), From + ptrdiff_t(Done), Piece.size());
     Put(Piece.data(), Piece.size());
   }
   std::fclose(File);

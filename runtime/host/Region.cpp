@@ -29,9 +29,19 @@ Region::Region(const RegionEntry &Entry) : Own(Entry.Region), Roams(Entry.Roams)
   Own->In.Epoch = Roams ? (uint64_t(std::random_device()()) | 1) << 24 : 0;
 }
 
-bool Region::approximates() const {
-  const Orders &In = Own->In;
-  return In.Enabled && !(In.Overridden >> field::Techniques & 1 && !In.Values[field::Techniques]);
+uint32_t Region::chosen() const {
+  return Own->In.Enabled ? uint32_t(valueOf(field::Techniques, isAuto() ? 0 : Compiled.Techniques)) : 0;
+}
+
+void Region::countWidening(const std::string &Cause) {
+  const std::lock_guard Held(CountsLock);
+  ++Widenings[Cause];
+}
+
+void Region::countLaunch(double Taken) {
+  const std::lock_guard Held(CountsLock);
+  ++Launches;
+  Seconds += Taken;
 }
 
 void Region::configure(bool Enabled, bool Counting, const Override *Replacement) {
@@ -39,7 +49,7 @@ void Region::configure(bool Enabled, bool Counting, const Override *Replacement)
   In.Enabled = Enabled;
   In.Counting = Counting;
   In.Overridden = 0;
-  In.Visits = Compiled.Visits;
+  In.Visits = isAuto() ? 1 : Compiled.Visits;
 
   Override FromEnvironment = {"HISTORY_SIZE or TABLE_SIZE", Written, {}};
   if (Replacement) {
@@ -60,6 +70,7 @@ void Region::configure(bool Enabled, bool Counting, const Override *Replacement)
   if (Source.Text != ClausesInForce)
     Control.restart();
   ClausesInForce = Source.Text;
+  StoredAs = chosen() & Storage ? FloatFormat(int(valueOf(field::StoredAs, int(Compiled.StoredAs)))) : FloatFormat::AsWritten;
   passOnGuardDecision();
 }
 
@@ -112,12 +123,7 @@ void Region::reviewLaunch(int Device) {
   if ((Roams || Device == offload::Host) && !Launch.OfFill.Samples && !Launch.OfVisits.Samples)
     return;
   Control.review(Launch);
-  const uint32_t Period = Control.samplePeriod(), Sent = Own->In.SamplePeriod;
-  KeepsSamples =
-      !Roams && Control.mayRest() && !Own->In.BackedOff && Period < 2 * Sent && Sent < 2 * Period;
-  if (KeepsSamples)
-    Control.keepPeriod(Sent);
-  else
+  if (Roams || Own->In.BackedOff || !Control.tryKeepingSamples(Own->In.SamplePeriod))
     passOnGuardDecision();
 }
 

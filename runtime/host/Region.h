@@ -6,6 +6,9 @@
 #include "GuardControl.h"
 #include "Offload.h"
 
+#include <atomic>
+#include <mutex>
+
 namespace approx::host {
 
 class Region {
@@ -16,16 +19,30 @@ public:
   const std::string &location() const { return Location; }
   /// Those in force.
   const std::string &clauses() const { return ClausesInForce; }
+  const Descriptor &compiled() const { return Compiled; }
   const GuardControl &guard() const { return Control; }
   GuardControl &guard() { return Control; }
   uint64_t visits() const { return Visits; }
   uint64_t approximated() const { return Approximated; }
 
+  /// Any thread may call these at any time.
+  FloatFormat storedAs() const { return StoredAs; }
+  void countWidening(const std::string &Cause);
+  void countLaunch(double Taken);
+  /// These are for the report.
+  const std::map<std::string, uint64_t> &widenings() const { return Widenings; }
+  uint64_t launches() const { return Launches; }
+  double seconds() const { return Seconds; }
+
   /// These need a region that is not retired.
   const Orders &orders() const { return Own->In; }
-  bool approximates() const;
+  /// The techniques in force.
+  uint32_t chosen() const;
+  FloatFormat format() const { return FloatFormat(int(valueOf(field::Format, int(Compiled.Format)))); }
+  bool approximates() const { return chosen(); }
+  bool isAuto() const { return Compiled.Techniques & Auto; }
   bool isGuarded() const { return Compiled.Techniques & Guard; }
-  bool perforates() const { return Compiled.Techniques & Perfo; }
+  bool perforates() const { return chosen() & Perfo; }
   bool roams() const { return Roams; }
 
   /// Null `Replacement` means the clauses in the source.
@@ -34,8 +51,7 @@ public:
   /// Starts a new launch: state from earlier ones is void, and the guard draws new samples.
   void advanceEpoch();
 
-  /// Whether the last samples were so many that the next launch may as well draw the same ones.
-  bool keepsSamples() const { return KeepsSamples; }
+  bool keepsSamples() const { return Control.keepsSamples(); }
 
   bool isCurrentOn(int Device) const;
   /// No kernel may be running on the device.
@@ -57,13 +73,23 @@ private:
 
   Slot *Own;
   Descriptor Compiled;
-  bool Roams, KeepsSamples = false;
+  bool Roams;
   std::string Label, Location, Written, ClausesInForce;
   GuardControl Control;
   uint64_t Revision = 0;
   std::map<int, Twin> Twins;
   uint64_t Visits = 0, Approximated = 0;
 
+  std::atomic<FloatFormat> StoredAs = FloatFormat::AsWritten;
+
+  std::mutex CountsLock;
+  std::map<std::string, uint64_t> Widenings;
+  uint64_t Launches = 0;
+  double Seconds = 0;
+
+  double valueOf(field::Id Field, double AsWritten) const {
+    return Own->In.Overridden >> Field & 1 ? Own->In.Values[Field] : AsWritten;
+  }
   Tallies readTallies(const Twin &From) const;
   void passOnGuardDecision();
 };

@@ -2,11 +2,13 @@
 
 #include "Messages.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <cinttypes>
 #include <cstring>
 #include <filesystem>
 #include <nlohmann/json.hpp>
+#include <numeric>
 
 namespace approx::host {
 namespace {
@@ -19,7 +21,9 @@ constexpr int ReportVersion = 1;
 
 struct Row {
   const Region *First;
-  uint64_t Visits = 0, Approximated = 0;
+  uint64_t Visits = 0, Approximated = 0, Launches = 0;
+  double Seconds = 0;
+  std::map<std::string, uint64_t> Widenings = {};
 };
 
 /// A header's region is one row, however many libraries hold a copy of it.
@@ -31,33 +35,73 @@ std::vector<Row> rowsOf(const std::list<Region> &Regions) {
         Places.insert({{R.label(), R.location(), R.clauses()}, Rows.size()});
     if (IsNew)
       Rows.push_back({&R});
-    Rows[Place->second].Visits += R.visits();
-    Rows[Place->second].Approximated += R.approximated();
+    Row &Sum = Rows[Place->second];
+    Sum.Visits += R.visits();
+    Sum.Approximated += R.approximated();
+    Sum.Launches += R.launches();
+    Sum.Seconds += R.seconds();
+    for (const auto &[Cause, Count] : R.widenings())
+      Sum.Widenings[Cause] += Count;
   }
+  std::stable_sort(Rows.begin(), Rows.end(), [](const Row &A, const Row &B) {
+    return strverscmp(A.First->location().c_str(), B.First->location().c_str()) < 0;
+  });
   return Rows;
 }
 
 void printTable(const std::vector<Row> &Rows) {
   std::fprintf(stderr, "%-24s %14s %14s  %s\n", "region", "visits", "approximated", "clauses");
-  for (const auto &[R, Visits, Approximated] : Rows) {
+  for (const auto &[R, Visits, Approximated, Launches, Seconds, Widenings] : Rows) {
     std::fprintf(stderr, "%-24s %14" PRIu64 " %14" PRIu64 "  %s", R->label().c_str(), Visits,
                  Approximated, R->clauses().c_str());
     if (const auto Error = R->guard().estimatedError())
       std::fprintf(stderr, "  [estimated error %.3g, %" PRIu64 " back-offs]", *Error,
                    R->guard().backOffs());
     std::fputc('\n', stderr);
+    for (const auto &[Cause, Count] : Widenings)
+      std::fprintf(stderr, "  %" PRIu64 " widenings by %s\n", Count, Cause.c_str());
   }
 }
 
+using Json = nlohmann::ordered_json;
+
+Json formatNames(FormatSet Formats) {
+  Json Names = Json::array();
+  for (const FloatFormat Format : AllFormats)
+    if (Formats & bitOf(Format))
+      Names.push_back(FormatNames[int(Format)]);
+  return Names;
+}
+
+/// What a configuration may choose.
+Json offersOf(const Descriptor &Compiled) {
+  Json Offers = {{"techniques", techniqueNames(Compiled.Techniques & ~Auto)}};
+  if (Compiled.Techniques & Perfo)
+    Offers["fills"] = std::vector(FillNames + int(Compiled.LeastFill), FillNames + int(Compiled.Fill) + 1);
+  if (Compiled.Techniques & MemoOut)
+    Offers["history"] = Compiled.History;
+  if (Compiled.Techniques & MemoIn)
+    Offers["table"] = Compiled.TableSize;
+  if (Compiled.Techniques & Precision)
+    Offers["precision"] = formatNames(Compiled.Formats);
+  if (Compiled.Techniques & Storage)
+    Offers["storage"] = formatNames(Compiled.StorageFormats);
+  return Offers;
+}
+
 std::string toJson(const std::vector<Row> &Rows) {
-  using Json = nlohmann::ordered_json;
   Json Regions = Json::array();
-  for (const auto &[R, Visits, Approximated] : Rows) {
+  for (const auto &[R, Visits, Approximated, Launches, Seconds, Widenings] : Rows) {
     Json &Entry = Regions.emplace_back(Json{{"label", R->label()},
                                             {"location", R->location()},
                                             {"clauses", R->clauses()},
                                             {"visits", Visits},
-                                            {"approximated", Approximated}});
+                                            {"approximated", Approximated}, {"launches", Launches}, {"seconds", Seconds}, {"offers", offersOf(R->compiled())}});
+    if (R->compiled().Techniques & Storage) {
+      Entry["widenings"] = std::accumulate(Widenings.begin(), Widenings.end(), uint64_t(0),
+                                           [](uint64_t Sum, const auto &Cause) { return Sum + Cause.second; });
+      Entry["widened_by"] = Widenings;
+    }
     if (!R->isGuarded())
       continue;
     const auto Error = R->guard().estimatedError();

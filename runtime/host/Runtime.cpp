@@ -1,7 +1,9 @@
 #include "Runtime.h"
 
 #include "Messages.h"
+#include "ProcessWide.h"
 #include "Report.h"
+#include "Storage.h"
 
 #include <algorithm>
 #include <utility>
@@ -19,7 +21,7 @@ bool readSwitch() {
 } // namespace
 
 Runtime &Runtime::get() {
-  static Runtime *const Instance = new Runtime;
+  static auto *const Instance = static_cast<Runtime *>(processWide(Shared::Runtime, []() -> void * { return new Runtime; }));
   return *Instance;
 }
 
@@ -46,6 +48,8 @@ void Runtime::add(const RegionEntry *Entries, size_t Count) {
       continue;
     Known.Record = &Regions.emplace_back(*Entry);
     configure(*Known.Record);
+    if (Allowed && Known.Record->compiled().Techniques & Storage)
+      DeviceStorage::enable();
     if (Known.Record->isGuarded() || Known.Record->roams())
       Watched.push_back(Known.Record);
   }
@@ -54,13 +58,24 @@ void Runtime::add(const RegionEntry *Entries, size_t Count) {
 void Runtime::remove(const RegionEntry *Entries, size_t Count) {
   const std::lock_guard Held(Lock);
   for (const RegionEntry *Entry = Entries; Entry != Entries + Count; ++Entry) {
-    Loaded &Known = Live.at(Entry->Region);
-    if (--Known.Users)
-      continue;
-    Known.Record->retire();
-    Watched.erase(std::remove(Watched.begin(), Watched.end(), Known.Record), Watched.end());
-    Live.erase(Entry->Region);
+    if (const auto Known = Live.find(Entry->Region); Known != Live.end() && --Known->second.Users == 0)
+      retire(Entry->Region);
   }
+}
+
+void Runtime::retire(const Slot *Own) {
+  Region *Record = Live.at(Own).Record;
+  if (Record->compiled().Techniques & Storage)
+    DeviceStorage::forget(*Record);
+  Record->retire();
+  Watched.erase(std::remove(Watched.begin(), Watched.end(), Record), Watched.end());
+  Live.erase(Own);
+}
+
+Region *Runtime::find(const Slot *Own) {
+  const std::lock_guard Held(Lock);
+  const auto Found = Live.find(Own);
+  return Found == Live.end() ? nullptr : Found->second.Record;
 }
 
 void Runtime::requireLabel(const std::string &Label, const std::string &Origin) const {
@@ -120,6 +135,9 @@ void Runtime::finish() {
   // A program that loads libraries could not be checked at its start.
   if (!Regions.empty())
     checkLabels();
+  // Those of libraries that end after the one whose runtime this is.
+  while (!ReportPath.empty() && !Live.empty())
+    retire(Live.begin()->first);
   if (!ReportPath.empty())
     writeReport(ReportPath, Regions);
 }

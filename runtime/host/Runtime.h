@@ -3,6 +3,7 @@
 #define APPROX_RUNTIME_HOST_RUNTIME_H
 
 #include "Region.h"
+#include "approx/Storage.h"
 
 #include <atomic>
 #include <list>
@@ -14,11 +15,14 @@ namespace approx::host {
 
 class Runtime {
 public:
-  /// Reads the environment on first use. Never destroyed, since destructors may launch kernels.
+  /// Reads the environment on first use.
   static Runtime &get();
 
   void add(const RegionEntry *Entries, size_t Count);
   void remove(const RegionEntry *Entries, size_t Count);
+
+  /// Null before the region is registered, as in an early constructor.
+  Region *find(const Slot *Own);
 
   /// Stops the program if the configuration names a region that it does not have.
   void checkLabels();
@@ -27,7 +31,7 @@ public:
   void setClauses(const std::string &Label, const char *Text);
 
   /// Null `Kernel` means one with no region of its own file.
-  int launch(const KernelEntry *Kernel, offload::Launch Request);
+  int launch(const KernelEntry *Kernel, const NarrowKernels *Narrow, offload::Launch Request);
 
   /// A parallel region, or a loop round a region, is about to start on the host.
   void beginHostLaunch();
@@ -58,9 +62,11 @@ private:
   std::vector<int> CurrentDevices;
 
   void configure(Region &R);
+  void retire(const Slot *Own);
   void requireLabel(const std::string &Label, const std::string &Origin) const;
   /// Returns the regions whose guards check this launch.
   std::vector<Region *> chooseVersion(const KernelEntry &Kernel, offload::Launch &Request);
+  int launchOnDevice(int Device, const KernelEntry *Kernel, const NarrowKernels *Narrow, offload::Launch Request);
   void sendOrders(int Device, const std::vector<Region *> &Advancing);
   void finish();
 };

@@ -54,7 +54,10 @@ for name in written:
     for version in (exact, name, exact + "_configured"):
         code = with_callees(version, bodies)
         assert modes[version] == SPMD, f"{version} left SPMD mode"
-        assert not re.search(r"call [^@\n]*@(__approx|_ZN6approx|__kmpc_alloc_shared|malloc)", code), f"{version} has a call left"
+        calls = re.findall(r"call [^@\n]*@((?:__approx|_ZN6approx|__kmpc_alloc_shared|malloc)\w*)", code)
+        # A configured kernel keeps the rarer kinds of perforation out of line on purpose.
+        calls = [call for call in calls if not (version.endswith("_configured") and "kept_iteration" in call)]
+        assert not calls, f"{version} has a call left"
     if options.same:
         assert operations(bodies[exact]) == operations(plain_bodies[exact]), f"{exact} is not plain Clang's"
     if options.float and re.search(options.float, name):

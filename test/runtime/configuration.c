@@ -4,9 +4,9 @@
 // RUN: python3 -m json.tool --compact 'a report.json' | FileCheck %s --check-prefix=REPORT
 // WRITTEN: 25 runs, rounded, 75 replays
 // REPORT: {"version":1,"regions":[
-// REPORT-DAG: {"label":"curve","location":"{{[^"]*}}configuration.c:{{[0-9]+}}","clauses":"perfo(large : 4) label(\"curve\")","visits":100,"approximated":75}
+// REPORT-DAG: {"label":"curve","location":"{{[^"]*}}configuration.c:{{[0-9]+}}","clauses":"perfo(large : 4) label(\"curve\")","visits":100,"approximated":75,
 // REPORT-DAG: {"label":"a \"<b>\"",{{[^}]*}}"visits":1,"approximated":1}
-// REPORT-DAG: {"label":"configuration.c:{{[0-9]+}}",{{[^}]*}}"visits":100,"approximated":75}
+// REPORT-DAG: {"label":"configuration.c:{{[0-9]+}}",{{[^}]*}}"visits":100,"approximated":75,
 
 // A file as an editor on Windows saves it.
 // RUN: printf '\357\273\277# tuned\r\n\r\nversion = 1\r\ncurve = "perfo(fini:1e-1)"\r\n"a \\"<b>\\"" = "off"\r\n' >'my tuning.toml'

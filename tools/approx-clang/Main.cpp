@@ -11,6 +11,7 @@
 #include "llvm/TargetParser/Host.h"
 
 #include <cstring>
+#include <sys/mman.h>
 #include <unistd.h>
 
 using namespace llvm;
@@ -24,6 +25,8 @@ constexpr const char *Help =
     R"(Clang 19 with '#pragma approx'. It takes all of Clang's options, and:
   --offload-arch=host    offload to OpenMP's CPU device; 'native' does so where there is no GPU
   -fno-approx            compile the exact program
+  -fapprox-reference[=F] let a configuration give any 'precision' the format F, as a reference:
+                         double_double (the default) or quad_double
   --approx-check         list the targets that work here, and how to get the rest
   --approx-dry-run       print Clang's command line, and stop
 
@@ -31,10 +34,14 @@ constexpr const char *Help =
 
 ExitOnError OrExit;
 
+/// Clang's usual options whose value is the next argument, which is therefore no input.
+constexpr StringLiteral TakeValues[] = {"-D", "-I", "-L", "-MF", "-MQ", "-MT", "-U", "-idirafter", "-include", "-include-pch",
+                                        "-iquote", "-isystem", "-mllvm", "-o", "-target", "-x"};
+
 /// The user's arguments, less those that are ours.
 struct Request {
   Arguments ForClang;
-  std::vector<std::string> Architectures;
+  std::vector<std::string> Architectures, References;
   bool Approximates = true, Checks = false, IsDryRun = false;
 
   bool has(std::initializer_list<StringRef> Flags) const {
@@ -50,12 +57,16 @@ struct Request {
   }
 
   bool links() const {
-    return !has({"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-r", "--precompile",
-                 "--offload-device-only", "c-header", "c++-header"}) &&
-           any_of(ForClang, [](StringRef Argument) {
-             return (Argument == "-" || !Argument.starts_with("-")) &&
-                    !is_contained({".h", ".hpp", ".pch", ".gch"}, sys::path::extension(Argument));
-           });
+    if (has({"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-r", "--precompile", "--analyze", "-emit-ast",
+             "--offload-device-only", "c-header", "c++-header", "-xc-header", "-xc++-header"}))
+      return false;
+    StringRef Previous;
+    return any_of(ForClang, [&](StringRef Argument) {
+      const StringRef Option = std::exchange(Previous, Argument);
+      const bool IsValue = Option.starts_with("-X") || is_contained(TakeValues, Option);
+      return !IsValue && (Argument == "-" || !Argument.starts_with("-")) &&
+             !is_contained({".h", ".hh", ".hpp", ".hxx", ".pch", ".gch"}, sys::path::extension(Argument));
+    });
   }
 };
 
@@ -69,6 +80,10 @@ Request readRequest(int Argc, char **Argv) {
         !R.ForClang.empty() && StringRef(R.ForClang.back()).starts_with("-Xopenmp-target");
     if (Argument == "-fapprox" || Argument == "-fno-approx")
       R.Approximates = Argument == "-fapprox";
+    else if (Argument == "-fapprox-reference")
+      R.References.emplace_back("double_double");
+    else if (Argument.consume_front("-fapprox-reference="))
+      R.References.push_back(Argument.str());
     else if (Argument == "--approx-check")
       R.Checks = true;
     else if (Argument == "--approx-dry-run")
@@ -125,6 +140,11 @@ Arguments buildCommand(const Request &R, const Toolchain &Tools, StringRef Self,
   if (R.Approximates)
     append_values(Command, "-D_APPROX=1", "-fplugin=" + Own + "/ApproxPlugin.so",
                   "-fpass-plugin=" + Own + "/ApproxPasses.so");
+  for (const std::string &Format : R.References) {
+    if (Format != "double_double" && Format != "quad_double")
+      OrExit(createStringError("-fapprox-reference takes double_double or quad_double, not '" + Format + "'"));
+    Command.push_back("-fplugin-arg-approx-" + Format);
+  }
   addTargets(R, Tools, Command);
   Command.push_back("--end-no-unused-arguments");
   append_range(Command, R.ForClang);
@@ -135,10 +155,21 @@ Arguments buildCommand(const Request &R, const Toolchain &Tools, StringRef Self,
 
   append_values(Command, "-L" + Own, "-lapprox", "-lstdc++", "-lm", "-Xlinker", "-rpath",
                 "-Xlinker", Tools.Libraries);
+  // LLVM 19 keeps an unloaded library's device code, and would take it for the next one's.
+  if (R.has({"-shared"}))
+    Command.push_back("-Wl,-z,nodelete");
   // An executable exports the whole runtime, so that its libraries share it.
   if (R.Approximates && !R.has({"-shared"}))
     append_values(Command, "-Wl,-u,__approx_startup", "-Wl,--export-dynamic-symbol=*approx_*");
   return Command;
+}
+
+/// The file is in memory, and lasts as long as Clang does.
+std::string responseFileOf(ArrayRef<std::string> Words) {
+  const int Descriptor = memfd_create("arguments", 0);
+  raw_fd_ostream File(Descriptor, /*shouldClose=*/false);
+  interleave(Words, File, [&](StringRef Word) { sys::printArg(File, Word, true); }, "\n");
+  return "@/proc/self/fd/" + itostr(Descriptor);
 }
 
 void printCheck(const Toolchain &Tools) {
@@ -177,7 +208,7 @@ int main(int Argc, char **Argv) {
   if (R.has({"--version"}))
     errs() << "ApproxOffload " APPROX_VERSION "\n";
 
-  const Arguments Command = buildCommand(
+  Arguments Command = buildCommand(
       R, Tools, sys::fs::getMainExecutable(Argv[0], reinterpret_cast<void *>(&readRequest)),
       Name.contains("++"));
   if (R.IsDryRun) {
@@ -186,6 +217,8 @@ int main(int Argc, char **Argv) {
     return 0;
   }
   outs().flush();
+  if (!sys::commandLineFitsWithinSystemLimits(Command.front(), SmallVector<StringRef>(ArrayRef(Command))))
+    Command = {Command.front(), responseFileOf(ArrayRef(Command).drop_front())};
   std::vector<char *> Pointers;
   for (const std::string &Word : Command)
     Pointers.push_back(const_cast<char *>(Word.c_str()));

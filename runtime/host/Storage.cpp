@@ -1,0 +1,285 @@
+#include "Storage.h"
+
+#include "Messages.h"
+#include "ProcessWide.h"
+
+#include <algorithm>
+
+namespace approx::host {
+namespace {
+
+struct AllDevices {
+  std::atomic<bool> Enabled = false;
+  std::mutex Lock;
+  std::map<int, DeviceStorage> Devices;
+  std::vector<StorageRequest> Requests;
+
+  static AllDevices &get() {
+    static auto *const Instance = static_cast<AllDevices *>(processWide(Shared::Storage, []() -> void * { return new AllDevices; }));
+    return *Instance;
+  }
+};
+
+Range rangeOf(const offload::Maps &Listed, int Entry) { return {Listed.Pointers[Entry], Listed.Sizes[Entry]}; }
+
+bool hasMapper(const offload::Maps &Listed) {
+  return Listed.Mappers && std::any_of(Listed.Mappers, Listed.Mappers + Listed.Count, [](void *Mapper) { return Mapper; });
+}
+
+bool hasFlags(const offload::Maps &Listed, int Entry, int64_t Flags) { return (Listed.Types[Entry] & Flags) == Flags; }
+
+} // namespace
+
+void DeviceStorage::enable() { AllDevices::get().Enabled = true; }
+
+DeviceStorage *DeviceStorage::of(int64_t Clause) {
+  AllDevices &All = AllDevices::get();
+  const int Device = All.Enabled ? offload::resolveDevice(Clause) : offload::Host;
+  if (Device == offload::Host)
+    return nullptr;
+  const std::lock_guard Held(All.Lock);
+  return &All.Devices.try_emplace(Device, Device).first->second;
+}
+
+void DeviceStorage::request(const StorageRequest &Wanted) {
+  AllDevices &All = AllDevices::get();
+  if (!All.Enabled || offload::resolveDevice(0) == offload::Host)
+    return;
+  static const bool SeesAllCalls = [] {
+    if (!offload::isIntercepted())
+      warn("'storage' is ignored, since the executable was not linked by approx-clang");
+    return offload::isIntercepted();
+  }();
+  const std::lock_guard Held(All.Lock);
+  if (SeesAllCalls)
+    All.Requests.push_back(Wanted);
+}
+
+void DeviceStorage::endRequests(const Site *By) {
+  AllDevices &All = AllDevices::get();
+  const std::lock_guard Held(All.Lock);
+  All.Requests.erase(std::remove_if(All.Requests.begin(), All.Requests.end(),
+                                    [&](const StorageRequest &R) { return R.By == By; }),
+                     All.Requests.end());
+}
+
+std::optional<StorageRequest> DeviceStorage::requestFor(const offload::Maps &Listed, int Entry, bool Takes) {
+  AllDevices &All = AllDevices::get();
+  const std::lock_guard Held(All.Lock);
+  const auto Found = std::find_if(All.Requests.begin(), All.Requests.end(),
+                                  [&](const StorageRequest &R) { return R.Start == Listed.Pointers[Entry]; });
+  if (Found == All.Requests.end() || !Listed.isMapped(Entry) || Listed.Sizes[Entry] < int64_t(Found->Element.CellSize))
+    return std::nullopt;
+  const StorageRequest Wanted = *Found;
+  // An array that lies inside a mapped struct is reached by the struct's address.
+  bool IsEmbedded = Listed.parentOf(Entry) >= 0 && !(Listed.Types[Entry] & offload::Attach);
+  for (int Other = 0; Other < Listed.Count; ++Other)
+    IsEmbedded |= Listed.parentOf(Other) == Entry;
+  if (Takes || IsEmbedded)
+    All.Requests.erase(Found);
+  if (!IsEmbedded)
+    return Wanted;
+  Wanted.Owner->countWidening("a larger mapping round the array");
+  return std::nullopt;
+}
+
+void DeviceStorage::forget(const Region &Owner) {
+  for (int Device = 0; DeviceStorage *Own = of(Device); ++Device) {
+    const std::lock_guard Held(Own->Lock);
+    Own->Arrays.remove_if([&](StoredArray &Array) {
+      if (Array.Asked.Owner == &Owner)
+        Array.useWide(true, "");
+      return Array.Asked.Owner == &Owner;
+    });
+    // A library that is loaded later may put other kernels at these addresses.
+    Own->Kernels.clear();
+  }
+}
+
+void DeviceStorage::forArraysIn(offload::Place Where, size_t Size, void (StoredArray::*Act)(Range)) {
+  DeviceStorage *Own = Where.Device == offload::Host ? nullptr : of(Where.Device);
+  if (!Own)
+    return;
+  const std::lock_guard Held(Own->Lock);
+  const Range Part(Where.Address, int64_t(Size));
+  for (StoredArray &Array : Own->Arrays)
+    if (Array.OnDevice.overlaps(Part))
+      (Array.*Act)(Part);
+}
+
+StoredArray *DeviceStorage::find(const void *Start, int64_t Size) {
+  StoredArray *Following = nullptr;
+  for (StoredArray &Array : Arrays) {
+    if (Array.OnHost.overlaps({Start, std::max<int64_t>(Size, 1)}))
+      return &Array;
+    if (Start >= Array.HostBase && Start < Array.OnHost.Begin && (!Following || Array.OnHost.Begin < Following->OnHost.Begin))
+      Following = &Array;
+  }
+  // A pointer also finds the section that was mapped through it, unless it points into another.
+  return Following && !Size && !offload::mapped(Start, Device) ? Following : nullptr;
+}
+
+bool DeviceStorage::touches(const offload::Maps &Listed) {
+  for (int Entry = 0; Entry < Listed.Count; ++Entry)
+    if (find(Listed, Entry) || requestFor(Listed, Entry, false) || Listed.Types[Entry] & (offload::Strided | offload::Return))
+      return true;
+  return hasMapper(Listed) && !Arrays.empty();
+}
+
+/// What a mapper maps is known only inside OpenMP.
+void DeviceStorage::widenForMappers(const offload::Maps &Listed) {
+  if (!hasMapper(Listed))
+    return;
+  for (StoredArray &Array : Arrays) {
+    Array.useWide(true, "a user-defined mapper");
+    Array.exposeTo(StoredArray::Device);
+  }
+}
+
+void DeviceStorage::noteAttachments(const offload::Maps &Listed) {
+  for (int Entry = 0; Entry < Listed.Count; ++Entry) {
+    if (!(Listed.Types[Entry] & offload::Attach))
+      continue;
+    Attachments[Listed.Bases[Entry]] = {Listed.baseOf(Entry), static_cast<char *>(Listed.Pointers[Entry])};
+    if (StoredArray *Array = find(Listed.Pointers[Entry], Listed.Sizes[Entry]))
+      Array->exposeTo(StoredArray::Attached);
+  }
+}
+
+void DeviceStorage::lendLocked(const void *HostAddress, const std::string &Cause) {
+  Lent.insert(HostAddress);
+  if (StoredArray *Array = find(HostAddress, 0)) {
+    Array->useWide(true, Cause);
+    Array->exposeTo(StoredArray::Everyone);
+  }
+}
+
+void DeviceStorage::lend(const void *HostAddress, const std::string &Cause) {
+  const std::lock_guard Held(Lock);
+  lendLocked(HostAddress, Cause);
+}
+
+void DeviceStorage::adopt(const StorageRequest &Wanted, const offload::Maps &Listed, int Entry, bool WasMapped) {
+  const Range OnHost = rangeOf(Listed, Entry);
+  char *Wide = offload::mapped(OnHost.Begin, Device);
+  // Under unified shared memory the host's array is the device's.
+  if (!Wide || Wide == OnHost.Begin || find(OnHost.Begin, OnHost.size()))
+    return;
+  if (WasMapped && (offload::mapped(OnHost.Begin - 1, Device) == Wide - 1 ||
+                    offload::mapped(OnHost.End, Device) == Wide + OnHost.size()))
+    return Wanted.Owner->countWidening("a larger mapping round the array");
+  StoredArray &Array = Arrays.emplace_back(Wanted, OnHost, Listed.baseOf(Entry), offload::Place{Device, Wide});
+  if (!WasMapped)
+    return;
+  const auto Earlier = Lent.lower_bound(std::min(Array.HostBase, OnHost.Begin));
+  Array.exposeTo(Earlier != Lent.end() && *Earlier < OnHost.End ? StoredArray::Everyone : StoredArray::Device);
+}
+
+void DeviceStorage::begin(const offload::Transfer &Call) {
+  const offload::Maps &Listed = Call.Listed;
+  std::vector<std::tuple<StorageRequest, int, bool>> New;
+  std::vector<std::pair<StoredArray *, Range>> Written;
+  for (int Entry = 0; Entry < Listed.Count; ++Entry) {
+    if (const auto Wanted = requestFor(Listed, Entry, true))
+      New.emplace_back(*Wanted, Entry, offload::mapped(Listed.Pointers[Entry], Device));
+    if (StoredArray *Array = hasFlags(Listed, Entry, offload::To | offload::Always) ? find(Listed, Entry) : nullptr)
+      Array->beforeWrite(Written.emplace_back(Array, Array->toDevice(rangeOf(Listed, Entry))).second);
+  }
+
+  // OpenMP answers `use_device_ptr` by overwriting the entry's base.
+  std::vector<void *> Answers(Listed.Bases, Listed.Bases + Listed.Count);
+  offload::Transfer Own = Call;
+  Own.Listed.Bases = Answers.data();
+  offload::transfer(Own);
+
+  for (const auto &[Array, Part] : Written)
+    Array->afterWrite(Part);
+  for (const auto &[Wanted, Entry, WasMapped] : New)
+    adopt(Wanted, Listed, Entry, WasMapped);
+  noteAttachments(Listed);
+  for (int Entry = 0; Entry < Listed.Count; ++Entry) {
+    if (!(Listed.Types[Entry] & offload::Return))
+      continue;
+    const StoredArray *Array = find(Listed, Entry);
+    if (!(Listed.Types[Entry] & TrackedPointer) || (Array && !Array->OnDevice.holds(Answers[Entry])))
+      lendLocked(Listed.Pointers[Entry], "use_device_ptr");
+    Handed.insert(Listed.Bases[Entry] = Answers[Entry]);
+  }
+}
+
+// Only OpenMP knows whether this is the last reference, and so whether `from` copies.
+void DeviceStorage::end(offload::Transfer Call) {
+  const offload::Maps Listed = Call.Listed;
+  std::vector<int64_t> Types(Listed.Types, Listed.Types + Listed.Count);
+  std::set<const StoredArray *> Released;
+  std::vector<std::pair<const StoredArray *, Range>> Owed;
+  for (int Entry = 0; Entry < Listed.Count; ++Entry) {
+    StoredArray *Array = Types[Entry] & offload::Return && !Listed.Sizes[Entry] ? nullptr : find(Listed, Entry);
+    if (!Array)
+      continue;
+    Released.insert(Array);
+    const Range Part = rangeOf(Listed, Entry);
+    if (!(Types[Entry] & offload::From) || Array->isWideCurrent() || !Array->OnHost.holds(Part))
+      continue;
+    if (Types[Entry] & offload::Always) {
+      Array->beforeRead(Array->toDevice(Part));
+      continue;
+    }
+    Owed.emplace_back(Array, Part);
+    if (Array->hasOnlyReals())
+      Types[Entry] &= ~offload::From;
+  }
+  Call.Listed.Types = Types.data();
+  offload::transfer(Call);
+
+  Arrays.remove_if([&](const StoredArray &Array) {
+    if ((!Released.count(&Array) && !hasMapper(Listed)) || offload::mapped(Array.OnHost.Begin, Device))
+      return false;
+    for (const auto &[Debtor, Part] : Owed)
+      if (Debtor == &Array)
+        Array.copyToHost(Part);
+    return true;
+  });
+}
+
+void DeviceStorage::update(const offload::Transfer &Call) {
+  const offload::Maps &Listed = Call.Listed;
+  std::vector<std::pair<StoredArray *, Range>> Written;
+  for (int Entry = 0; Entry < Listed.Count; ++Entry) {
+    const bool Writes = Listed.Types[Entry] & offload::To;
+    // Such an entry points to a description of the section.
+    if (StoredArray *Whole = Listed.Types[Entry] & offload::Strided ? find(Listed.baseOf(Entry), 0) : nullptr)
+      Whole->useWide(Writes, "a strided 'target update'");
+    StoredArray *Array = find(Listed, Entry);
+    if (!Array || !Array->OnHost.holds(rangeOf(Listed, Entry)))
+      continue;
+    const Range Part = Array->toDevice(rangeOf(Listed, Entry));
+    if (Writes)
+      Array->beforeWrite(Written.emplace_back(Array, Part).second);
+    else
+      Array->beforeRead(Part);
+  }
+  offload::transfer(Call);
+  for (const auto &[Array, Part] : Written)
+    Array->afterWrite(Part);
+}
+
+void DeviceStorage::transfer(offload::Transfer Call) {
+  std::unique_lock Held(Lock);
+  if (!touches(Call.Listed)) {
+    if (Call.Kind == offload::Transfer::Begin)
+      noteAttachments(Call.Listed);
+    Held.unlock();
+    return offload::transfer(Call);
+  }
+  Call.NoWait = false;
+  widenForMappers(Call.Listed);
+  if (Call.Kind == offload::Transfer::Begin)
+    begin(Call);
+  else if (Call.Kind == offload::Transfer::End)
+    end(Call);
+  else
+    update(Call);
+}
+
+} // namespace approx::host

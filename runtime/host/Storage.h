@@ -1,0 +1,90 @@
+// The arrays of `storage` on one device. Every call of OpenMP's that could touch one comes here.
+#ifndef APPROX_RUNTIME_HOST_STORAGE_H
+#define APPROX_RUNTIME_HOST_STORAGE_H
+
+#include "StoredArray.h"
+
+#include <list>
+#include <set>
+#include <unordered_map>
+#include <vector>
+
+namespace approx::host {
+
+/// A call that touches such an array holds the device's lock, and ends before it returns. Under
+/// `nowait` it still runs in a task of its own.
+class DeviceStorage {
+public:
+  /// Call it once the program is known to have a region with `storage`.
+  static void enable();
+  /// Null where there is nothing to look after. `Device` may be any `device` clause.
+  static DeviceStorage *of(int64_t Device);
+
+  static void request(const StorageRequest &Wanted);
+  /// Drops what this execution asked for, but did not map.
+  static void endRequests(const Site *By);
+  /// Makes the region's arrays ordinary ones: its converter is about to be unloaded.
+  static void forget(const Region &Owner);
+
+  explicit DeviceStorage(int Device) : Device(Device) {}
+
+  void transfer(offload::Transfer Call);
+  /// StoredLaunch.cpp. Null `Versions` mean a file that was compiled without the plugin.
+  int launch(offload::Launch Call, const NarrowKernels *Versions);
+  /// The host has been given this address's device copy.
+  void lend(const void *HostAddress, const std::string &Cause);
+
+  /// Calls `Copy`, which copies between these places, with both up to date.
+  template <class Function>
+  static void aroundCopy(offload::Place To, offload::Place From, size_t Size, Function Copy) {
+    forArraysIn(From, Size, &StoredArray::beforeRead);
+    forArraysIn(To, Size, &StoredArray::beforeWrite);
+    Copy();
+    forArraysIn(To, Size, &StoredArray::afterWrite);
+  }
+
+private:
+  class Plan;
+
+  const int Device;
+  std::mutex Lock;
+  std::list<StoredArray> Arrays;
+
+  struct Attachment {
+    /// The pointer's value on the host, and the start of what it was mapped with.
+    char *Base, *Section;
+  };
+  /// By the host's address of the pointer.
+  std::unordered_map<const void *, Attachment> Attachments;
+  /// Host addresses whose device copies a library may hold, and device addresses that were handed out.
+  std::set<const void *> Lent, Handed;
+  struct KnownKernel {
+    offload::Place Where;
+    KernelUses Uses;
+  };
+  std::unordered_map<const KernelUses *, KnownKernel> Kernels;
+
+  static void forArraysIn(offload::Place Where, size_t Size, void (StoredArray::*Act)(Range));
+  static std::optional<StorageRequest> requestFor(const offload::Maps &Listed, int Entry, bool Takes);
+
+  /// The array that OpenMP finds for a section, or for a pointer if the size is 0.
+  StoredArray *find(const void *Start, int64_t Size);
+  StoredArray *find(const offload::Maps &Listed, int Entry) { return Listed.isMapped(Entry) ? find(Listed.Pointers[Entry], Listed.Sizes[Entry]) : nullptr; }
+  bool touches(const offload::Maps &Listed);
+  void widenForMappers(const offload::Maps &Listed);
+  void noteAttachments(const offload::Maps &Listed);
+  void adopt(const StorageRequest &Wanted, const offload::Maps &Listed, int Entry, bool WasMapped);
+  void lendLocked(const void *HostAddress, const std::string &Cause);
+  void begin(const offload::Transfer &Call);
+  void end(offload::Transfer Call);
+  void update(const offload::Transfer &Call);
+};
+
+/// As `offload::copy`, where either end may lie in an array of `storage`.
+inline void copyCurrent(offload::Place To, offload::Place From, size_t Size) {
+  DeviceStorage::aroundCopy(To, From, Size, [&] { offload::copy(To, From, Size); });
+}
+
+} // namespace approx::host
+
+#endif

@@ -1,0 +1,91 @@
+#include "StoredArray.h"
+
+#include "Messages.h"
+#include "device/Storage.h"
+
+#include <algorithm>
+#include <vector>
+
+namespace approx::host {
+
+FloatFormat StoredArray::format() const {
+  const FloatFormat Wanted = Asked.Owner->storedAs();
+  return sizeOf(Wanted) < int(Asked.Element.CellSize) ? Wanted : FloatFormat::AsWritten;
+}
+
+std::pair<int64_t, int64_t> StoredArray::cellsOf(Range Part) const {
+  const int64_t Cell = Asked.Element.CellSize;
+  return {std::max<int64_t>(Part.Begin - OnDevice.Begin, 0) / Cell,
+          std::min((Part.End - OnDevice.Begin + Cell - 1) / Cell, OnDevice.size() / Cell)};
+}
+
+void StoredArray::convert(Range Part, bool Widens) const {
+  constexpr uint32_t Threads = 256, CellsPerThread = 4, MostTeams = 1 << 20, ArgumentsVersion = 3;
+  const auto [First, End] = cellsOf(Part);
+  const auto Word = [](auto Value) { return device::bitCast<void *>(Value); };
+  void *Values[] = {OnDevice.Begin, Shadow.Address, Word(First), Word(End), Word(Asked.Element), Word(int64_t(Held)), Word(int64_t(Widens))};
+  std::vector<int64_t> Sizes(std::size(Values)), Types(std::size(Values), offload::Literal | offload::Parameter);
+  const auto Teams = uint32_t(std::clamp<int64_t>((End - First) / Threads / CellsPerThread, 1, MostTeams));
+  offload::KernelArguments Arguments = {ArgumentsVersion, std::size(Values), Values, Values, Sizes.data(), Types.data(),
+                                        nullptr, nullptr, 0, 0, 0, {Teams}, {Threads}, 0};
+  if (offload::launch({nullptr, Shadow.Device, int32_t(Teams), Threads, Asked.Converter, &Arguments}))
+    stop("cannot convert an array of '" + Asked.Owner->label() + "' on its device");
+}
+
+bool StoredArray::useNarrow(bool Writes) {
+  if (const FloatFormat Wanted = format(); Held != Wanted) {
+    useWide(true, "");
+    offload::release(Shadow);
+    Shadow = offload::allocate(Shadow.Device, cellsOf(OnDevice).second * sizeOf(Wanted));
+    Held = Shadow.Address ? Wanted : FloatFormat::AsWritten;
+  }
+  if (!Shadow.Address)
+    return false;
+  if (!std::exchange(NarrowCurrent, true))
+    convert(OnDevice, false);
+  WideCurrent &= !Writes;
+  return true;
+}
+
+void StoredArray::useWide(bool Writes, const std::string &Cause) {
+  if (!Cause.empty() && format() != FloatFormat::AsWritten)
+    Asked.Owner->countWidening(Cause);
+  beforeRead(OnDevice);
+  NarrowCurrent &= !Writes;
+}
+
+uint64_t StoredArray::tagged(const char *WideAddress) const {
+  const uint64_t Scaled = reinterpret_cast<uintptr_t>(Shadow.Address) * (Asked.Element.CellSize / sizeOf(Held));
+  return (Scaled + (WideAddress - OnDevice.Begin)) | uint64_t(Held) << TagShift;
+}
+
+void StoredArray::beforeRead(Range Part) {
+  if (!WideCurrent)
+    convert(Part, true);
+  WideCurrent |= Part.holds(OnDevice);
+}
+
+void StoredArray::beforeWrite(Range Part) {
+  const int64_t Cell = Asked.Element.CellSize;
+  if ((Part.Begin - OnDevice.Begin) % Cell || Part.size() % Cell)
+    beforeRead(Part);
+}
+
+void StoredArray::afterWrite(Range Part) {
+  if (Part.holds(OnDevice)) {
+    WideCurrent = true;
+    NarrowCurrent = false;
+  } else if (NarrowCurrent) {
+    convert(Part, false);
+  }
+}
+
+void StoredArray::copyToHost(Range HostPart) const {
+  const auto [First, End] = cellsOf(toDevice(HostPart));
+  const int64_t Size = sizeOf(Held);
+  std::vector<char> Fetched((End - First) * Size);
+  offload::copy(offload::onHost(Fetched.data()), Shadow + First * Size, Fetched.size());
+  device::convert({OnHost.Begin, Fetched.data() - First * Size, First, End, Asked.Element, Held, true});
+}
+
+} // namespace approx::host
