@@ -65,7 +65,7 @@ private:
   const Builder Build;
   Stmt *Region;
   Descriptor Compiled = {};
-  std::string Where;
+  std::string Where, Arrays;
 
   std::optional<LoopNest> Nest;
 
@@ -97,6 +97,8 @@ private:
     const auto Choices = [&](uint32_t Technique, FloatFormat Written) -> FormatSet {
       return !D.has(Technique) ? 0 : D.has(Auto) ? EveryNarrowFormat : bitOf(Written);
     };
+    if (D.has(Storage))
+      Arrays = storedArrayNames(D, Region, Build);
     Compiled.Techniques = D.Techniques;
     Compiled.History = Size(field::History);
     Compiled.TableSize = Size(field::TableSize);
@@ -122,7 +124,7 @@ private:
 
   Expr *siteCall(const Builder &In) const {
     std::string Bytes(reinterpret_cast<const char *>(&Compiled), sizeof Compiled);
-    Bytes += D.Name + '\0' + Where + '\0' + D.Text;
+    Bytes += D.Name + '\0' + Where + '\0' + D.Text + '\0' + Arrays;
     SmallVector<Expr *> Arguments = {In.bytes(Bytes)};
     for (const auto &[Constant, Given] : llvm::zip(D.Values, D.Numbers))
       Arguments.push_back(Given.Temporary ? In.read(Given.Temporary)

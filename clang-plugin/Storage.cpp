@@ -4,6 +4,7 @@
 #include "approx/Storage.h"
 
 #include "clang/AST/RecordLayout.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 
@@ -125,13 +126,20 @@ bool isArray(const Expr *Mapped) {
          Mapped->getType()->isRecordType();
 }
 
-/// Null if the array holds no reals that can be narrowed.
-Stmt *arrayHook(Expr *Mapped, Expr *Site, const Builder &Build) {
-  Expr *First = firstElement(Mapped, Build);
-  const std::optional<ElementLayout> Layout =
-      ElementScan(Build.Context.getBaseElementType(First->getType()), Build.Context).layout();
-  return Layout ? Build.call(Hook::Array, {Site, Build.packed(*Layout), Build.addressOf(First)})
-                : nullptr;
+/// Nothing if the array holds no reals that can be narrowed.
+std::optional<ElementLayout> layoutOf(Expr *Mapped, const Builder &Build) {
+  return ElementScan(Build.Context.getBaseElementType(firstElement(Mapped, Build)->getType()), Build.Context).layout();
+}
+
+SmallVector<Expr *> offeredArrays(const OMPExecutableDirective *Construct, const Builder &Build) {
+  SmallVector<Expr *> Mapped = listedIn<OMPMapClause>(Construct);
+  llvm::erase_if(Mapped, [&](Expr *E) { return !isArray(E) || E->getType()->isRecordType() || !layoutOf(E, Build); });
+  return Mapped;
+}
+
+const Expr *arrayNamedBy(const Item &Listed) {
+  const auto *Element = Listed.Length ? dyn_cast<ArraySubscriptExpr>(Listed.Start) : nullptr;
+  return Element ? Element->getBase() : Listed.Start;
 }
 
 } // namespace
@@ -149,6 +157,16 @@ OMPExecutableDirective *mappingConstruct(Stmt *Region) {
   return Maps ? Construct : nullptr;
 }
 
+std::string storedArrayNames(const Directive &D, Stmt *Region, const Builder &Build) {
+  SmallVector<std::string> Names;
+  for (Expr *Array : D.has(Auto) ? offeredArrays(mappingConstruct(Region), Build) : SmallVector<Expr *>())
+    Names.push_back(sourceText(withoutSections(Array), Build.Context));
+  for (const Item &Listed : D.Lists)
+    if (Listed.List == ListKind::Storage)
+      Names.push_back(sourceText(arrayNamedBy(Listed), Build.Context));
+  return llvm::join(Names, ", ");
+}
+
 bool writeStoredArrays(const Directive &D, Stmt *Region, Expr *Site, const Builder &Build,
                        Diagnostics &Diags, SmallVectorImpl<Stmt *> &Into) {
   const OMPExecutableDirective *Construct = mappingConstruct(Region);
@@ -157,24 +175,22 @@ bool writeStoredArrays(const Directive &D, Stmt *Region, Expr *Site, const Build
   SmallVector<Expr *> Mapped = listedIn<OMPMapClause>(Construct);
   llvm::erase_if(Mapped, [](const Expr *E) { return !isArray(E); });
 
-  const size_t Before = Into.size();
-  for (Expr *Array : D.has(Auto) ? Mapped : SmallVector<Expr *>())
-    if (Stmt *Call = Array->getType()->isRecordType() ? nullptr : arrayHook(Array, Site, Build))
-      Into.push_back(Call);
+  SmallVector<Expr *> Stored = D.has(Auto) ? offeredArrays(Construct, Build) : SmallVector<Expr *>();
   for (const Item &Listed : D.Lists) {
     if (Listed.List != ListKind::Storage)
       continue;
-    const auto *Element = Listed.Length ? dyn_cast<ArraySubscriptExpr>(Listed.Start) : nullptr;
-    const Expr *Named = Element ? Element->getBase() : Listed.Start;
+    const Expr *Named = arrayNamedBy(Listed);
     const auto *Found = llvm::find_if(
         Mapped, [&](Expr *E) { return namesSameObject(withoutSections(E), Named, Build.Context); });
-    if (Found == Mapped.end())
-      return Diags.report(Named->getBeginLoc(), Diag::NotMapped, sourceText(Named, Build.Context));
-    if (!Into.emplace_back(arrayHook(*Found, Site, Build)))
-      return Diags.report(Named->getBeginLoc(), Diag::NotStorable, sourceText(Named, Build.Context));
+    if (Found == Mapped.end() || !layoutOf(*Found, Build))
+      return Diags.report(Named->getBeginLoc(), Found == Mapped.end() ? Diag::NotMapped : Diag::NotStorable,
+                          sourceText(Named, Build.Context));
+    Stored.push_back(*Found);
   }
-  if (Into.size() == Before)
+  if (Stored.empty())
     return Diags.report(D.Location, Diag::StorageNeedsList);
+  for (Expr *Array : Stored)
+    Into.push_back(Build.call(Hook::Array, {Site, Build.packed(*layoutOf(Array, Build)), Build.addressOf(firstElement(Array, Build))}));
   Expr *Waits = Build.integer(!Construct->getSingleClause<OMPNowaitClause>());
   Into.push_back(Build.call(Hook::Mapping, {Site, Waits}));
   return true;

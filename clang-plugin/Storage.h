@@ -12,6 +12,9 @@ namespace approx {
 /// The `target`, `target data` or `target enter data` that `Region` consists of, or null.
 clang::OMPExecutableDirective *mappingConstruct(clang::Stmt *Region);
 
+/// As the clause lists them, or would if `auto` were written out.
+std::string storedArrayNames(const Directive &D, clang::Stmt *Region, const Builder &Build);
+
 /// Appends an array hook for each array. Under `auto`, those are all that could be narrowed.
 /// Reports what is wrong, and then returns false.
 bool writeStoredArrays(const Directive &D, clang::Stmt *Region, clang::Expr *Site,

@@ -1,5 +1,7 @@
 approx_add_plugin(ApproxPasses
   SOURCES
+    Addresses.cpp
+    ArithmeticCopies.cpp
     CallTree.cpp
     DevicePointers.cpp
     Emitter.cpp
@@ -11,6 +13,7 @@ approx_add_plugin(ApproxPasses
     Lowering.cpp
     MathCalls.cpp
     Memo.cpp
+    NarrowArrays.cpp
     NarrowKernels.cpp
     NarrowPhis.cpp
     Narrowing.cpp

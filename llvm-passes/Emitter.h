@@ -8,6 +8,9 @@ namespace approx {
 
 enum class Vendor { Host, Nvidia, Amd };
 
+/// The same for both vendors.
+constexpr unsigned GlobalAddressSpace = 1, SharedAddressSpace = 3;
+
 Vendor vendorOf(const llvm::Module &M);
 /// True for OpenMP's CPU offload device too.
 bool isDeviceModule(const llvm::Module &M);

@@ -50,7 +50,8 @@ Directive::Directive(const CallInst *Site) {
   getConstantStringInfo(Site->getArgOperand(0), Description, /*TrimAtNul=*/false);
   std::memcpy(&Compiled, Description.data(), sizeof Compiled);
   const std::string Identity =
-      Description.drop_front(sizeof Compiled).str() + utostr(Compiled.Column);
+      Description.drop_front(sizeof Compiled).str() + utostr(Compiled.Column) +
+      " " + utostr(Compiled.History) + " " + utostr(Compiled.TableSize);
   SlotName = "__approx_slot_" + utohexstr(xxh3_64bits(Identity));
 }
 

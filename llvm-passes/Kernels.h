@@ -7,6 +7,7 @@
 
 #include "Lowering.h"
 #include "Precision.h"
+#include "Storage.h"
 
 #include "llvm/ADT/SetVector.h"
 
@@ -26,7 +27,7 @@ struct KernelVersion {
 struct Manifest {
   std::vector<KernelVersion> Versions;
   std::vector<std::string> Slots;
-  FormatSet StorageFormats = 0;
+  FileStorage Stored;
 };
 
 /// Makes the manifest's versions, and marks the original kernels as exact.

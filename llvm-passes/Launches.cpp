@@ -62,7 +62,7 @@ Function *emitProcedure(Module &M, StringRef Name, function_ref<void(Emitter &)>
 } // namespace
 
 HostLaunches::HostLaunches(Module &Host) : Host(Host) {
-  Registered.StorageFormats = storageFormatsIn(Host);
+  Registered.Stored = FileStorage(Host);
   for (const CallInst *Site : hooksIn(Host, Hook::Site))
     if (const Directive Source(Site); !(Source.Compiled.Techniques & Shield))
       Regions.insert({Source.SlotName, {Source.Compiled, Source.Description.str()}});
@@ -127,15 +127,14 @@ Constant *HostLaunches::entryFor(CallInst &Launch, std::vector<std::string> &Ver
 
 Constant *HostLaunches::narrowKernelsFor(CallInst &Launch, ArrayRef<std::string> Versions) {
   Constant *None = ConstantPointerNull::get(PointerType::get(Host.getContext(), 0));
-  const FormatSet OfFile = Registered.StorageFormats;
+  const FileStorage &OfFile = Registered.Stored;
   Constant *Title = constantBytes(Host, titleOf(kernelOf(Launch)) + '\0');
   SmallVector<Constant *> Rows;
   for (const std::string &Kernel : Versions) {
-    const std::string Uses = usesName(Kernel, OfFile);
-    SmallVector<Constant *> Fields = {kernelId(Host, Kernel), Title, registeredVariable(Host, Uses, Uses, sizeof(KernelUses)),
-                                      kernelId(Host, narrowKernelName(Kernel, OfFile, FloatFormat::AsWritten))};
-    for (const FloatFormat Format : NarrowFormats)
-      Fields.push_back(OfFile & bitOf(Format) ? kernelId(Host, narrowKernelName(Kernel, OfFile, Format)) : None);
+    const std::string Uses = OfFile.usesName(Kernel);
+    SmallVector<Constant *> Fields = {kernelId(Host, Kernel), Title, registeredVariable(Host, Uses, Uses, sizeof(KernelUses))};
+    for (int Version = 0; Version < NarrowVersions; ++Version)
+      Fields.push_back(OfFile.has(Version) ? kernelId(Host, OfFile.kernelName(Kernel, Version)) : None);
     Rows.push_back(structOf<NarrowKernels>(Fields));
   }
   Rows.push_back(Constant::getNullValue(Rows.front()->getType()));

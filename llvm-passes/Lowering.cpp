@@ -117,6 +117,7 @@ private:
     const Directive Source(Call);
     const bool IsLean = Source.Compiled.Techniques & Auto && leanChoiceOf(versionOf(F));
     return {Source, Emitter(Call).local<Site>(), {}, Configurable && !IsLean,
+ (!Configurable || IsLean) && versionOf(F) != Version::Checked && isa<Constant>(Call->getArgOperand(1 + field::Condition)) && unpack<double>(Call, 1 + field::Condition) != 0,
             Source.Compiled.Techniques & heldBy(versionOf(F), Source.Compiled),
             IsLean ? FloatFormat::Float : Source.Compiled.Format};
   }
@@ -164,8 +165,8 @@ private:
       Roaming.insert(Site.Source.SlotName);
     const ListedRegion Listed(Enter, Site, Homes);
 
-    if (Info.Techniques & Arithmetic && Site.Configurable)
-      hoistTeamArrays(Enter);
+    if (Info.Techniques & Arithmetic && !Site.IsSettled)
+      hoistTeamArrays(Enter, Border);
     Region R(Enter, Border);
     if (Info.Techniques & Shield)
       return shield(R);

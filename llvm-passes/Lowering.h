@@ -33,6 +33,8 @@ struct LoweredSite {
   llvm::SmallVector<llvm::CallInst *> ItemHooks;
   /// Whether a configuration may choose its arithmetic, and have its visits counted.
   bool Configurable;
+  /// Whether every visit has the one arithmetic.
+  bool IsSettled;
   /// What this version holds of it.
   uint32_t Techniques;
   FloatFormat Format;
@@ -45,9 +47,9 @@ void lowerFunction(llvm::Function &F, llvm::StringSet<> &Roaming);
 void lowerIteration(llvm::CallInst *Iterate, const Region::Border &Border, llvm::CallInst *Probe, const LoweredSite &Site);
 
 /// TeamArrays.cpp: call it before the region is taken.
-void hoistTeamArrays(llvm::CallInst *Enter);
+void hoistTeamArrays(llvm::CallInst *Enter, const Region::Border &Outside);
 
-/// Precision.cpp: adds the region's copies in other formats. It must be the first layer.
+/// ArithmeticCopies.cpp: adds the region's copies in other formats. It must be the first layer.
 void addArithmetic(Region &R, const LoweredSite &Site);
 void shield(const Region &R);
 

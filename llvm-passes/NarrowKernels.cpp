@@ -9,13 +9,14 @@
 #include "llvm/Support/xxhash.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
+#include <set>
+
 using namespace llvm;
 
 namespace approx {
 namespace {
 
-constexpr StringLiteral FormatsFlag = "approx.storage";
-constexpr unsigned SharedAddressSpace = 3;
+constexpr StringLiteral FileNotes = "approx.storage";
 
 /// NVIDIA's back end remembers annotations by a function's address, which a deleted function may have
 /// had before. So a kernel that is made among the optimizations cannot rely on them.
@@ -127,10 +128,7 @@ void copyClosure(const Closure &Original, ArrayRef<GlobalVariable *> Private, St
   markAsKernel(*Made.front());
 }
 
-GlobalVariable *defineUses(Module &M, const Twine &Name, const PointerFlow &Flow, FormatSet Formats) {
-  KernelUses Uses = {-1, Flow.Strays, Formats, {}, {}};
-  if (Flow.Roots.size() <= KernelUses::MostPointers)
-    Uses.Count = copy(Flow.Roots, Uses.Pointers) - Uses.Pointers;
+GlobalVariable *defineUses(Module &M, const Twine &Name, const KernelUses &Uses) {
   Constant *Content = ConstantDataArray::getRaw({reinterpret_cast<const char *>(&Uses), sizeof Uses},
                                                 sizeof Uses / 8, Type::getInt64Ty(M.getContext()));
   auto *Variable = new GlobalVariable(M, Content->getType(), false, GlobalValue::WeakAnyLinkage, Content, Name);
@@ -139,60 +137,86 @@ GlobalVariable *defineUses(Module &M, const Twine &Name, const PointerFlow &Flow
   return Variable;
 }
 
-void makeNarrowVersions(Function &Kernel, FormatSet OfFile) {
+/// Those that expect something narrow, and that no earlier version is the same as.
+uint64_t versionsWorthBuilding(ArrayRef<PointerUse> Roots, const FileStorage &OfFile) {
+  if (Roots.size() > KernelUses::MostPointers || none_of(Roots, std::mem_fn(&PointerUse::canBeNarrow)))
+    return 0;
+  uint64_t Built = 1 << MixedVersion;
+  std::set<SmallVector<FloatFormat>> Expectations = {SmallVector<FloatFormat>(Roots.size())};
+  for (int Version = MixedVersion + 1; Version < NarrowVersions; ++Version)
+    if (OfFile.has(Version) && Expectations.emplace(map_range(Roots, [&](const PointerUse &Use) { return Use.formatIn(Version); })).second)
+      Built |= 1 << Version;
+  return Built;
+}
+
+void makeNarrowVersions(Function &Kernel, const FileStorage &OfFile) {
   Module &M = *Kernel.getParent();
   const Closure Original(Kernel);
-  const PointerFlow Flow(Original.Code);
-  const FormatSet Mixed = OfFile ? OfFile : EveryNarrowFormat;
-  Constant *Uses = defineUses(M, usesName(Kernel.getName(), OfFile), Flow, Mixed);
-  const bool CanRun = Flow.Roots.size() <= KernelUses::MostPointers &&
-                      any_of(Flow.Roots, [](const PointerUse &Use) { return Use.canBeNarrow(); });
+  PointerFlow Flow(Original.Code);
+  for (const auto &[Use, Name] : zip(Flow.Roots, Flow.Names))
+    for (const StringRef Spelling : {Name.rtrim("0123456789"), Name})
+      if (const auto Listed = OfFile.Names.find(Spelling.str()); Listed != OfFile.Names.end())
+        Use.Named = uint8_t(Listed->second);
+
+  KernelUses Summary = {-1, Flow.Strays, OfFile.Formats ? OfFile.Formats : EveryNarrowFormat, versionsWorthBuilding(Flow.Roots, OfFile), {}, {}};
+  if (Flow.Roots.size() <= KernelUses::MostPointers)
+    Summary.Count = copy(Flow.Roots, Summary.Pointers) - Summary.Pointers;
+  Constant *Uses = defineUses(M, OfFile.usesName(Kernel.getName()), Summary);
   const SmallVector<GlobalVariable *> Private(make_filter_range(
       Original.Shared, [&](GlobalVariable *Variable) { return Original.holdsAllUsers(Variable); }));
+  for (int Version = 0; Version < NarrowVersions; ++Version) {
+    const std::string Name = OfFile.kernelName(Kernel.getName(), Version);
+    if (Summary.Built >> Version & 1) {
+      ValueToValueMapTy Copies;
+      copyClosure(Original, Private, Name, Copies);
+      decodeAccesses(Flow, Copies, Summary.Formats, Version, Uses);
+    } else if (OfFile.has(Version)) {
+      // The host has registered it, so it must exist.
+      createBareKernel(M, Name, {});
+    }
+  }
+}
 
-  const auto Make = [&](FloatFormat Format) {
-    const std::string Name = narrowKernelName(Kernel.getName(), OfFile, Format);
-    // The host has registered it, so it must exist.
-    if (!CanRun)
-      return void(createBareKernel(M, Name, {}));
-    ValueToValueMapTy Copies;
-    copyClosure(Original, Private, Name, Copies);
-    const bool Uniform = Format != FloatFormat::AsWritten;
-    decodeAccesses(Flow, Copies, Uniform ? bitOf(Format) : Mixed, Uniform, Uses);
-  };
-  Make(FloatFormat::AsWritten);
-  for (const FloatFormat Format : NarrowFormats)
-    if (OfFile & bitOf(Format))
-      Make(Format);
+std::string identityOf(const FileStorage &OfFile) {
+  std::string All = utostr(OfFile.Formats);
+  for (const auto &[Name, Format] : OfFile.Names)
+    All += Name + ' ' + utostr(int(Format));
+  return OfFile.Formats ? utohexstr(uint32_t(xxh3_64bits(All))) : "";
 }
 
 } // namespace
 
-FormatSet storageFormatsIn(const Module &Host) {
-  FormatSet Found = 0;
-  for (const CallInst *Site : hooksIn(Host, Hook::Site))
-    Found |= Directive(Site).Compiled.StorageFormats;
-  return Found;
+FileStorage::FileStorage(const Module &Host) {
+  for (const CallInst *Site : hooksIn(Host, Hook::Site)) {
+    const Directive Source(Site);
+    Formats |= Source.Compiled.StorageFormats;
+    const StringRef Arrays = Source.Description.drop_back().rsplit('\0').second;
+    for (const StringRef Array : Arrays.empty() ? SmallVector<StringRef>() : SmallVector<StringRef>(split(Arrays, ", ")))
+      Names[Array.substr(Array.find_last_of(".>:") + 1).str()] = std::max(Source.Compiled.StoredAs, FloatFormat::Float);
+  }
 }
 
-std::string narrowKernelName(StringRef Kernel, FormatSet OfFile, FloatFormat Format) {
-  return (Kernel + "_stored" + Twine(OfFile) + FormatNames[int(Format)]).str();
+std::string FileStorage::kernelName(StringRef Kernel, int Version) const {
+  return (Kernel + "_stored" + identityOf(*this) + "_" + (Version == MixedVersion ? "mixed" : Version == NamedVersion ? "named" : FormatNames[Version])).str();
 }
 
-std::string usesName(StringRef Kernel, FormatSet OfFile) {
-  return ("__approx_uses" + Twine(OfFile) + Kernel).str();
-}
+std::string FileStorage::usesName(StringRef Kernel) const { return ("__approx_uses" + identityOf(*this) + Kernel).str(); }
 
 std::string converterName(const Module &M) {
   return "__approx_convert_" + utohexstr(xxh3_64bits(M.getSourceFileName()));
 }
 
-void prepareDeviceStorage(Module &Device, FormatSet OfFile) {
+void prepareDeviceStorage(Module &Device, const FileStorage &OfFile) {
   LLVMContext &Context = Device.getContext();
   Type *Pointer = PointerType::get(Context, 0), *Word = Type::getInt64Ty(Context);
-  Device.getOrInsertNamedMetadata(FormatsFlag)
-      ->addOperand(MDNode::get(Context, ValueAsMetadata::get(ConstantInt::get(Word, OfFile))));
-  if (!OfFile)
+  const auto Note = [&](StringRef Name, uint64_t Number) {
+    Device.getOrInsertNamedMetadata(FileNotes)->addOperand(
+        MDNode::get(Context, {MDString::get(Context, Name), ValueAsMetadata::get(ConstantInt::get(Word, Number))}));
+  };
+  Note("", OfFile.Formats);
+  for (const auto &[Name, Format] : OfFile.Names)
+    Note(Name, int(Format));
+  if (!OfFile.Formats)
     return;
   Function *Converter = createBareKernel(Device, converterName(Device),
                                          {Pointer, Pointer, Pointer, Word, Word, Word, Word, Word});
@@ -201,11 +225,19 @@ void prepareDeviceStorage(Module &Device, FormatSet OfFile) {
 }
 
 PreservedAnalyses NarrowKernelsPass::run(Module &M, ModuleAnalysisManager &) {
-  NamedMDNode *Formats = M.getNamedMetadata(FormatsFlag);
-  if (!Formats)
+  NamedMDNode *Notes = M.getNamedMetadata(FileNotes);
+  if (!Notes)
     return PreservedAnalyses::all();
-  const FormatSet OfFile = mdconst::extract<ConstantInt>(Formats->getOperand(0)->getOperand(0))->getZExtValue();
-  M.eraseNamedMetadata(Formats);
+  FileStorage OfFile;
+  for (const MDNode *Note : Notes->operands()) {
+    const StringRef Name = cast<MDString>(Note->getOperand(0))->getString();
+    const uint64_t Number = mdconst::extract<ConstantInt>(Note->getOperand(1))->getZExtValue();
+    if (Name.empty())
+      OfFile.Formats = Number;
+    else
+      OfFile.Names[Name.str()] = FloatFormat(Number);
+  }
+  M.eraseNamedMetadata(Notes);
   SmallVector<Function *> Kernels;
   for (Function &F : M)
     if (isKernel(F) && !F.hasLocalLinkage())

@@ -3,6 +3,7 @@
 #include "Emitter.h"
 #include "Precision.h"
 
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -14,13 +15,13 @@ using namespace llvm;
 namespace approx {
 namespace {
 
+/// In bytes. What is smaller may be the variable of a reduction.
+constexpr uint64_t SmallestTeamArray = 64;
+
 class Narrower {
 public:
   Narrower(Instruction &I, Mode Own) : I(I), Own(Own), Build(&I) {
-    Target = Own.format() == FloatFormat::Float      ? Build.getFloatTy()
-             : Own.format() == FloatFormat::Half     ? Build.getHalfTy()
-             : Own.format() == FloatFormat::BFloat16 ? Build.getBFloatTy()
-                                                     : nullptr;
+    Target = typeOf(Own.format(), I.getContext());
     FastMathFlags Flags = isa<FPMathOperator>(I) ? I.getFastMathFlags() : FastMathFlags();
     if (Own.Fast) {
       Flags.setApproxFunc();
@@ -164,6 +165,13 @@ void requireBFloatConversions(Module &M) {
 
 } // namespace
 
+Type *typeOf(FloatFormat Narrow, LLVMContext &Context) {
+  return Narrow == FloatFormat::Float      ? Type::getFloatTy(Context)
+         : Narrow == FloatFormat::Half     ? Type::getHalfTy(Context)
+         : Narrow == FloatFormat::BFloat16 ? Type::getBFloatTy(Context)
+                                           : nullptr;
+}
+
 void narrowOperations(Module &M) {
   SmallVector<std::pair<Instruction *, Mode>> Marked;
   for (Function &F : M)
@@ -177,8 +185,15 @@ void narrowOperations(Module &M) {
   if (Marked.empty())
     return;
   M.getOrInsertNamedMetadata(NarrowedMark);
+  // A kept variable that is reached through a pointer may be any of the teams' arrays.
+  const bool KeepsMemory = any_of(Marked, [](const auto &Entry) {
+    const auto *Store = dyn_cast<StoreInst>(Entry.first);
+    return Store && Entry.second.Kept && !isa<AllocaInst>(getUnderlyingObject(Store->getPointerOperand()));
+  });
   bool UsesBFloat = false;
   for (const auto &[I, Own] : Marked) {
+    if (!KeepsMemory && isTeamAllocation(*I, SmallestTeamArray))
+      I->setName(TeamArrayPrefix + FormatNames[int(Own.format())] + "_");
     UsesBFloat |= Own.format() == FloatFormat::BFloat16;
     Narrower(*I, Own).run();
   }

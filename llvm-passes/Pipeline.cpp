@@ -86,7 +86,7 @@ SmallVector<std::string> takeInputs(Module &M) {
 /// Returns false if there was nothing to do.
 bool lowerDevice(Module &M, StringRef HostPath) {
   const Manifest Wanted = HostPath.empty() ? Manifest() : readManifest(HostPath, M.getContext());
-  prepareDeviceStorage(M, Wanted.StorageFormats);
+  prepareDeviceStorage(M, Wanted.Stored);
   if (!hasRegions(M) && Wanted.Slots.empty())
     return false;
   prepare(M);
@@ -163,7 +163,8 @@ extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
                   Passes.addPass(approx::ApproxPass());
                 });
             Builder.registerOptimizerEarlyEPCallback([](ModulePassManager &Passes, OptimizationLevel) {
-              Passes.addPass(approx::NarrowKernelsPass());
+              Passes.addPass(approx::NarrowTeamArraysPass());
+Passes.addPass(approx::NarrowKernelsPass());
             });
             Builder.registerVectorizerStartEPCallback(
                 [](FunctionPassManager &Passes, OptimizationLevel) {
@@ -171,6 +172,7 @@ extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
                 });
             Builder.registerPeepholeEPCallback([](FunctionPassManager &Passes, OptimizationLevel) {
               Passes.addPass(approx::NarrowPhisPass());
+Passes.addPass(approx::NarrowLocalArraysPass());
             });
           }};
 }

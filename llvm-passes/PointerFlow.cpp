@@ -12,6 +12,9 @@ using namespace llvm;
 namespace approx {
 namespace {
 
+/// In bytes. A reduction variable or a small struct is seldom narrow.
+constexpr int64_t FewScalars = 128;
+
 /// How one instruction touches the memory behind one of its operands.
 struct Touch {
   Use *Pointer;
@@ -74,14 +77,18 @@ PointerFlow::PointerFlow(const FunctionSet &Code) {
     if (Found.Kind != Object::Root)
       continue;
     RootOf[Number] = Roots.size();
-    Roots.push_back({int32_t(Found.Place), int16_t(Found.Holder < 0 ? -1 : RootOf[Found.Holder]), 0, 0});
+    Roots.push_back({int32_t(Found.Place), int8_t(Found.Holder < 0 ? -1 : RootOf[Found.Holder]), 0, 0, 0});
+    Names.push_back(Found.Holder < 0 ? Code.front()->getArg(Found.Place + 1)->getName() : "");
     if (Found.Escaped)
       Roots.back().Flags = PointerUse::Escapes | PointerUse::NeedsWide | PointerUse::Written;
     Strays |= Found.Escaped;
   }
   for (const auto &[Load, Members] : Pointers.MemberLoads)
-    for (const int Member : Members)
+    for (const int Member : Members) {
       MemberLoads[Load].insert(RootOf[Member]);
+      if (const auto *Field = dyn_cast<GetElementPtrInst>(Load->getOperand(0)))
+        Names[RootOf[Member]] = Field->getName().split('.').first;
+    }
 
   std::vector<uint64_t> Granules(Roots.size(), 8);
   std::vector<bool> IsCopied(Roots.size());
@@ -97,7 +104,7 @@ PointerFlow::PointerFlow(const FunctionSet &Code) {
           if (Kind != Object::Root)
             continue;
           PointerUse &Own = Roots[Found.Roots.emplace_back(RootOf[Number])];
-          if (Offset == PointsTo::AnyOffset && Own.Holder < 0)
+          if (Offset == PointsTo::AnyOffset || Offset >= FewScalars)
             Own.Flags |= PointerUse::Indexed;
         }
         for (const int Root : Found.Roots) {

@@ -16,6 +16,8 @@ struct PointerFlow {
   explicit PointerFlow(const FunctionSet &Code);
 
   std::vector<PointerUse> Roots;
+  /// For each root: the name of the parameter or the member, as far as Clang has left one.
+  std::vector<llvm::StringRef> Names;
   /// Memory is touched through some other pointer.
   bool Strays = false;
 

@@ -2,6 +2,7 @@
 // has escaped, and so has all that can be reached from it.
 #include "PointsTo.h"
 
+#include "Emitter.h"
 #include "Precision.h"
 
 #include "llvm/IR/InstIterator.h"
@@ -16,7 +17,6 @@ namespace {
 
 constexpr int64_t WordSize = 8, LongestFollowedCopy = 1024;
 constexpr int DeepestMember = 3;
-constexpr unsigned SharedAddressSpace = 3;
 
 PointsTo::Targets shifted(PointsTo::Targets Pointers, int64_t By) {
   for (auto &[Object, Offset] : Pointers)
@@ -97,6 +97,11 @@ PointsTo::Targets PointsTo::of(Value *V) {
   auto *Variable = dyn_cast<GlobalVariable>(V);
   if (!Variable)
     return {};
+  // OpenMP's calls that pass a region's arguments through these may be inlined on one side only.
+  if (V->getName().ends_with("SharedMemVariableSharingSpace"))
+    return {{SharingSpace, 0}};
+  if (V->getName().ends_with("SharedMemVariableSharingSpacePtr"))
+    write(objectFor(V, Object::Local), {{SharingSpace, 0}});
   if (Variable->getAddressSpace() == SharedAddressSpace)
     return objectFor(V, Object::Local);
   const bool IsTheProgram =
@@ -195,8 +200,13 @@ void PointsTo::visitLibraryCall(CallBase &Call, StringRef Name) {
   if (Name == "__kmpc_begin_sharing_variables" || Name == "__kmpc_get_shared_variables")
     return write(of(Call.getArgOperand(0)), {{SharingSpace, 0}});
   if (Name == "__kmpc_parallel_51" && Outlined(5)) {
-    for (unsigned I = FirstCapture; I < Outlined(5)->arg_size(); ++I)
-      bind(*Outlined(5), I, read(shifted(of(Call.getArgOperand(7)), (I - FirstCapture) * WordSize), WordSize));
+    for (unsigned I = FirstCapture; I < Outlined(5)->arg_size(); ++I) {
+      const int64_t Offset = (I - FirstCapture) * WordSize;
+      const Targets Captured = read(shifted(of(Call.getArgOperand(7)), Offset), WordSize);
+      bind(*Outlined(5), I, Captured);
+      // A worker thread starts in a wrapper, which may hold a copy of the region.
+      write({{SharingSpace, Offset}}, Captured);
+    }
     return;
   }
   if ((Name == "__kmpc_fork_call" || Name == "__kmpc_fork_teams") && Outlined(2)) {
@@ -236,7 +246,7 @@ void PointsTo::visitCall(CallBase &Call) {
 
   for (const auto &[Number, Offset] : of(Call.getCalledOperand())) {
     Function *Callee = Objects[Number].Body;
-    if (Callee && (isLibraryFunction(*Callee) || isMathRoutine(*Callee) || Callee->doesNotReturn() ||
+    if (Callee && (isLibraryFunction(*Callee) || isMathRoutine(*Callee) || Call.doesNotReturn() ||
  Callee->getName().ends_with("printf") || Callee->getName() == "__cxa_begin_catch")) {
       visitLibraryCall(Call, Callee->getName());
     } else if (Callee && !Callee->isDeclaration() && !Callee->isInterposable()) {

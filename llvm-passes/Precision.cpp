@@ -1,7 +1,8 @@
 #include "Precision.h"
 
 #include "CallTree.h"
-#include "Lowering.h"
+#include "Emitter.h"
+#include "Hooks.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Demangle/Demangle.h"
@@ -96,45 +97,6 @@ void mark(Instruction &I, Mode Outer, function_ref<bool(AllocaInst *)> IsOwn) {
   Own.applyTo(I);
 }
 
-void markBlocks(ArrayRef<BasicBlock *> Blocks, Mode Outer, function_ref<bool(AllocaInst *)> IsOwn) {
-  for (BasicBlock *Block : Blocks)
-    for (Instruction &I : *Block)
-      mark(I, Outer, IsOwn);
-}
-
-bool isLocalVariable(const Instruction &I) {
-  const auto *Call = dyn_cast<CallBase>(&I);
-  return isa<AllocaInst>(I) || (Call && Call->getCalledOperand()->getName() == "__kmpc_alloc_shared");
-}
-
-/// Where it is not chosen, a `precision` still keeps an outer one out. An `auto` does not.
-Mode modeFor(const LoweredSite &Site, FloatFormat Format, bool Fast) {
-  const bool Speaks = Format != FloatFormat::AsWritten || (Site.Techniques & (Precision | Auto)) == Precision;
-  return {Speaks ? std::optional(Format) : std::nullopt, Fast};
-}
-
-/// The copies of a region beside the one as written, each with the `arithmeticKey`s that it serves.
-SmallVector<std::pair<Mode, SmallVector<uint32_t, 2>>> copiesFor(const LoweredSite &Site) {
-  const bool MayBeFast = Site.Techniques & FastMath;
-  if (!Site.Configurable)
-    return {{modeFor(Site, Site.Techniques & Precision ? Site.Format : FloatFormat::AsWritten, MayBeFast),
-             {arithmeticKey(Site.Techniques, Site.Format)}}};
-  SmallVector<std::pair<Mode, SmallVector<uint32_t, 2>>> Copies;
-  if (MayBeFast)
-    Copies.push_back({modeFor(Site, FloatFormat::AsWritten, true), {FastMath}});
-  for (const FloatFormat Format : AllFormats) {
-    if (!(Site.Source.Compiled.Formats & bitOf(Format)))
-      continue;
-    Copies.push_back({modeFor(Site, Format, false), {arithmeticKey(Precision, Format)}});
-    // `math(fast)` only permits, and the rarer formats are not worth two copies.
-    if (MayBeFast && (Format == FloatFormat::Float || Format == Site.Format))
-      Copies.push_back({modeFor(Site, Format, true), {}});
-    if (MayBeFast)
-      Copies.back().second.push_back(arithmeticKey(Arithmetic, Format));
-  }
-  return Copies;
-}
-
 void remarkOnOpaqueCall(CallBase &Call) {
   const Function *Callee = Call.getCalledFunction();
   const auto IsReal = [](Type *T) { return T->isFPOrFPVectorTy() || T->isPointerTy(); };
@@ -155,6 +117,12 @@ void forEachUse(Value *Address, function_ref<void(Instruction &)> Visit) {
     else if (auto *I = dyn_cast<Instruction>(U))
       Visit(*I);
   }
+}
+
+bool isTeamAllocation(const Instruction &I, uint64_t LeastSize) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  const auto *Size = Call && Call->getCalledOperand()->getName() == "__kmpc_alloc_shared" ? dyn_cast<ConstantInt>(Call->getArgOperand(0)) : nullptr;
+  return Size && Size->getZExtValue() >= LeastSize;
 }
 
 bool endsOrStartsLife(const Instruction &I) {
@@ -213,47 +181,15 @@ void markExceptions(Module &M) {
   }
 }
 
+void markBlocks(ArrayRef<BasicBlock *> Blocks, Mode Outer, function_ref<bool(AllocaInst *)> IsOwn) {
+  for (BasicBlock *Block : Blocks)
+    for (Instruction &I : *Block)
+      mark(I, Outer, IsOwn);
+}
+
 void markFunction(Function &F, Mode Outer) {
   for (Instruction &I : instructions(F))
     mark(I, Outer, [](AllocaInst *) { return true; });
-}
-
-void shield(const Region &R) {
-  markBlocks(R.blocks(), {FloatFormat::AsWritten, false, true}, [](AllocaInst *) { return false; });
-}
-
-void addArithmetic(Region &R, const LoweredSite &Site) {
-  const SmallPtrSet<BasicBlock *, 16> Inside(R.blocks().begin(), R.blocks().end());
-  SmallPtrSet<Instruction *, 16> Seen, Own;
-  for (BasicBlock *Block : R.blocks())
-    for (Instruction &I : *Block)
-      for (Value *Operand : I.operands()) {
-        auto *Variable = dyn_cast<Instruction>(getUnderlyingObject(Operand));
-        if (!Variable || !isLocalVariable(*Variable) || !Seen.insert(Variable).second)
-          continue;
-        bool OnlyInside = true;
-        forEachUse(Variable, [&](Instruction &Use) {
-          OnlyInside &= endsOrStartsLife(Use) || Inside.count(Use.getParent());
-        });
-        if (OnlyInside)
-          Own.insert(Variable);
-      }
-
-  const Region::Layer Around = R.wrap();
-  Emitter Emit(Around.Before);
-  SwitchInst *Choice = Emit.CreateSwitch(Emit.ask("arithmetic", Site.Handle), Around.Inside);
-  Around.Before->getTerminator()->eraseFromParent();
-  const auto IsOwn = [&](AllocaInst *Variable) { return Own.count(Variable) != 0; };
-  for (const auto &[Wanted, Keys] : copiesFor(Site)) {
-    const SmallVector<BasicBlock *> Copy = R.duplicate();
-    markBlocks(Copy, Wanted, IsOwn);
-    for (Instruction *Variable : Own)
-      if (Wanted.words() && !Inside.count(Variable->getParent()))
-        Mode{Wanted.Format}.applyTo(*Variable);
-    for (const uint32_t Key : Keys)
-      Choice->addCase(ConstantInt::get(Type::getInt64Ty(Choice->getContext()), Key), Copy.front());
-  }
-  markBlocks(R.blocks(), modeFor(Site, FloatFormat::AsWritten, false), IsOwn);
 }
 
 void spreadModes(Module &M) {

@@ -1,6 +1,6 @@
 // `precision` and `math(fast)`. Regions first only mark their instructions with a `Mode`; the marks
-// then spread into copies of the callees; last, each marked operation is rewritten. No type in
-// memory changes, so structs, unions and pointers need no care.
+// then spread into copies of the callees; last, each marked operation is rewritten. That changes no type in
+// memory, so structs, unions and pointers need no care.
 #ifndef APPROX_LLVM_PASSES_PRECISION_H
 #define APPROX_LLVM_PASSES_PRECISION_H
 
@@ -38,6 +38,8 @@ void markExceptions(llvm::Module &M);
 
 /// All uses of a local's address, through casts and offsets.
 void forEachUse(llvm::Value *Address, llvm::function_ref<void(llvm::Instruction &)> Visit);
+/// A local of at least this size, which a GPU's Clang has given to the team since its address is taken.
+bool isTeamAllocation(const llvm::Instruction &I, uint64_t LeastSize = 0);
 bool endsOrStartsLife(const llvm::Instruction &I);
 
 /// Tells -Rpass-missed=approx of the callee, in the host's compilation only.
@@ -46,6 +48,8 @@ void remarkMissed(llvm::CallBase &Call, llvm::StringRef What);
 /// On a function's copy in another format: the original's name.
 constexpr llvm::StringLiteral OriginalAttribute = "approx-original";
 
+/// `IsOwn` tells the locals whose stores round.
+void markBlocks(llvm::ArrayRef<llvm::BasicBlock *> Blocks, Mode Outer, llvm::function_ref<bool(llvm::AllocaInst *)> IsOwn);
 void markFunction(llvm::Function &F, Mode Outer);
 
 /// Makes each marked call run a marked copy of its callee.
@@ -84,6 +88,21 @@ llvm::Value *emitFastOperation(llvm::Instruction &I, llvm::ArrayRef<llvm::Value 
 struct NarrowPhisPass : llvm::PassInfoMixin<NarrowPhisPass> {
   llvm::PreservedAnalyses run(llvm::Function &F, llvm::FunctionAnalysisManager &);
 };
+
+/// NarrowArrays.cpp. The first runs before loops are unrolled, and the second once OpenMP's optimizer
+/// has given the teams' arrays their shared memory.
+struct NarrowLocalArraysPass : llvm::PassInfoMixin<NarrowLocalArraysPass> {
+  llvm::PreservedAnalyses run(llvm::Function &F, llvm::FunctionAnalysisManager &);
+};
+struct NarrowTeamArraysPass : llvm::PassInfoMixin<NarrowTeamArraysPass> {
+  llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &);
+};
+
+/// With a format's name, starts the name of a team's array that code in that format owns. OpenMP's
+/// optimizer passes the name on to the array's shared memory.
+constexpr llvm::StringLiteral TeamArrayPrefix = "__approx_team_";
+
+llvm::Type *typeOf(FloatFormat Narrow, llvm::LLVMContext &Context);
 
 /// Named metadata of a module that has narrowed code.
 constexpr llvm::StringLiteral NarrowedMark = "approx.narrowed";

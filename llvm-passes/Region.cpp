@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
 
@@ -43,16 +44,19 @@ Region::Border Region::borderOf(CallInst *Hook, const DominatorTree &Dominators)
   return Found;
 }
 
-Region::Region(CallInst *Hook, const Border &Outside) {
-  Function &F = *Hook->getFunction();
-  BasicBlock *First = branchOf(Hook, false), *End = branchOf(Hook, true);
+SmallVector<BasicBlock *> Region::blocksOf(CallInst *Hook, const Border &Outside) {
   SetVector<BasicBlock *> Reached;
-  Reached.insert(First);
+  Reached.insert(branchOf(Hook, false));
   for (size_t Next = 0; Next < Reached.size(); ++Next)
     for (BasicBlock *Successor : successors(Reached[Next]))
       if (!is_contained(Outside, Successor))
         Reached.insert(Successor);
-  Blocks.assign(Reached.begin(), Reached.end());
+  return {Reached.begin(), Reached.end()};
+}
+
+Region::Region(CallInst *Hook, const Border &Outside) : Blocks(blocksOf(Hook, Outside)) {
+  Function &F = *Hook->getFunction();
+  BasicBlock *First = branchOf(Hook, false), *End = branchOf(Hook, true);
   for (BasicBlock *Block : Blocks)
     if (isa<ReturnInst>(Block->getTerminator()))
       splitOffJump(Block);
@@ -138,6 +142,24 @@ SmallVector<BasicBlock *> Region::duplicate() const {
   }
   remapInstructionsInBlocks(Copies, Map);
   return Copies;
+}
+
+Fork::Fork(Instruction &I) : Before(I.getParent()), Original(I) {
+  BasicBlock *Own = Before->splitBasicBlock(&I, "approx");
+  After = I.isTerminator() ? SplitKnownCriticalEdge(&I, 0) : Own->splitBasicBlock(I.getNextNode(), "approx");
+  if (I.getType()->isVoidTy())
+    return;
+  Result = PHINode::Create(I.getType(), 2, "", &After->front());
+  I.replaceAllUsesWith(Result);
+  Result->addIncoming(&I, Own);
+}
+
+BasicBlock *Fork::duplicate() const {
+  ValueToValueMapTy Map;
+  BasicBlock *Copy = CloneBasicBlock(Original.getParent(), Map, "", Before->getParent());
+  if (Result)
+    Result->addIncoming(Map[&Original], Copy);
+  return Copy;
 }
 
 } // namespace approx

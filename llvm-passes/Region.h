@@ -17,6 +17,8 @@ public:
   using Border = llvm::SmallVector<llvm::WeakVH, 4>;
   static Border borderOf(llvm::CallInst *Hook, const llvm::DominatorTree &Dominators);
 
+  static llvm::SmallVector<llvm::BasicBlock *> blocksOf(llvm::CallInst *Hook, const Border &Outside);
+
   /// Takes the `else` branch of an enter or iterate hook, and erases the hook.
   Region(llvm::CallInst *Hook, const Border &Outside);
 
@@ -43,6 +45,20 @@ private:
   llvm::BasicBlock *Entry, *Exit;
 
   void funnelExits(llvm::BasicBlock *End);
+};
+
+/// One instruction in a block of its own, so that copies can run in its place.
+struct Fork {
+  explicit Fork(llvm::Instruction &I);
+
+  /// Another copy of the instruction's block, which nothing enters yet.
+  llvm::BasicBlock *duplicate() const;
+
+  llvm::BasicBlock *Before, *After;
+
+private:
+  llvm::Instruction &Original;
+  llvm::PHINode *Result = nullptr;
 };
 
 } // namespace approx

@@ -11,7 +11,6 @@ using namespace llvm;
 namespace approx {
 namespace {
 
-constexpr unsigned SharedAddressSpace = 3;
 /// Of the 48 KiB that a team has, for one region in a function that is called from another file.
 constexpr uint64_t SharedBytesForState = 16384;
 constexpr uint64_t MostThreadsInTeam = 1024;

@@ -1,12 +1,10 @@
-// Where the format is known only at run time, there is one masked access for each size. They become
-// predicated instructions, so a thread's loads are still all in flight at once.
+// Where the format is known only at run time, a load reads the aligned word round its cell and picks
+// the cell out. It has no branch, so a thread's loads are still all in flight at once.
+#include "Addresses.h"
 #include "Emitter.h"
 #include "Storage.h"
 
-#include "llvm/Analysis/Utils/Local.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/Support/KnownBits.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
@@ -14,7 +12,6 @@ using namespace llvm;
 namespace approx {
 namespace {
 
-constexpr unsigned GlobalAddressSpace = 1;
 
 /// What is known of the pointer of one access.
 struct Decoding {
@@ -27,97 +24,90 @@ struct Decoding {
 class Cells {
 public:
   Cells(IRBuilder<> &Build, Value *Pointer, const Decoding &Known, const AAMDNodes &Aliasing)
-      : Build(Build), Layout(Build.GetInsertBlock()->getDataLayout()), Pointer(Pointer), Base(Pointer),
-        Offset(Build.getInt64(0)), Known(Known), Aliasing(Aliasing),
-        Wide(Known.CellSize == 8 ? Build.getDoubleTy() : Build.getFloatTy()) {
+      : Build(Build), Known(Known), Aliasing(Aliasing), Wide(Known.CellSize == 8 ? Build.getDoubleTy() : Build.getFloatTy()) {
     // Decoding the array's start, not each address, is work that leaves the loop.
-    while (auto *Step = Known.Formats.empty() ? nullptr : dyn_cast<GEPOperator>(Base)) {
-      Value *Bytes = emitGEPOffset(&Build, Layout, Step);
-      if (computeKnownBits(Bytes, Layout).countMinTrailingZeros() < Log2_32(Known.CellSize))
-        break;
-      Offset = Build.CreateAdd(Bytes, Offset);
-      Base = Step->getPointerOperand();
+    const CellAddress Place(Pointer, Known.CellSize, Build.GetInsertBlock()->getDataLayout());
+    Value *Base = Known.Formats.empty() ? Pointer : Place.base();
+    First = Known.Formats.empty() ? Build.getInt64(0) : Place.index(Build);
+    Value *Bits = Build.CreatePtrToInt(Base, Build.getInt64Ty());
+    Tag = Build.CreateAnd(Bits, TagMask);
+    for (const FloatFormat Format : choices()) {
+      Value *Own = Build.getInt64(Log2_32(sizeIn(Format)));
+      SizeBits = SizeBits ? Build.CreateSelect(is(Format), Own, SizeBits) : Own;
     }
+    // It is derived from the tagged pointer, so that what LLVM knows of aliases still holds.
+    Value *Shrunk = Build.CreateLShr(Build.CreateAnd(Bits, ~TagMask), Build.CreateSub(Build.getInt64(Log2_32(Known.CellSize)), SizeBits));
+    Start = Known.Formats.empty() ? Base : Build.CreatePtrAdd(Base, Build.CreateSub(Shrunk, Bits));
+    if (Known.IsGlobal && vendorOf(*Build.GetInsertBlock()->getModule()) != Vendor::Host)
+      Start = Build.CreateAddrSpaceCast(Start, Build.getPtrTy(GlobalAddressSpace));
   }
 
   Type *type() const { return Wide; }
 
   Value *load(Value *Index) {
-    Value *Single = nullptr;
-    DenseMap<int, Value *> Raw;
-    for (const FloatFormat Format : Known.Formats) {
-      Value *&Bits = Raw[sizeOf(Format)];
-      if (!Bits)
-        Bits = loadIf(hasSize(sizeOf(Format)), rawType(Format), narrowAddress(Format, Index));
+    const SmallVector<FloatFormat> All = choices();
+    Value *Address = addressOf(Index);
+    IntegerType *Word = Build.getIntNTy(8 * sizeIn(All.front()));
+    Value *Misplaced = Build.getIntN(Word->getBitWidth(), 0);
+    if (sizeIn(All.front()) != sizeIn(All.back())) {
+      Value *Bytes = Build.CreateAnd(Build.CreatePtrToInt(Address, Build.getInt64Ty()), sizeIn(All.front()) - 1);
+      Address = Build.CreatePtrAdd(Address, Build.CreateNeg(Bytes));
+      Misplaced = Build.CreateShl(Build.CreateTrunc(Bytes, Word), 3);
     }
-    Value *Whole = Known.MayBeWide ? loadIf(hasSize(Known.CellSize), Wide, wideAddress(Index)) : nullptr;
+    LoadInst *Whole = Build.CreateAlignedLoad(Word, Address, Align(sizeIn(All.front())));
+    Whole->setAAMetadata(Aliasing);
+
+    Value *Single = nullptr, *Cell = Build.CreateLShr(Whole, Misplaced);
     for (const FloatFormat Format : Known.Formats) {
-      Value *Own = toFloat(Raw[sizeOf(Format)], Format);
+      Value *Own = toFloat(Build.CreateTrunc(Cell, Build.getIntNTy(8 * sizeOf(Format))), Format);
       Single = Single ? Build.CreateSelect(is(Format), Own, Single) : Own;
     }
     if (!Single)
-      return Whole;
+      return Build.CreateBitCast(Whole, Wide);
     Value *Widened = Build.CreateFPExt(Single, Wide);
-    return Whole ? Build.CreateSelect(is(FloatFormat::AsWritten), Whole, Widened) : Widened;
+    return Known.MayBeWide ? Build.CreateSelect(is(FloatFormat::AsWritten), Build.CreateBitCast(Whole, Wide), Widened) : Widened;
   }
 
   void store(Value *Index, Value *Stored) {
-    SmallMapVector<int, std::pair<FloatFormat, Value *>, 2> Raw;
-    for (const FloatFormat Format : Known.Formats) {
-      Value *Own = fromFloat(Build.CreateFPTrunc(Stored, Build.getFloatTy()), Format);
-      auto &[Last, Bits] = Raw[sizeOf(Format)];
+    SmallMapVector<unsigned, Value *, 4> BySize;
+    for (const FloatFormat Format : choices()) {
+      Value *Own = Format == FloatFormat::AsWritten ? Stored : fromFloat(Build.CreateFPTrunc(Stored, Build.getFloatTy()), Format);
+      Value *&Bits = BySize[sizeIn(Format)];
       Bits = Bits ? Build.CreateSelect(is(Format), Own, Bits) : Own;
-      Last = Format;
     }
-    for (const auto &[Size, Own] : Raw)
-      storeIf(hasSize(Size), Own.second, narrowAddress(Own.first, Index));
-    if (Known.MayBeWide)
-      storeIf(hasSize(Known.CellSize), Stored, wideAddress(Index));
+    Value *Address = addressOf(Index);
+    for (const auto &[Size, Bits] : BySize) {
+      Value *Applies = Build.CreateICmpEQ(SizeBits, Build.getInt64(Log2_32(Size)));
+      Instruction *Store = BySize.size() == 1 ? static_cast<Instruction *>(Build.CreateAlignedStore(Bits, Address, Align(Size)))
+          : Build.CreateMaskedStore(Build.CreateVectorSplat(1, Bits), Address, Align(Size), Build.CreateVectorSplat(1, Applies));
+      Store->setAAMetadata(Aliasing);
+    }
   }
 
 private:
   IRBuilder<> &Build;
-  const DataLayout &Layout;
-  Value *Pointer, *Base, *Offset;
   const Decoding &Known;
   AAMDNodes Aliasing;
   Type *Wide;
+  /// The array's real address, the access's first cell, and the logarithm of a cell's size.
+  Value *Start, *First, *SizeBits = nullptr, *Tag;
 
-  Value *bits() { return Build.CreatePtrToInt(Base, Build.getInt64Ty()); }
-
-  Value *is(FloatFormat Format) {
-    return Build.CreateICmpEQ(Build.CreateAnd(bits(), TagMask), Build.getInt64(uint64_t(Format) << TagShift));
+  /// From the widest.
+  SmallVector<FloatFormat> choices() const {
+    SmallVector<FloatFormat> All(Known.MayBeWide, FloatFormat::AsWritten);
+    append_range(All, Known.Formats);
+    return All;
   }
 
-  /// Null where it is sure to hold.
-  Value *hasSize(unsigned Size) {
-    if (Known.Formats.size() + Known.MayBeWide == 1)
-      return nullptr;
-    Value *Test = Size == Known.CellSize ? is(FloatFormat::AsWritten) : Build.getFalse();
-    for (const FloatFormat Format : Known.Formats)
-      if (unsigned(sizeOf(Format)) == Size)
-        Test = Build.CreateOr(is(Format), Test);
-    return Test;
-  }
+  unsigned sizeIn(FloatFormat Format) const { return Format == FloatFormat::AsWritten ? Known.CellSize : sizeOf(Format); }
+  Value *is(FloatFormat Format) { return Build.CreateICmpEQ(Tag, Build.getInt64(uint64_t(Format) << TagShift)); }
 
-  Value *inGlobalMemory(Value *Address) {
-    const bool OnGpu = vendorOf(*Build.GetInsertBlock()->getModule()) != Vendor::Host;
-    return OnGpu ? Build.CreateAddrSpaceCast(Address, Build.getPtrTy(GlobalAddressSpace)) : Address;
+  Value *addressOf(Value *Index) {
+    Value *Cell = Build.CreateNSWAdd(First, Index);
+    if (auto *Fixed = dyn_cast<ConstantInt>(SizeBits))
+      return Build.CreateGEP(Build.getIntNTy(8 << Fixed->getZExtValue()), Start, Cell);
+    return Build.CreatePtrAdd(Start, Build.CreateShl(Cell, SizeBits));
   }
-
-  Value *wideAddress(Value *Index) {
-    return Build.CreateGEP(Wide, Known.IsGlobal ? inGlobalMemory(Pointer) : Pointer, Index);
-  }
-
-  /// It is derived from the tagged pointer, so that what LLVM knows of aliases still holds.
-  Value *narrowAddress(FloatFormat Format, Value *Index) {
-    const unsigned Shift = Log2_32(Known.CellSize / sizeOf(Format));
-    Value *Start = Build.CreateLShr(Build.CreateAnd(bits(), ~TagMask), Shift);
-    Value *Shadow = inGlobalMemory(Build.CreatePtrAdd(Base, Build.CreateSub(Start, bits())));
-    return Build.CreateGEP(rawType(Format), Build.CreatePtrAdd(Shadow, Build.CreateAShr(Offset, Shift, "", true)), Index);
-  }
-
-  Type *rawType(FloatFormat Format) { return Format == FloatFormat::Float ? Build.getFloatTy() : Build.getInt16Ty(); }
 
   // Integers serve for bfloat16: not every target has conversions for it.
   Value *toFloat(Value *Raw, FloatFormat Format) {
@@ -137,23 +127,6 @@ private:
     Value *ToEven = Build.CreateAdd(Build.CreateAnd(Build.CreateLShr(Bits, 16), 1), Build.getInt32(0x7FFF));
     Value *Rounded = Build.CreateTrunc(Build.CreateLShr(Build.CreateAdd(Bits, ToEven), 16), Build.getInt16Ty());
     return Build.CreateSelect(Build.CreateFCmpUNO(Single, Single), Build.getInt16(0x7FC0), Rounded);
-  }
-
-  Value *loadIf(Value *Test, Type *Of, Value *Address) {
-    const Align Aligned(Layout.getTypeStoreSize(Of));
-    Instruction *Load = Test ? static_cast<Instruction *>(Build.CreateMaskedLoad(FixedVectorType::get(Of, 1), Address, Aligned,
-                                                      Build.CreateVectorSplat(1, Test)))
-                             : Build.CreateAlignedLoad(Of, Address, Aligned);
-    Load->setAAMetadata(Aliasing);
-    return Test ? Build.CreateExtractElement(Load, uint64_t(0)) : Load;
-  }
-
-  void storeIf(Value *Test, Value *Stored, Value *Address) {
-    const Align Aligned(Layout.getTypeStoreSize(Stored->getType()));
-    Instruction *Store = Test ? static_cast<Instruction *>(Build.CreateMaskedStore(Build.CreateVectorSplat(1, Stored), Address, Aligned,
-                                                        Build.CreateVectorSplat(1, Test)))
-                              : Build.CreateAlignedStore(Stored, Address, Aligned);
-    Store->setAAMetadata(Aliasing);
   }
 };
 
@@ -219,27 +192,27 @@ void retarget(Instruction &Load, ArrayRef<int> Members, Constant *Uses) {
     U->set(Pointer);
 }
 
-Decoding decodingOf(const PointerFlow &Flow, const PointerFlow::Access &Access, FormatSet Formats, bool Uniform) {
+Decoding decodingOf(const PointerFlow &Flow, const PointerFlow::Access &Access, FormatSet Mixed, int Version) {
   Decoding Known;
-  Known.IsGlobal = !Access.HasOthers;
-  Known.MayBeWide = Access.HasOthers || !Uniform;
+  FormatSet Possible = Access.HasOthers ? bitOf(FloatFormat::AsWritten) : 0;
   for (const int Root : Access.Roots) {
     const PointerUse &Use = Flow.Roots[Root];
-    Known.MayBeWide |= !Use.canBeNarrow() || !(Use.Flags & PointerUse::Indexed);
+    Possible |= Version != MixedVersion ? bitOf(Use.formatIn(Version)) : bitOf(FloatFormat::AsWritten) | (Use.canBeNarrow() ? Mixed : 0);
     if (Use.canBeNarrow())
       Known.CellSize = Use.CellSize;
   }
   for (const FloatFormat Format : NarrowFormats)
-    if (Formats & bitOf(Format) && unsigned(sizeOf(Format)) < Known.CellSize)
+    if (Possible & bitOf(Format) && unsigned(sizeOf(Format)) < Known.CellSize)
       Known.Formats.push_back(Format);
-  Known.MayBeWide |= Known.Formats.empty();
+  Known.MayBeWide = Possible & bitOf(FloatFormat::AsWritten);
+  Known.IsGlobal = !Access.HasOthers;
   return Known;
 }
 
 } // namespace
 
 void decodeAccesses(const PointerFlow &Flow, ValueToValueMapTy &Copies, FormatSet Formats,
-                    bool Uniform, Constant *Uses) {
+                    int Version, Constant *Uses) {
   for (const auto &[Load, Roots] : Flow.MemberLoads) {
     const SmallVector<int> Narrow(make_filter_range(Roots, [&](int Root) { return Flow.canBeNarrow(Root); }));
     retarget(*cast<Instruction>(Copies[Load]), Narrow, Uses);
@@ -248,7 +221,7 @@ void decodeAccesses(const PointerFlow &Flow, ValueToValueMapTy &Copies, FormatSe
   // A copy's destination is its first operand, and its source the second.
   MapVector<Instruction *, std::array<Decoding, 2>> Narrowed;
   for (const auto &[Pointer, Access] : Flow.Accesses)
-    if (const Decoding Known = decodingOf(Flow, Access, Formats, Uniform); !Known.Formats.empty()) {
+    if (const Decoding Known = decodingOf(Flow, Access, Formats, Version); !Known.Formats.empty()) {
       auto *I = cast<Instruction>(Copies[Pointer->getUser()]);
       Narrowed[I][isa<MemIntrinsic>(I) ? Pointer->getOperandNo() : 0] = Known;
     }

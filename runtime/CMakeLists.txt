@@ -1,6 +1,7 @@
 # libapprox.a is static, so that a program can be copied to a machine without this product.
 add_library(approx STATIC
   host/Config.cpp
+  host/Energy.cpp
   host/Entries.cpp
   host/Every.cpp
   host/GuardControl.cpp

@@ -5,10 +5,12 @@ add_executable(approx-unit-tests
   unit/FillTest.cpp
   unit/GuardControlTest.cpp
   unit/MemoTest.cpp
+  unit/NumbersTest.cpp
   unit/ScheduleTest.cpp
-  unit/SimulatedLanes.cpp)
+  unit/SimulatedLanes.cpp
+  ../tools/trials/Numbers.cpp)
 target_include_directories(approx-unit-tests PRIVATE ../runtime unit)
 target_compile_definitions(approx-unit-tests PRIVATE APPROX_BACKEND="SimulatedLanes.h")
 target_compile_options(approx-unit-tests PRIVATE -fno-strict-aliasing)
-target_link_libraries(approx-unit-tests PRIVATE approx GTest::gtest_main)
+target_link_libraries(approx-unit-tests PRIVATE approx approx-support GTest::gtest_main)
 set_target_properties(approx-unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")

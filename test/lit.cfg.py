@@ -50,5 +50,6 @@ config.substitutions += [
     ("%on-and-off", "sh -c 'APPROX=on \"$0\" && APPROX=off \"$0\"'"),
     ("%mpirun", "mpirun --allow-run-as-root --oversubscribe --bind-to none --host localhost:8 --mca btl self,vader --mca pml ob1"),
     ("%bin", programs),
+    ("%build", build),
     ("%root", source),
 ]

@@ -1,11 +1,39 @@
+find_package(SQLite3 REQUIRED)
+find_library(APPROX_RE2 re2 REQUIRED)
+
 add_executable(approx-clang approx-clang/Main.cpp approx-clang/Toolchain.cpp)
-add_custom_command(TARGET approx-clang POST_BUILD
-  COMMAND ${CMAKE_COMMAND} -E create_symlink approx-clang "$<TARGET_FILE_DIR:approx-clang>/approx-clang++")
-install(FILES "$<TARGET_FILE_DIR:approx-clang>/approx-clang++" DESTINATION bin)
-
-add_executable(approx-compare approx-compare/Main.cpp approx-compare/Metrics.cpp approx-compare/Trial.cpp)
-
-foreach(tool approx-clang approx-compare)
-  target_link_libraries(${tool} PRIVATE approx-support)
-  install(TARGETS ${tool} DESTINATION bin)
+target_link_libraries(approx-clang PRIVATE approx-support)
+foreach(link approx-clang++ approx-llvm-ar approx-llvm-ranlib)
+  add_custom_command(TARGET approx-clang POST_BUILD
+    COMMAND ${CMAKE_COMMAND} -E create_symlink approx-clang "$<TARGET_FILE_DIR:approx-clang>/${link}")
+  install(FILES "$<TARGET_FILE_DIR:approx-clang>/${link}" DESTINATION bin)
 endforeach()
+
+add_library(approx-trials STATIC
+  trials/Metrics.cpp
+  trials/Numbers.cpp
+  trials/Outputs.cpp
+  trials/Reports.cpp
+  trials/Setup.cpp
+  trials/Trial.cpp
+  ../runtime/host/Energy.cpp)
+target_link_libraries(approx-trials PUBLIC approx-support ${APPROX_RE2})
+# It reads and compares millions of values.
+target_compile_options(approx-trials PRIVATE -O2)
+
+add_executable(approx-compare approx-compare/Comparison.cpp approx-compare/Main.cpp)
+target_link_libraries(approx-compare PRIVATE approx-trials)
+
+add_library(approx-search STATIC approx-tune/RegionSearch.cpp approx-tune/Search.cpp approx-tune/Space.cpp)
+add_executable(approx-tune
+  approx-tune/Findings.cpp
+  approx-tune/Main.cpp
+  approx-tune/Page.cpp
+  approx-tune/Runner.cpp
+  approx-tune/Study.cpp
+  approx-tune/Tuner.cpp)
+target_link_libraries(approx-tune PRIVATE approx-search approx-trials SQLite::SQLite3)
+
+# Their time goes to LLVM's headers, which one file reads once.
+set_target_properties(approx-trials approx-compare approx-search approx-tune PROPERTIES UNITY_BUILD ON)
+install(TARGETS approx-clang approx-compare approx-tune DESTINATION bin)

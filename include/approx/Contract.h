@@ -78,7 +78,8 @@ constexpr int DefaultEnvironmentStep = 2;
 // From the plugin to the passes.
 
 /// What is compiled in for a directive, and so what a configuration may ask of it. The first
-/// argument of the site hook holds these bytes, then the label, location and clauses as C strings.
+/// argument of the site hook holds these bytes, then as C strings the label, the location, the clauses
+/// and the arrays of `storage`.
 struct Descriptor {
   uint32_t Techniques;
   int32_t History;

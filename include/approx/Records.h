@@ -11,8 +11,9 @@ namespace approx {
 /// Ends in the format's version.
 constexpr std::string_view RecordsMagic = "APPROXO1";
 
-/// The first three are those of `approx_type`.
-enum class RecordType : uint32_t { Signed, Unsigned, Real, Seconds };
+/// The first three are those of `approx_type`. Joules are named after their device, and are there
+/// only under APPROX_ENERGY.
+enum class RecordType : uint32_t { Signed, Unsigned, Real, Seconds, Joules };
 
 /// Followed by the name, and then by the values.
 struct RecordHeader {

@@ -16,7 +16,7 @@ constexpr uint64_t TagMask = uint64_t(3) << TagShift;
 /// runtime does not see first.
 constexpr int64_t TrackedPointer = int64_t(1) << 40;
 
-constexpr int sizeOf(FloatFormat Narrow) { return Narrow == FloatFormat::Float ? 4 : 2; }
+[[gnu::always_inline]] constexpr int sizeOf(FloatFormat Narrow) { return Narrow == FloatFormat::Float ? 4 : 2; }
 
 /// An array is a row of cells, each the size of its widest real.
 struct ElementLayout {
@@ -29,6 +29,10 @@ struct ElementLayout {
   uint64_t Reals : MostCells;
 };
 
+/// A kernel's narrow versions. The mixed one looks at each pointer's tag, and is slower than the rest,
+/// which are guesses: between these two, one for each `FloatFormat` takes all arrays to be in it.
+constexpr int MixedVersion = 0, NamedVersion = 4, NarrowVersions = 5;
+
 /// What a kernel does through one of its pointers.
 struct PointerUse {
   enum Flag : uint8_t {
@@ -38,20 +42,28 @@ struct PointerUse {
     NeedsWide = 4,
     /// The kernel may leave the address in memory.
     Escapes = 8,
-    /// It is a parameter, and is indexed as an array.
+    /// It is used as an array, not as a scalar or two.
     Indexed = 16,
   };
 
   /// A parameter's position. For a member, its offset in what `Holder` points to.
   int32_t Place;
   /// An earlier pointer, or -1 for a parameter.
-  int16_t Holder;
+  int8_t Holder;
+  /// The `FloatFormat` that a directive of the kernel's file gives to an array of this name.
+  uint8_t Named;
   /// 0 where no real is touched.
   uint8_t CellSize;
   uint8_t Flags;
 
   bool canBeNarrow() const { return CellSize && !(Flags & NeedsWide); }
   bool isTouched() const { return CellSize || Flags; }
+
+  /// The format that a version other than the mixed one takes it to have.
+  FloatFormat formatIn(int Version) const {
+    const auto Format = FloatFormat(Version == NamedVersion ? Named : Flags & Indexed ? Version : 0);
+    return canBeNarrow() && sizeOf(Format) < CellSize ? Format : FloatFormat::AsWritten;
+  }
 };
 
 /// Where a kernel loads `Wide` as a member, it takes `Tagged` in its place.
@@ -69,6 +81,8 @@ struct KernelUses {
   uint16_t Strays;
   /// What its mixed version reads.
   FormatSet Formats;
+  /// A bit for each version that is more than a stub.
+  uint64_t Built;
   PointerUse Pointers[MostPointers];
   Retarget Members[MostPointers];
 };
@@ -79,9 +93,8 @@ struct NarrowKernels {
   void *Wide;
   const char *Name;
   KernelUses *Uses;
-  /// By `FloatFormat`. The first is the mixed one, which looks at each pointer's tag. The others
-  /// may be null, and take every indexed array of reals to be in their format.
-  void *Versions[4];
+  /// All but the mixed one may be null.
+  void *Versions[NarrowVersions];
 };
 
 } // namespace approx

@@ -27,6 +27,14 @@ inline std::string environment(const char *Name) {
   return Value ? Value : "";
 }
 
+/// As the usual launchers tell it, or 0.
+inline int rankOfProcess() {
+  for (const char *Name : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"})
+    if (const char *Rank = std::getenv(Name))
+      return std::atoi(Rank);
+  return 0;
+}
+
 } // namespace approx::host
 
 #endif

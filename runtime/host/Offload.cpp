@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstring>
 #include <dlfcn.h>
+#include <link.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -17,8 +18,19 @@ namespace {
 /// Null until the program, or a library that it loads, brings it in.
 void *library() {
   static std::atomic<void *> Handle;
-  if (!Handle)
+  static std::atomic<unsigned long long> LoadsAtLastTry;
+  if (Handle)
+    return Handle;
+  // A search that fails goes through the file system, so it is repeated only after another load.
+  unsigned long long Loads = 0;
+  dl_iterate_phdr([](dl_phdr_info *Info, size_t, void *Into) {
+    *static_cast<unsigned long long *>(Into) = Info->dlpi_adds;
+    return 1;
+  }, &Loads);
+  if (LoadsAtLastTry != Loads) {
     Handle = dlopen("libomptarget.so.19.1", RTLD_LAZY | RTLD_NOLOAD);
+    LoadsAtLastTry = Loads;
+  }
   return Handle;
 }
 

@@ -1,4 +1,5 @@
 // approx_output and the timer: what a run leaves for the tools.
+#include "Energy.h"
 #include "Messages.h"
 #include "Storage.h"
 #include "approx/Records.h"
@@ -22,6 +23,11 @@ using Clock = std::chrono::steady_clock;
 
 std::mutex Lock;
 std::optional<Clock::time_point> TimerStart;
+/// Never destroyed, since a destructor may stop the timer.
+EnergyReading &energyAtStart() {
+  static auto *const Reading = new EnergyReading;
+  return *Reading;
+}
 
 /// Does nothing unless APPROX_OUTPUT names a folder.
 void record(std::string_view Name, RecordType Type, size_t ValueSize, size_t Count,
@@ -29,7 +35,7 @@ void record(std::string_view Name, RecordType Type, size_t ValueSize, size_t Cou
   static const std::string Folder = environment("APPROX_OUTPUT");
   if (Folder.empty())
     return;
-  const std::string Path = Folder + "/" + std::to_string(getpid()) + ".records";
+  const std::string Path = Folder + "/" + std::to_string(rankOfProcess()) + "-" + std::to_string(getpid()) + ".records";
   std::FILE *File = std::fopen(Path.c_str(), "ab");
   const auto Put = [&](const void *Data, size_t Size) {
     if (!File || std::fwrite(Data, 1, Size, File) != Size || std::fflush(File))
@@ -72,6 +78,8 @@ void approx_output_typed(const char *Name, const void *Values, size_t Count, app
 
 void approx_timer_start() {
   const std::lock_guard Held(Lock);
+  if (environment("APPROX_ENERGY") == "on")
+    energyAtStart() = readEnergy();
   TimerStart = Clock::now();
 }
 
@@ -82,5 +90,7 @@ void approx_timer_stop() {
     stop("approx_timer_stop was called without approx_timer_start");
   const double Seconds = std::chrono::duration<double>(Now - *TimerStart).count();
   TimerStart.reset();
+  for (const auto &[Device, Joules] : energyAtStart().empty() ? EnergyReading() : energySince(energyAtStart()))
+    record(Device, RecordType::Joules, sizeof Joules, 1, &Joules);
   record("", RecordType::Seconds, sizeof Seconds, 1, &Seconds);
 }

@@ -20,7 +20,7 @@ void takeNew(Estimate &Total, Estimate &Seen) {
 Region::Region(const RegionEntry &Entry) : Own(Entry.Region), Roams(Entry.Roams) {
   std::memcpy(&Compiled, Entry.Description, sizeof Compiled);
   const char *Text = Entry.Description + sizeof Compiled;
-  for (std::string *Part : {&Label, &Location, &Written}) {
+  for (std::string *Part : {&Label, &Location, &Written, &Arrays}) {
     *Part = Text;
     Text += Part->size() + 1;
   }

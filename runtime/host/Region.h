@@ -17,6 +17,8 @@ public:
 
   const std::string &label() const { return Label; }
   const std::string &location() const { return Location; }
+  /// Those of `storage`, as a list.
+  const std::string &arrays() const { return Arrays; }
   /// Those in force.
   const std::string &clauses() const { return ClausesInForce; }
   const Descriptor &compiled() const { return Compiled; }
@@ -74,7 +76,7 @@ private:
   Slot *Own;
   Descriptor Compiled;
   bool Roams;
-  std::string Label, Location, Written, ClausesInForce;
+  std::string Label, Location, Written, Arrays, ClausesInForce;
   GuardControl Control;
   uint64_t Revision = 0;
   std::map<int, Twin> Twins;

@@ -43,7 +43,7 @@ std::vector<Row> rowsOf(const std::list<Region> &Regions) {
     for (const auto &[Cause, Count] : R.widenings())
       Sum.Widenings[Cause] += Count;
   }
-  std::stable_sort(Rows.begin(), Rows.end(), [](const Row &A, const Row &B) {
+  std::sort(Rows.begin(), Rows.end(), [](const Row &A, const Row &B) {
     return strverscmp(A.First->location().c_str(), B.First->location().c_str()) < 0;
   });
   return Rows;
@@ -74,8 +74,9 @@ Json formatNames(FormatSet Formats) {
 }
 
 /// What a configuration may choose.
-Json offersOf(const Descriptor &Compiled) {
-  Json Offers = {{"techniques", techniqueNames(Compiled.Techniques & ~Auto)}};
+Json offersOf(const Region &R) {
+  const Descriptor &Compiled = R.compiled();
+  Json Offers = {{"auto", R.isAuto()}, {"techniques", techniqueNames(Compiled.Techniques & ~Auto)}};
   if (Compiled.Techniques & Perfo)
     Offers["fills"] = std::vector(FillNames + int(Compiled.LeastFill), FillNames + int(Compiled.Fill) + 1);
   if (Compiled.Techniques & MemoOut)
@@ -84,8 +85,10 @@ Json offersOf(const Descriptor &Compiled) {
     Offers["table"] = Compiled.TableSize;
   if (Compiled.Techniques & Precision)
     Offers["precision"] = formatNames(Compiled.Formats);
-  if (Compiled.Techniques & Storage)
+  if (Compiled.Techniques & Storage) {
     Offers["storage"] = formatNames(Compiled.StorageFormats);
+    Offers["arrays"] = R.arrays();
+  }
   return Offers;
 }
 
@@ -96,7 +99,7 @@ std::string toJson(const std::vector<Row> &Rows) {
                                             {"location", R->location()},
                                             {"clauses", R->clauses()},
                                             {"visits", Visits},
-                                            {"approximated", Approximated}, {"launches", Launches}, {"seconds", Seconds}, {"offers", offersOf(R->compiled())}});
+                                            {"approximated", Approximated}, {"launches", Launches}, {"seconds", Seconds}, {"offers", offersOf(*R)}});
     if (R->compiled().Techniques & Storage) {
       Entry["widenings"] = std::accumulate(Widenings.begin(), Widenings.end(), uint64_t(0),
                                            [](uint64_t Sum, const auto &Cause) { return Sum + Cause.second; });
@@ -114,9 +117,12 @@ std::string toJson(const std::vector<Row> &Rows) {
 
 } // namespace
 
-std::string reserveReport(const std::string &Path) {
-  if (Path == "-")
-    return Path;
+std::string reserveReport(const std::string &Given) {
+  if (Given == "-")
+    return Given;
+  std::filesystem::path Path = Given;
+  if (const int Rank = rankOfProcess())
+    Path.replace_extension(std::to_string(Rank) + Path.extension().string());
   std::FILE *File = std::fopen(Path.c_str(), "a");
   if (!File)
     stopUnwritable(Path);

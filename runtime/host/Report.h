@@ -9,8 +9,8 @@
 namespace approx::host {
 
 /// Stops the program now, not after its run, if the report cannot be written. Returns a path that
-/// survives a change of directory.
-std::string reserveReport(const std::string &Path);
+/// survives a change of directory, and that no other rank has.
+std::string reserveReport(const std::string &Given);
 
 /// The regions must be retired. The path `-` means a table on stderr.
 void writeReport(const std::string &Path, const std::list<Region> &Regions);

@@ -136,6 +136,17 @@ void DeviceStorage::widenForMappers(const offload::Maps &Listed) {
   }
 }
 
+/// Those of an earlier object at the address of one that is about to be mapped.
+void DeviceStorage::forgetAttachments(const offload::Maps &Listed) {
+  for (int Entry = 0; Entry < Listed.Count; ++Entry) {
+    const Range Object = rangeOf(Listed, Entry);
+    const auto First = Attachments.lower_bound(Object.Begin), End = Attachments.lower_bound(Object.End);
+    if (First != End && !(Listed.Types[Entry] & offload::Literal) &&
+        (Listed.Types[Entry] & offload::Private || !offload::mapped(First->first, Device)))
+      Attachments.erase(First, End);
+  }
+}
+
 void DeviceStorage::noteAttachments(const offload::Maps &Listed) {
   for (int Entry = 0; Entry < Listed.Count; ++Entry) {
     if (!(Listed.Types[Entry] & offload::Attach))
@@ -266,6 +277,8 @@ void DeviceStorage::update(const offload::Transfer &Call) {
 
 void DeviceStorage::transfer(offload::Transfer Call) {
   std::unique_lock Held(Lock);
+  if (Call.Kind == offload::Transfer::Begin)
+    forgetAttachments(Call.Listed);
   if (!touches(Call.Listed)) {
     if (Call.Kind == offload::Transfer::Begin)
       noteAttachments(Call.Listed);

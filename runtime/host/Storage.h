@@ -55,7 +55,7 @@ private:
     char *Base, *Section;
   };
   /// By the host's address of the pointer.
-  std::unordered_map<const void *, Attachment> Attachments;
+  std::map<const void *, Attachment> Attachments;
   /// Host addresses whose device copies a library may hold, and device addresses that were handed out.
   std::set<const void *> Lent, Handed;
   struct KnownKernel {
@@ -72,6 +72,7 @@ private:
   StoredArray *find(const offload::Maps &Listed, int Entry) { return Listed.isMapped(Entry) ? find(Listed.Pointers[Entry], Listed.Sizes[Entry]) : nullptr; }
   bool touches(const offload::Maps &Listed);
   void widenForMappers(const offload::Maps &Listed);
+  void forgetAttachments(const offload::Maps &Listed);
   void noteAttachments(const offload::Maps &Listed);
   void adopt(const StorageRequest &Wanted, const offload::Maps &Listed, int Entry, bool WasMapped);
   void lendLocked(const void *HostAddress, const std::string &Cause);

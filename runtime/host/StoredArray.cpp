@@ -36,7 +36,8 @@ bool StoredArray::useNarrow(bool Writes) {
   if (const FloatFormat Wanted = format(); Held != Wanted) {
     useWide(true, "");
     offload::release(Shadow);
-    Shadow = offload::allocate(Shadow.Device, cellsOf(OnDevice).second * sizeOf(Wanted));
+    // A kernel may read the whole word round a cell.
+    Shadow = offload::allocate(Shadow.Device, cellsOf(OnDevice).second * sizeOf(Wanted) + sizeof(double));
     Held = Shadow.Address ? Wanted : FloatFormat::AsWritten;
   }
   if (!Shadow.Address)

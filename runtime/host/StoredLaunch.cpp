@@ -21,6 +21,7 @@ public:
 
   /// Returns false if the kernel cannot reach any array.
   bool prepare() {
+    Storage.forgetAttachments(Listed);
     takeOverTransfers();
     transferOwn(offload::Transfer::Begin);
     Storage.widenForMappers(Listed);
@@ -101,7 +102,7 @@ private:
       return Uses.assign(Known->Uses.Pointers, Known->Uses.Pointers + Known->Uses.Count);
     Known = nullptr;
     for (size_t Place = 0; Place < Parameters.size(); ++Place)
-      Uses.push_back({int32_t(Place), -1, 0, PointerUse::NeedsWide | PointerUse::Written | PointerUse::Escapes});
+      Uses.push_back({int32_t(Place), -1, 0, 0, PointerUse::NeedsWide | PointerUse::Written | PointerUse::Escapes});
   }
 
   Target mappedTarget(char *Base, const void *Section, int64_t Size) {
@@ -179,15 +180,17 @@ private:
 
   void retarget() {
     std::vector<Retarget> Members(Uses.size());
-    FormatSet InUse = 0;
-    bool IsMixed = false;
+    uint64_t Fitting = Known ? Known->Uses.Built : 0;
+    bool IsNeeded = false;
     for (size_t I = 0; I < Uses.size(); ++I) {
       const auto &[OnHost, Array, OnDevice] = Targets[I];
-      const bool IsNarrow = Array && !Needs[Array].Wide;
-      IsMixed |= !IsNarrow && Uses[I].canBeNarrow() && Uses[I].Flags & PointerUse::Indexed;
-      if (!IsNarrow)
+      const FloatFormat Format = Array && !Needs[Array].Wide ? Array->format() : FloatFormat::AsWritten;
+      for (int Version = MixedVersion + 1; Version < NarrowVersions; ++Version)
+        if (Uses[I].isTouched() && Uses[I].formatIn(Version) != Format)
+          Fitting &= ~(1 << Version);
+      if (Format == FloatFormat::AsWritten)
         continue;
-      InUse |= Uses[I].isTouched() ? bitOf(Array->format()) : 0;
+      IsNeeded |= Uses[I].isTouched();
       if (Uses[I].Holder >= 0) {
         Members[I] = {reinterpret_cast<uintptr_t>(OnDevice), Array->tagged(OnDevice)};
         continue;
@@ -196,12 +199,11 @@ private:
       Bases[Entry] = Pointers[Entry] = reinterpret_cast<void *>(Array->tagged(OnDevice));
       Types[Entry] = offload::Literal | offload::Parameter;
     }
-    if (!InUse)
+    if (!IsNeeded)
       return;
-    Call.Kernel = Kernel->Versions[int(FloatFormat::AsWritten)];
-    for (const FloatFormat Format : NarrowFormats)
-      if (!IsMixed && InUse == bitOf(Format) && Kernel->Versions[int(Format)])
-        Call.Kernel = Kernel->Versions[int(Format)];
+    for (int Version = 0; Version < NarrowVersions; ++Version)
+      if (Fitting >> Version & 1)
+        Call.Kernel = Kernel->Versions[Version];
     const size_t Size = Members.size() * sizeof(Retarget);
     if (std::memcmp(Members.data(), Known->Uses.Members, Size) == 0)
       return;

@@ -42,12 +42,10 @@ void clauses(double *Y, int N, const char *Name) {
 #pragma approx petrubate(in)
   // expected-error@+1 {{'declare tensor' is not supported}}
 #pragma approx declare tensor(a)
-  // expected-error@+1 {{'auto' is not supported}}
-#pragma approx auto
-  // expected-error@+1 {{'storage' is not supported}}
-#pragma approx storage(float : Y)
-  // expected-error@+1 {{'precision(double_double)' is not supported}}
-#pragma approx precision(double_double)
+  // expected-error@+1 {{'auto' takes only 'label', 'if', 'fill(none)' and lists}}
+#pragma approx auto precision(float)
+  // expected-error@+1 {{expected 'float', 'half' or 'bfloat16' in the 'storage' clause}}
+#pragma approx storage(double_double : Y)
   Y[N] = Name[0];
 }
 
@@ -97,7 +95,7 @@ void refused(double *Y) {
 #pragma approx precision(float)
 double Global = 1;
 
-// expected-error@+1 {{only 'precision', 'math' and 'exact' can stand above a function definition}}
+// expected-error@+1 {{only 'precision', 'math', 'auto' and 'exact' can stand above a function definition}}
 #pragma approx memo(out)
 double whole(double X) { return X; }
 

@@ -5,7 +5,7 @@
 // WRITTEN: 25 runs, rounded, 75 replays
 // REPORT: {"version":1,"regions":[
 // REPORT-DAG: {"label":"curve","location":"{{[^"]*}}configuration.c:{{[0-9]+}}","clauses":"perfo(large : 4) label(\"curve\")","visits":100,"approximated":75,
-// REPORT-DAG: {"label":"a \"<b>\"",{{[^}]*}}"visits":1,"approximated":1}
+// REPORT-DAG: {"label":"a \"<b>\"",{{[^}]*}}"visits":1,"approximated":1,
 // REPORT-DAG: {"label":"configuration.c:{{[0-9]+}}",{{[^}]*}}"visits":100,"approximated":75,
 
 // A file as an editor on Windows saves it.

@@ -139,7 +139,9 @@ Arguments buildCommand(const Request &R, const Toolchain &Tools, StringRef Self,
                        "--start-no-unused-arguments", "-isystem", Own + "/include"};
   if (R.Approximates)
     append_values(Command, "-D_APPROX=1", "-fplugin=" + Own + "/ApproxPlugin.so",
-                  "-fpass-plugin=" + Own + "/ApproxPasses.so");
+                  "-fpass-plugin=" + Own + "/ApproxPasses.so",
+                  // The passes guess from a kernel's names which arrays will be narrow.
+                  "-Xarch_device", "-fno-discard-value-names");
   for (const std::string &Format : R.References) {
     if (Format != "double_double" && Format != "quad_double")
       OrExit(createStringError("-fapprox-reference takes double_double or quad_double, not '" + Format + "'"));
@@ -172,6 +174,17 @@ std::string responseFileOf(ArrayRef<std::string> Words) {
   return "@/proc/self/fd/" + itostr(Descriptor);
 }
 
+void becomeCommand(Arguments Command) {
+  if (!sys::commandLineFitsWithinSystemLimits(Command.front(), SmallVector<StringRef>(ArrayRef(Command))))
+    Command = {Command.front(), responseFileOf(ArrayRef(Command).drop_front())};
+  std::vector<char *> Pointers;
+  for (const std::string &Word : Command)
+    Pointers.push_back(const_cast<char *>(Word.c_str()));
+  Pointers.push_back(nullptr);
+  execv(Pointers.front(), Pointers.data());
+  OrExit(createStringError("cannot run '" + Command.front() + "': " + std::strerror(errno)));
+}
+
 void printCheck(const Toolchain &Tools) {
   const auto Row = [](StringRef Target, Expected<std::string> Found) {
     outs() << left_justify(Target, 8)
@@ -196,8 +209,14 @@ void printCheck(const Toolchain &Tools) {
 int main(int Argc, char **Argv) {
   const StringRef Name = sys::path::filename(Argv[0]);
   OrExit.setBanner((Name + ": error: ").str());
-  const Request R = readRequest(Argc, Argv);
   const Toolchain Tools = OrExit(Toolchain::find());
+  // CMake takes "approx-" for a cross compiler's prefix, and looks for the archivers under it.
+  if (StringRef Tool = Name; Tool.consume_front("approx-") && Tool.starts_with("llvm-")) {
+    Arguments Command(Argv, Argv + Argc);
+    Command.front() = Tools.Programs + "/" + Tool.str();
+    becomeCommand(Command);
+  }
+  const Request R = readRequest(Argc, Argv);
   if (R.Checks) {
     printCheck(Tools);
     return 0;
@@ -208,7 +227,7 @@ int main(int Argc, char **Argv) {
   if (R.has({"--version"}))
     errs() << "ApproxOffload " APPROX_VERSION "\n";
 
-  Arguments Command = buildCommand(
+  const Arguments Command = buildCommand(
       R, Tools, sys::fs::getMainExecutable(Argv[0], reinterpret_cast<void *>(&readRequest)),
       Name.contains("++"));
   if (R.IsDryRun) {
@@ -217,12 +236,5 @@ int main(int Argc, char **Argv) {
     return 0;
   }
   outs().flush();
-  if (!sys::commandLineFitsWithinSystemLimits(Command.front(), SmallVector<StringRef>(ArrayRef(Command))))
-    Command = {Command.front(), responseFileOf(ArrayRef(Command).drop_front())};
-  std::vector<char *> Pointers;
-  for (const std::string &Word : Command)
-    Pointers.push_back(const_cast<char *>(Word.c_str()));
-  Pointers.push_back(nullptr);
-  execv(Pointers.front(), Pointers.data());
-  OrExit(createStringError("cannot run '" + Command.front() + "': " + std::strerror(errno)));
+  becomeCommand(Command);
 }

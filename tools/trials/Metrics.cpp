@@ -1,7 +1,5 @@
 #include "Metrics.h"
 
-#include <cmath>
-
 using namespace llvm;
 
 namespace approx {
@@ -23,11 +21,12 @@ public:
     LargestError = std::max(LargestError, Error);
     LargestSize = std::max(LargestSize, Size);
     // An exact zero has no relative error; any change to it counts in full.
-    Relative += Size > 0 ? Error / Size : !Same;
+    Relative += Size > 0 ? std::min(Error / Size, 1e290) : !Same;
+    Relative += std::isinf(Error) ? HUGE_VAL : 0;
   }
 
   Errors errors() const {
-    const auto Ratio = [](double Error, double Size) { return Error == 0 ? 0 : Error / Size; };
+    const auto Ratio = [](double Error, double Size) { return Error == 0 ? 0 : std::isnan(Error / Size) ? HUGE_VAL : Error / Size; };
     return {Ratio(Errors1, Sizes1), std::sqrt(Ratio(Errors2, Sizes2)), Ratio(Relative, Count),
             Ratio(LargestError, LargestSize), Ratio(Changed, Count)};
   }
@@ -39,17 +38,15 @@ private:
 
 } // namespace
 
-Expected<std::map<std::string, Errors>> compareOutputs(const Trial &Exact,
-                                                       const Trial &Approximate) {
+Error keepWorst(ErrorsByOutput &Worst, const Outputs &Exact, const Outputs &Approximate) {
   for (const auto &[One, Other] :
        {std::pair(&Exact, &Approximate), std::pair(&Approximate, &Exact)})
-    for (const auto &[Name, Parts] : One->Outputs)
-      if (!Other->Outputs.count(Name))
+    for (const auto &[Name, Parts] : One->Named)
+      if (!Other->Named.count(Name))
         return createStringError("one run has no output '" + Name + "'");
 
-  std::map<std::string, Errors> Found;
-  for (const auto &[Name, Parts] : Exact.Outputs) {
-    const std::vector<Values> &Others = Approximate.Outputs.at(Name);
+  for (const auto &[Name, Parts] : Exact.Named) {
+    const std::vector<Values> &Others = Approximate.Named.at(Name);
     const auto SameLength = [](const Values &A, const Values &B) {
       return A.Header.Count == B.Header.Count;
     };
@@ -59,9 +56,10 @@ Expected<std::map<std::string, Errors>> compareOutputs(const Trial &Exact,
     for (const auto &[Own, Other] : zip(Parts, Others))
       for (size_t I = 0; I < Own.Header.Count; ++I)
         Total.add(Own[I], Other[I]);
-    Found[Name] = Total.errors();
+    for (const auto &[Kept, Own] : zip(Worst[Name], Total.errors()))
+      Kept = std::max(Kept, Own);
   }
-  return Found;
+  return Error::success();
 }
 
 } // namespace approx

@@ -1,0 +1,145 @@
+#include "Space.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <utility>
+
+namespace approx::tune {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+bool has(const Texts &List, const std::string &Wanted) { return std::count(List.begin(), List.end(), Wanted); }
+
+std::string print(double Value) {
+  char Text[32];
+  std::snprintf(Text, sizeof Text, "%.6g", Value);
+  return Text;
+}
+
+/// To two digits, as a person would write it.
+double rounded(double Value) {
+  const double Unit = std::pow(10, std::floor(std::log10(Value)) - 1);
+  return std::round(Value / Unit) * Unit;
+}
+
+Ladder ladderOf(const Texts &Starts, const Texts &Ends, const std::string &FirstStart, int FirstVariant = 0) {
+  Ladder Made = {{}, FirstVariant, int(std::find(Starts.begin(), Starts.end(), FirstStart) - Starts.begin())};
+  for (const std::string &End : Ends) {
+    Texts &Rungs = Made.Clauses.emplace_back();
+    for (const std::string &Start : Starts)
+      Rungs.push_back(Start + End);
+  }
+  return Made;
+}
+
+/// Each rung keeps some 8% less than the last, so that the best one is within 5% of any setting.
+void addPerforation(const Texts &Fills, std::vector<Ladder> &Into) {
+  const auto Filled = [](const std::string &Fill) { return " fill(" + Fill + ")"; };
+  Texts Strides;
+  for (const int Step : {32, 16, 10, 8, 6, 5, 4, 3})
+    Strides.push_back("perfo(small:" + print(Step) + ")");
+  for (int Step = 2; Step <= 256; Step += 1 + Step / 14)
+    Strides.push_back("perfo(large:" + print(Step) + ")");
+  // Whole warps skipping together keep a memory-bound kernel's accesses coalesced.
+  const auto WithGrains = [&](const std::string &Fill) { return Texts{Filled(Fill), Filled(Fill) + " grain(32)"}; };
+  Texts Rebuilding = WithGrains(Fills.back());
+  if (Fills.back() == "linear")
+    Rebuilding.insert(Rebuilding.begin() + 1, Filled("nearest"));
+  Into.push_back(ladderOf(Strides, Rebuilding, "perfo(large:2)"));
+  if (Fills.size() > 1 && Fills.front() == "none")
+    Into.push_back(ladderOf(Strides, WithGrains("none"), "perfo(large:2)"));
+
+  // One thread would rebuild the one long gap of `init` or `fini`, so they get no such fill.
+  Texts Clearing;
+  for (const char *Fill : {"none", "zero"})
+    if (has(Fills, Fill))
+      Clearing.push_back(Filled(Fill));
+  for (const std::string Kind : {"fini", "init", "rand"}) {
+    Texts Rates;
+    for (double Kept = 0.5 * std::pow(0.93, -9); Kept > 0.002; Kept *= 0.93)
+      Rates.push_back("perfo(" + Kind + ":" + print(1 - rounded(Kept)) + ")");
+    Into.push_back(ladderOf(Rates, Kind == "rand" ? Texts{Filled(Fills.back())} : Clearing, "perfo(" + Kind + ":0.5)"));
+  }
+}
+
+/// `Heads` are the clause up to its threshold.
+Ladder thresholdLadder(const Texts &Heads, int FirstVariant) {
+  Ladder Made = {{}, FirstVariant, 0};
+  for (const std::string &Head : Heads) {
+    Texts &Rungs = Made.Clauses.emplace_back(Texts{Head + "0)"});
+    for (int Decade = -6; Decade <= 0; ++Decade)
+      for (const double Digits : {1.0, 1.5, 2.2, 3.3, 4.7, 6.8}) {
+        Made.FirstRung = Decade == -2 && Digits == 1 ? int(Rungs.size()) : Made.FirstRung;
+        Rungs.push_back(Head + print(Digits * std::pow(10, Decade)) + ")");
+      }
+  }
+  return Made;
+}
+
+} // namespace
+
+RegionSpace::RegionSpace(const Offer &Offered)
+    : Label(Offered.Label), Share(Offered.Share), Techniques{{{{""}}}}, Arithmetics{""}, Storages{""} {
+  if (Offered.HasClauses)
+    Techniques.push_back({{{AsWritten}}});
+  if (has(Offered.Techniques, "perfo") && !Offered.Fills.empty())
+    addPerforation(Offered.Fills, Techniques);
+  Texts Heads;
+  if (has(Offered.Techniques, "memo(out)")) {
+    for (const int Replays : {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128})
+      Heads.push_back("memo(out:" + print(std::min(Offered.History, 2)) + ":" + print(Replays) + ":");
+    Techniques.push_back(thresholdLadder(std::exchange(Heads, {}), 5));
+  }
+  if (has(Offered.Techniques, "memo(in)")) {
+    for (int Size = 1; Size <= Offered.Table; Size *= 2)
+      Heads.push_back("memo(in:" + print(Size) + ":");
+    Techniques.push_back(thresholdLadder(Heads, Heads.size() > 1));
+  }
+  if (has(Offered.Techniques, "every")) {
+    Texts Periods;
+    for (int Period = 2; Period <= 64; Period += 1 + Period / 8)
+      Periods.push_back("every(" + print(Period) + ")");
+    Techniques.push_back(ladderOf(Periods, {""}, "every(2)"));
+  }
+
+  const bool MayBeFast = has(Offered.Techniques, "math(fast)");
+  for (const std::string Format : {"float", "half", "bfloat16"}) {
+    if (has(Offered.Precisions, Format) && MayBeFast && (Format == "float" || Offered.HasClauses))
+      Arithmetics.push_back("precision(" + Format + ") math(fast)");
+    if (has(Offered.Precisions, Format))
+      Arithmetics.push_back("precision(" + Format + ")");
+    if (has(Offered.Storages, Format))
+      Storages.push_back("storage(" + Format + ")");
+  }
+  if (MayBeFast)
+    Arithmetics.emplace_back("math(fast)");
+}
+
+bool RegionSpace::holds(const Choice &C) const {
+  const Ladder &Own = Techniques[C.Technique];
+  return C.Variant >= 0 && C.Variant < int(Own.Clauses.size()) && C.Rung >= 0 && C.Rung < Own.rungs() &&
+         !(isAsWritten(C) && (C.Arithmetic || C.Storage));
+}
+
+std::string RegionSpace::clausesOf(const Choice &C) const {
+  std::string Text;
+  for (const std::string &Part : {Techniques[C.Technique].Clauses[C.Variant][C.Rung], Arithmetics[C.Arithmetic], Storages[C.Storage]})
+    Text += (Text.empty() || Part.empty() ? "" : " ") + Part;
+  return Text.empty() ? "off" : Text;
+}
+
+std::vector<Choice> RegionSpace::allChoices() const {
+  std::vector<Choice> All;
+  for (Choice C; C.Technique < int(Techniques.size()); ++C.Technique)
+    for (C.Variant = 0; C.Variant < int(Techniques[C.Technique].Clauses.size()); ++C.Variant)
+      for (C.Rung = 0; C.Rung < Techniques[C.Technique].rungs(); ++C.Rung)
+        for (C.Arithmetic = 0; C.Arithmetic < int(Arithmetics.size()); ++C.Arithmetic)
+          for (C.Storage = 0; C.Storage < int(Storages.size()); ++C.Storage)
+            if (holds(C))
+              All.push_back(C);
+  return All;
+}
+
+} // namespace approx::tune

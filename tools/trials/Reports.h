@@ -1,0 +1,30 @@
+// The regions of a run, from the reports of all its processes.
+#ifndef APPROX_TOOLS_TRIALS_REPORTS_H
+#define APPROX_TOOLS_TRIALS_REPORTS_H
+
+#include "llvm/Support/JSON.h"
+
+namespace approx {
+
+/// One directive. docs/runtime.md explains the fields.
+struct RegionReport {
+  std::string Label, Location, Clauses;
+  int64_t Visits = 0, Approximated = 0, Launches = 0;
+  /// Of the slowest process.
+  double Seconds = 0;
+  std::map<std::string, int64_t> WidenedBy;
+  llvm::json::Object Offers;
+};
+
+bool fromJSON(const llvm::json::Value &From, RegionReport &Into, llvm::json::Path Where);
+llvm::json::Value toJSON(const RegionReport &Region);
+
+llvm::Expected<std::vector<RegionReport>> readReports(llvm::StringRef Folder);
+
+/// JSON takes neither infinity nor text that is not UTF-8.
+llvm::json::Value jsonNumber(std::optional<double> Value);
+std::string jsonText(llvm::StringRef Text);
+
+} // namespace approx
+
+#endif
