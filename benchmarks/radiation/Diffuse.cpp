@@ -97,7 +97,6 @@ DiffuseLight::DiffuseLight(Mesh Grid, int DirectionCount, double MaxDensity)
   [[maybe_unused]] const Direction *Bundles = Directions.data();
   [[maybe_unused]] double *Atoms = Absorbers.get(), *Emitted = Glow.get();
   [[maybe_unused]] int64_t *Sums = Tallies.get();
-#pragma approx storage(float : Atoms, Emitted) label("diffuse-storage")
 #pragma omp target enter data map(to : Bundles[0 : DirectionCount])                                \
     map(alloc : Atoms[0 : Size], Emitted[0 : Size], Sums[0 : Size])
 }

@@ -68,11 +68,11 @@ double meanAlongRay(Mesh Grid, const double *Values, Cell From, Cell To) {
   return Sum * PerPlane;
 }
 
-double rateFrom(Mesh Grid, const double *Absorbers, Source Star, Cell At) {
+double rateFrom(Mesh Grid, const double *Neutral, Source Star, Cell At) {
   const int X = At.X - Star.At.X, Y = At.Y - Star.At.Y, Z = At.Z - Star.At.Z;
   // The source's own cell is lit as if from half a cell away.
   const double Distance = std::sqrt(std::fmax(X * X + Y * Y + Z * Z, 0.25)) / Grid.Side;
-  const double Column = Distance * meanAlongRay(Grid, Absorbers, Star.At, At);
+  const double Column = Distance * meanAlongRay(Grid, Neutral, Star.At, At);
   double Absorbed = 0;
 #pragma unroll
   for (int Band = 0; Band < Bands; ++Band) {
@@ -85,28 +85,19 @@ double rateFrom(Mesh Grid, const double *Absorbers, Source Star, Cell At) {
 } // namespace
 
 DirectLight::DirectLight(Mesh Grid, std::vector<Source> AllSources)
-    : Grid(Grid), Sources(std::move(AllSources)), Absorbers(new double[Grid.cells()]) {
+    : Grid(Grid), Sources(std::move(AllSources)) {
   [[maybe_unused]] const Source *Stars = Sources.data();
-  [[maybe_unused]] double *Atoms = Absorbers.get();
-#pragma approx storage(float : Atoms) label("direct-storage")
-#pragma omp target enter data map(to : Stars[0 : Sources.size()])                                  \
-    map(alloc : Atoms[0 : Grid.cells()])
+#pragma omp target enter data map(to : Stars[0 : Sources.size()])
 }
 
 DirectLight::~DirectLight() {
   [[maybe_unused]] const Source *Stars = Sources.data();
-  [[maybe_unused]] double *Atoms = Absorbers.get();
-#pragma omp target exit data map(delete : Stars[0 : Sources.size()], Atoms[0 : Grid.cells()])
+#pragma omp target exit data map(delete : Stars[0 : Sources.size()])
 }
 
 void DirectLight::computeRates(const double *Neutral, double *Rates) const {
   const int Side = Grid.Side, Cells = Grid.cells(), StarCount = Sources.size();
   const Source *Stars = Sources.data();
-  double *Atoms = Absorbers.get();
-#pragma omp target teams distribute parallel for
-  for (int Index = 0; Index < Cells; ++Index)
-    Atoms[Index] = Neutral[Index];
-
 #pragma approx DIRECT_CLAUSES label("direct")
 #pragma omp target teams distribute parallel for num_teams(teamsFor(Cells)) thread_limit(TeamSize)
   for (int Index = 0; Index < Cells; ++Index) {
@@ -114,7 +105,7 @@ void DirectLight::computeRates(const double *Neutral, double *Rates) const {
     const Cell At = Cube.cellAt(Index);
     double Rate = 0;
     for (int Star = 0; Star < StarCount; ++Star)
-      Rate += rateFrom(Cube, Atoms, Stars[Star], At);
+      Rate += rateFrom(Cube, Neutral, Stars[Star], At);
     Rates[Index] = Rate;
   }
 }

@@ -22,8 +22,6 @@ public:
 private:
   Mesh Grid;
   std::vector<Source> Sources;
-  /// The rays' own copy of the neutral density, which they may approximate.
-  std::unique_ptr<double[]> Absorbers;
 };
 
 /// A bundle of parallel rays, which cross the mesh one plane of cells at a time.
