@@ -15,8 +15,8 @@ using Small = dense::Square<Span>;
 
 /// Rounding errors build up in what follows by recurrence, so it is computed afresh this often.
 constexpr int RefreshInterval = 32;
-/// A vector is locked at this share of the tolerance.
-constexpr double LockShare = 0.1;
+/// It is computed afresh at once if the errors grow this large, for they then feed on themselves.
+constexpr double MaxDrift = 0.1;
 
 /// A tile holds the inner products of two blocks.
 constexpr int TileSize = BlockWidth * BlockWidth;
@@ -203,6 +203,17 @@ public:
     return std::sqrt(Gram[I][I] / Gram[V][V]) / std::abs(eigenvalue(V));
   }
 
+  /// The largest cosine between a step and the residual of a vector that is not locked. It is zero
+  /// but for the errors of the recurrences.
+  double drift(double Locked) const {
+    double Worst = 0;
+    for (int V = 0; V < BlockWidth; ++V)
+      for (size_t I = R * BlockWidth + V, J = size_t{P} * BlockWidth; J < Span; ++J)
+        if (residual(V) >= Locked && Gram[J][J] > 0)
+          Worst = std::max(Worst, std::abs(Gram[I][J]) / std::sqrt(Gram[I][I] * Gram[J][J]));
+    return Worst;
+  }
+
 private:
   const Matrix &A;
   double *Blocks, *Partials, *Sums, *Weights;
@@ -251,14 +262,16 @@ Spectrum solve(const Matrix &A, Workspace &Work, Limits Stop) {
 
   Spectrum Result{};
   do {
-    Space.advance(LockShare * Stop.Tolerance);
+    Space.advance(Stop.Tolerance);
     Space.apply(R);
     Space.measure(R);
-    if (++Result.Iterations % RefreshInterval == 0)
+    if (++Result.Iterations % RefreshInterval == 0 || Space.drift(Stop.Tolerance) > MaxDrift) {
+      ++Result.Refreshes;
       for (const Part Stale : {X, P}) {
         Space.apply(Stale);
         Space.measure(Stale);
       }
+    }
     Result.Residual = 0;
     for (int V = 0; V < Wanted; ++V)
       Result.Residual = worse(Result.Residual, Space.residual(V));

@@ -28,6 +28,8 @@ struct Spectrum {
   /// The largest relative residual, as the recurrences carry it along.
   double Residual;
   int Iterations;
+  /// How often the recurrences were replaced by fresh products.
+  int Refreshes;
 };
 
 /// The solver's blocks of vectors, which are on the device for as long as this object lives.

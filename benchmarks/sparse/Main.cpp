@@ -63,7 +63,7 @@ Audit audit(Lattice Source, const double *Vectors, const Spectrum &Found) {
 }
 
 bool report(Lattice Source, const Spectrum &Found, Audit Truth, Limits Stop) {
-  std::printf("iterations: %d\neigenvalues:", Found.Iterations);
+  std::printf("iterations: %d, with %d refreshes\neigenvalues:", Found.Iterations, Found.Refreshes);
   for (const double Value : Found.Values)
     std::printf(" %.8e", Value);
   std::printf("\nsolver's residual: %.2e\ntrue residual: %.2e\n", Found.Residual, Truth.Residual);
