@@ -48,6 +48,8 @@ add_subdirectory(tools)
 add_custom_target(approx-toolchain)
 add_dependencies(approx-toolchain approx-clang ApproxPlugin ApproxPasses approx)
 
+include(cmake/Package.cmake)
+
 if(APPROX_BUILD_BENCHMARKS)
   add_subdirectory(benchmarks)
 endif()

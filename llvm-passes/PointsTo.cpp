@@ -247,7 +247,7 @@ void PointsTo::visitCall(CallBase &Call) {
   for (const auto &[Number, Offset] : of(Call.getCalledOperand())) {
     Function *Callee = Objects[Number].Body;
     if (Callee && (isLibraryFunction(*Callee) || isMathRoutine(*Callee) || Call.doesNotReturn() ||
- Callee->getName().ends_with("printf") || Callee->getName() == "__cxa_begin_catch")) {
+ Callee->getName().ends_with("printf") || is_contained({"__cxa_begin_catch", "malloc", "free"}, Callee->getName()))) {
       visitLibraryCall(Call, Callee->getName());
     } else if (Callee && !Callee->isDeclaration() && !Callee->isInterposable()) {
       for (const Use &Operand : Call.args())

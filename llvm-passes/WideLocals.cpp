@@ -80,12 +80,17 @@ void inlineWideCalls(Function &F) {
   while (!Pending.empty()) {
     CallBase *Call = Pending.pop_back_val();
     Function *Callee = Call->getCalledFunction();
-    if (!Mode::of(*Call).words() || !Callee || !Callee->hasFnAttribute(OriginalAttribute))
+    const Mode Own = Mode::of(*Call);
+    if (!Own.words() || !Callee || !Callee->hasFnAttribute(OriginalAttribute))
       continue;
     InlineFunctionInfo Inlined;
     if (isRecursive(*Callee) || !InlineFunction(*Call, Inlined).isSuccess())
       remarkMissed(*Call, "gets and returns doubles, since it cannot be inlined");
     append_range(Pending, Inlined.InlinedCallSites);
+    // The copy of an argument that is passed by value is new.
+    for (AllocaInst *Variable : Inlined.StaticAllocas)
+      if (!Mode::of(*Variable).Format)
+        Own.applyTo(*Variable);
   }
 }
 

@@ -30,6 +30,8 @@ config.available_features.add("cpu" if targets["native"] == "host" else "gpu")
 for feature, program in (("mpi", "mpirun"), ("ccache", "ccache"), ("slurm", "slurmctld")):
     if shutil.which(program, path=os.environ["PATH"] + ":/usr/sbin"):
         config.available_features.add(feature)
+if lit_config.params.get("slow"):
+    config.available_features.add("slow")
 llvm = os.path.dirname(targets["host"].split("ok, with ")[1])
 
 config.environment["PATH"] = os.pathsep.join([programs, llvm, os.environ["PATH"]])

@@ -69,7 +69,9 @@ Convergence assembleAndSolve(Mesh Grid, const double *Coordinates, double *Solut
   double *Product = ProductStore.get();
 
   Convergence Result{};
+#pragma approx storage(float : Values) label("matrix")
 #pragma omp target data map(alloc : Values[0 : Entries], Columns[0 : Entries])
+#pragma approx storage(float : Residual, Direction, Product, Solution) label("vectors")
 #pragma omp target data map(alloc : Residual[0 : Rows], Direction[0 : Rows], Product[0 : Rows])    \
     map(from : Solution[0 : Rows])
   {

@@ -9,6 +9,8 @@
 
 struct Pair {
   double First, Second;
+  /// So that it is passed in memory on every target.
+  double Padding[3] = {};
 };
 
 static Pair shifted(Pair P, double By) { return {P.First + By, P.Second - By}; }

@@ -42,6 +42,7 @@ constexpr StringLiteral TakeValues[] = {"-D", "-I", "-L", "-MF", "-MQ", "-MT", "
 struct Request {
   Arguments ForClang;
   std::vector<std::string> Architectures, References;
+  std::string FlagsPath;
   bool Approximates = true, Checks = false, IsDryRun = false;
 
   bool has(std::initializer_list<StringRef> Flags) const {
@@ -84,6 +85,8 @@ Request readRequest(int Argc, char **Argv) {
       R.References.emplace_back("double_double");
     else if (Argument.consume_front("-fapprox-reference="))
       R.References.push_back(Argument.str());
+    else if (Argument.consume_front("--approx-write-flags="))
+      R.FlagsPath = Argument;
     else if (Argument == "--approx-check")
       R.Checks = true;
     else if (Argument == "--approx-dry-run")
@@ -132,45 +135,70 @@ void addTargets(const Request &R, const Toolchain &Tools, Arguments &Command) {
     Command.push_back("--rocm-device-lib-path=" + OrExit(findRocmDeviceLibraries()));
 }
 
-Arguments buildCommand(const Request &R, const Toolchain &Tools, StringRef Self, bool IsCxx) {
-  const std::string Own =
-      (sys::path::parent_path(sys::path::parent_path(Self)) + "/lib/approx").str();
-  Arguments Command = {Tools.Programs + (IsCxx ? "/clang++" : "/clang"),
-                       "--start-no-unused-arguments", "-isystem", Own + "/include"};
-  if (R.Approximates)
-    append_values(Command, "-D_APPROX=1", "-fplugin=" + Own + "/ApproxPlugin.so",
-                  "-fpass-plugin=" + Own + "/ApproxPasses.so",
+/// What the driver adds to a compilation or a link, wherever the user's arguments stand.
+Arguments ownOptions(const Request &R, const Toolchain &Tools, const std::string &Own) {
+  Arguments Options = {"--start-no-unused-arguments", "-isystem", Own + "/include"};
+  // The CMake package's flags name the plugins already.
+  if (R.Approximates && !R.has({"-D_APPROX=1"}))
+    append_values(Options, "-D_APPROX=1", "-fplugin=" + Own + "/ApproxPlugin.so", "-fpass-plugin=" + Own + "/ApproxPasses.so",
                   // The passes guess from a kernel's names which arrays will be narrow.
                   "-Xarch_device", "-fno-discard-value-names");
   for (const std::string &Format : R.References) {
     if (Format != "double_double" && Format != "quad_double")
       OrExit(createStringError("-fapprox-reference takes double_double or quad_double, not '" + Format + "'"));
-    Command.push_back("-fplugin-arg-approx-" + Format);
+    Options.push_back("-fplugin-arg-approx-" + Format);
   }
-  addTargets(R, Tools, Command);
-  Command.push_back("--end-no-unused-arguments");
+  addTargets(R, Tools, Options);
+  Options.push_back("--end-no-unused-arguments");
+  return Options;
+}
+
+/// An executable exports the whole runtime, so that its libraries share it.
+Arguments ownLinkOptions(const Toolchain &Tools) {
+  return {"-Xlinker", "-rpath", "-Xlinker", Tools.Libraries, "-Wl,--export-dynamic-symbol=*approx_*"};
+}
+
+Arguments buildCommand(const Request &R, const Toolchain &Tools, const std::string &Own, bool IsCxx) {
+  Arguments Command = {Tools.Programs + (IsCxx ? "/clang++" : "/clang")};
+  append_range(Command, ownOptions(R, Tools, Own));
   append_range(Command, R.ForClang);
   if (!R.Approximates)
     Command.push_back("-Wno-unknown-pragmas");
   if (!R.links())
     return Command;
 
-  append_values(Command, "-L" + Own, "-lapprox", "-lstdc++", "-lm", "-Xlinker", "-rpath",
-                "-Xlinker", Tools.Libraries);
+  append_values(Command, "-L" + Own, "-lapprox", "-lstdc++", "-lm");
+  append_range(Command, ownLinkOptions(Tools));
   // LLVM 19 keeps an unloaded library's device code, and would take it for the next one's.
   if (R.has({"-shared"}))
     Command.push_back("-Wl,-z,nodelete");
-  // An executable exports the whole runtime, so that its libraries share it.
-  if (R.Approximates && !R.has({"-shared"}))
-    append_values(Command, "-Wl,-u,__approx_startup", "-Wl,--export-dynamic-symbol=*approx_*");
+  else if (R.Approximates)
+    Command.push_back("-Wl,-u,__approx_startup");
   return Command;
+}
+
+void writeWords(ArrayRef<std::string> Words, raw_ostream &File) {
+  interleave(Words, File, [&](StringRef Word) { sys::printArg(File, Word, true); }, "\n");
+}
+
+/// Response files with which plain Clang compiles and links as the driver would, for the CMake package.
+void writeFlags(const Request &R, const Toolchain &Tools, const std::string &Own) {
+  Arguments Words = ownOptions(R, Tools, Own);
+  append_range(Words, R.ForClang);
+  for (const char *Ending : {".compile", ".link"}) {
+    OrExit(writeToOutput(R.FlagsPath + Ending, [&](raw_ostream &File) {
+      writeWords(Words, File);
+      return Error::success();
+    }));
+    append_range(Words, ownLinkOptions(Tools));
+  }
 }
 
 /// The file is in memory, and lasts as long as Clang does.
 std::string responseFileOf(ArrayRef<std::string> Words) {
   const int Descriptor = memfd_create("arguments", 0);
   raw_fd_ostream File(Descriptor, /*shouldClose=*/false);
-  interleave(Words, File, [&](StringRef Word) { sys::printArg(File, Word, true); }, "\n");
+  writeWords(Words, File);
   return "@/proc/self/fd/" + itostr(Descriptor);
 }
 
@@ -227,9 +255,13 @@ int main(int Argc, char **Argv) {
   if (R.has({"--version"}))
     errs() << "ApproxOffload " APPROX_VERSION "\n";
 
-  const Arguments Command = buildCommand(
-      R, Tools, sys::fs::getMainExecutable(Argv[0], reinterpret_cast<void *>(&readRequest)),
-      Name.contains("++"));
+  const std::string Self = sys::fs::getMainExecutable(Argv[0], reinterpret_cast<void *>(&readRequest));
+  const std::string Own = (sys::path::parent_path(sys::path::parent_path(Self)) + "/lib/approx").str();
+  if (!R.FlagsPath.empty()) {
+    writeFlags(R, Tools, Own);
+    return 0;
+  }
+  const Arguments Command = buildCommand(R, Tools, Own, Name.contains("++"));
   if (R.IsDryRun) {
     interleave(Command, outs(), [](StringRef Word) { sys::printArg(outs(), Word, false); }, " ");
     outs() << '\n';

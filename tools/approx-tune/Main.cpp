@@ -22,12 +22,16 @@ cl::opt<std::string> StudyPath("study", cl::value_desc("file"), cl::desc("Where 
 cl::opt<std::string> PagePath("html", cl::value_desc("file"), cl::desc("Write the results as a web page too"), Own);
 cl::opt<unsigned> Jobs("jobs", cl::init(1), cl::value_desc("n"), cl::desc("Trials at once, each on a GPU of its own"), Own);
 cl::opt<unsigned> Seed("seed", cl::init(1), cl::value_desc("n"), cl::desc("For the order of the search's last stage"), Own);
+cl::list<std::string> Without("without", cl::CommaSeparated, cl::value_desc("every,memo"), cl::desc("Techniques to leave out"), Own);
 
 Error checkOptions(const Setup &How) {
   if (How.BoundText.empty())
     return createStringError("give the error that you accept, such as --max-error 0.1%");
   if (Validation.getNumOccurrences() && splitCommand(Validation).empty())
     return createStringError("--validate needs a command");
+  for (const std::string &Name : Without)
+    if (!is_contained({"perfo", "memo", "every", "precision", "math", "storage"}, StringRef(Name)))
+      return createStringError("--without takes perfo, memo, every, precision, math or storage, not '" + Name + "'");
   if (Jobs == 0)
     return createStringError("--jobs must be at least 1");
   if (Jobs > 1 && !How.OutputFiles.empty())
@@ -45,7 +49,7 @@ int main(int Argc, char **Argv) {
   const ExitOnError OrExit("approx-tune: error: ", Failed);
   const Setup How = OrExit(parseCommandLine(Argc, Argv, "finds the best configuration within an error bound\n"));
   OrExit(checkOptions(How));
-  const Goal Wanted = {SavesEnergy, OrExit(parseDuration("--budget", Budget)), MostTrials, Jobs, Seed};
+  const Goal Wanted = {SavesEnergy, OrExit(parseDuration("--budget", Budget)), MostTrials, Jobs, Seed, Without};
 
   SmallString<128> Path(StudyPath.empty() ? OutputPath : StudyPath);
   if (StudyPath.empty())

@@ -106,14 +106,16 @@ RegionSpace::RegionSpace(const Offer &Offered)
 
   const bool MayBeFast = has(Offered.Techniques, "math(fast)");
   for (const std::string Format : {"float", "half", "bfloat16"}) {
-    if (has(Offered.Precisions, Format) && MayBeFast && (Format == "float" || Offered.HasClauses))
+    const bool MayNarrow = has(Offered.Techniques, "precision") && has(Offered.Precisions, Format);
+    if (MayNarrow && MayBeFast && (Format == "float" || Offered.HasClauses))
       Arithmetics.push_back("precision(" + Format + ") math(fast)");
-    if (has(Offered.Precisions, Format))
+    if (MayNarrow)
       Arithmetics.push_back("precision(" + Format + ")");
-    if (has(Offered.Storages, Format))
+    if (has(Offered.Techniques, "storage") && has(Offered.Storages, Format))
       Storages.push_back("storage(" + Format + ")");
   }
-  if (MayBeFast)
+  // Beside a written precision, it alone runs the exact code.
+  if (MayBeFast && (!Offered.HasClauses || Offered.Precisions.empty()))
     Arithmetics.emplace_back("math(fast)");
 }
 

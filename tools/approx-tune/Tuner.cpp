@@ -86,6 +86,7 @@ void Tuner::profile() {
            << (!IsReached ? "never reached" : IsOutsideKernels ? "on the host" : percent(Share) + " of the time")
            << (Matters ? "\n" : ", so it stays off\n");
     Offer Common = commonOffer(Found.Regions, Label);
+    erase_if(Common.Techniques, [&](StringRef Name) { return is_contained(Wanted.Without, Name.split('(').first); });
     Common.Share = IsOutsideKernels ? std::max(Share, 0.5) : Share;
     if (Matters)
       Spaces.emplace_back(Common);

@@ -15,6 +15,8 @@ struct Goal {
   /// Of the search, or 0.
   unsigned MostTrials;
   unsigned Jobs, Seed;
+  /// Techniques that are not to be tried, by their clauses' names.
+  std::vector<std::string> Without;
 };
 
 class Tuner {

@@ -1,0 +1,1 @@
+approx_add_benchmark(qmc SOURCES Main.cpp Model.cpp Walkers.cpp)

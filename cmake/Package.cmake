@@ -1,0 +1,27 @@
+# What other projects see: the CMake package, the same target for FetchContent, and the .deb.
+
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(ApproxOffloadConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/ApproxOffloadConfig.cmake cmake/ApproxOffloadTargets.cmake
+  "${PROJECT_BINARY_DIR}/ApproxOffloadConfigVersion.cmake" DESTINATION lib/cmake/ApproxOffload)
+install(FILES README.md LICENSE DESTINATION share/doc/approx-offload)
+install(DIRECTORY docs DESTINATION share/doc/approx-offload)
+
+if(NOT PROJECT_IS_TOP_LEVEL)
+  include(cmake/ApproxOffloadTargets.cmake)
+  approx_define_target("${PROJECT_BINARY_DIR}" approx-clang ApproxPlugin ApproxPasses approx)
+  return()
+endif()
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME approx-offload)
+set(CPACK_PACKAGE_CONTACT "The ApproxOffload project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Approximate computing for OpenMP-offload C and C++")
+set(CPACK_PACKAGE_DESCRIPTION "Compiles '#pragma approx' with stock Clang 19, and measures and tunes the result.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# What is run, and so cannot be found from the libraries: the compiler, its offload tools and OpenMP.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-19, clang-tools-19, llvm-19, libomp-19-dev")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "lld-19, rocm-device-libs")
+include(CPack)
