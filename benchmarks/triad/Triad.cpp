@@ -1,4 +1,5 @@
 // McCalpin's triad, a = b + s c, on arrays that stay on the device.
+#include "common/Bandwidth.h"
 #include "common/Options.h"
 
 #include <approx.h>
@@ -35,21 +36,6 @@ void triad(long Count, double *A, const double *B, const double *C) {
   }
 }
 
-/// In bytes read plus bytes written, each second.
-double copyBandwidth(size_t Bytes) {
-  constexpr int Copies = 20;
-  const int Device = omp_get_default_device();
-  void *From = omp_target_alloc(Bytes, Device), *To = omp_target_alloc(Bytes, Device);
-  omp_target_memcpy(From, To, Bytes, 0, 0, Device, Device);
-  const double Start = omp_get_wtime();
-  for (int I = 0; I < Copies; ++I)
-    omp_target_memcpy(To, From, Bytes, 0, 0, Device, Device);
-  const double Seconds = omp_get_wtime() - Start;
-  omp_target_free(From, Device);
-  omp_target_free(To, Device);
-  return 2.0 * double(Bytes) * Copies / Seconds;
-}
-
 } // namespace
 
 int main(int Argc, char **Argv) {
@@ -60,7 +46,7 @@ int main(int Argc, char **Argv) {
                        {'f', "half", "store the arrays as half, not float", &Half},
                        {'b', "bfloat16", "store them as bfloat16", &BFloat}});
   Count = (Count + Tile - 1) / Tile * Tile;
-  const double Copy = copyBandwidth(Count * sizeof(double));
+  const double Copy = bench::copyBandwidth(Count * sizeof(double));
 
   // The host touches only the sample's pages.
   const std::unique_ptr<double[]> All(new double[3 * Count]);
