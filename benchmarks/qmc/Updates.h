@@ -52,6 +52,8 @@ inline double uniform(uint64_t Stream, uint64_t Index) {
 
 /// Visits the window of points from \p First on, with one team for each walker, and flips by the
 /// heat-bath rule. \p Raise and \p Lower are c for a potential that rises and one that falls.
+/// Each flip leaves its place in \p Flips, its c / R in \p Scales, and in \p Triangles its column
+/// and row at the points of the later flips. \p Diagonals and \p Factors are scratch.
 inline void decideFlips(int Walkers, int Points, int First, uint64_t Stream, double Raise,
                         double Lower, const double *Green, int *Fields, int *Signs, int *FlipCounts,
                         int *Flips, double *Scales, double *Diagonals, double *Factors,
