@@ -84,6 +84,7 @@ private:
   void leave(Flow &To);
   void declare(clang::VarDecl *Variable);
   void bind(const clang::VarDecl *Variable, Value Initial);
+  Origin aliasOf(clang::Expr *Object, const Origin &From);
   void placeItems();
   void sideEffect(const clang::Stmt *Where, std::string What,
                   const clang::FunctionDecl *Undefined = nullptr);

@@ -82,6 +82,21 @@ void AccessWalker::sideEffect(const Stmt *Where, std::string What, const Functio
   Found.SideEffects.push_back({Shown->getBeginLoc(), std::move(What), Undefined});
 }
 
+Origin AccessWalker::aliasOf(Expr *Object, const Origin &From) {
+  auto *Root = From.Path.empty() ? nullptr : dyn_cast<VarDecl>(From.Path.front());
+  if (!Root || !Root->isLocalVarDecl() || !Root->hasInit() || Bindings.count(Root) ||
+      !(Root->getType()->isPointerType() || Root->getType()->isReferenceType()))
+    return From;
+  const llvm::SaveAndRestore KeepBindings(Bindings);
+  auto *Initializer = const_cast<Expr *>(Root->getInit());
+  Value Initial = evaluate(Initializer);
+  // Bound first, since an initializer may name its own variable.
+  bind(Root, Initial);
+  Initial.From = aliasOf(Initializer, Initial.From);
+  bind(Root, Initial);
+  return evaluate(Object).From;
+}
+
 void AccessWalker::placeItems() {
   // Naming an item is no access of the region's.
   const Accesses Before = Found;
@@ -96,7 +111,7 @@ void AccessWalker::placeItems() {
       if (!Inner.Extents.back().Count || !Inner.Extents.back().Stride)
         Inner.Start = nullptr;
     }
-    Places.push_back({Object.From, place(Inner)});
+    Places.push_back({Object.From, place(Inner), aliasOf(Listed.Start, Object.From)});
   }
   Found = Before;
   Found.Listed = std::move(Places);

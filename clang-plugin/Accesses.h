@@ -56,6 +56,9 @@ struct ListedPlace {
   Origin From;
   /// In terms of what is known before the region, or null.
   Section Place;
+  /// For an item under a local pointer or reference: what that was first set to.
+  Origin Alias;
+  bool IsAlias = false;
 };
 
 struct Accesses {

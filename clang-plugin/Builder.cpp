@@ -154,7 +154,8 @@ Expr *Builder::use(VarDecl *Variable) const {
 /// nested construct are its captures, as the outer one evaluates them.
 static bool capturesGlobal(const DeclContext *Owner, const VarDecl *Variable) {
   const auto *Region = dyn_cast<CapturedDecl>(Owner);
-  for (SmallVector<const Stmt *> Pending(Region != nullptr, Region ? Region->getBody() : nullptr); !Pending.empty();) {
+  for (SmallVector<const Stmt *> Pending(Region != nullptr, Region ? Region->getBody() : nullptr);
+       !Pending.empty();) {
     const Stmt *Node = Pending.pop_back_val();
     const auto *Use = dyn_cast_or_null<DeclRefExpr>(Node);
     if (Use && Use->getDecl() == Variable && Use->refersToEnclosingVariableOrCapture())
@@ -169,7 +170,8 @@ Expr *Builder::reuse(const DeclRefExpr *Use) const {
   auto *Variable = const_cast<VarDecl *>(llvm::cast<VarDecl>(Use->getDecl()));
   const bool IsCaptured = !Use->isNonOdrUse() && (Variable->hasLocalStorage()
                                                       ? Variable->getDeclContext() != Owner
-                                                      : Use->refersToEnclosingVariableOrCapture() && capturesGlobal(Owner, Variable));
+                                                      : Use->refersToEnclosingVariableOrCapture() &&
+                                                            capturesGlobal(Owner, Variable));
   return DeclRefExpr::Create(Context, {}, {}, Variable, IsCaptured, Use->getLocation(),
                              Use->getType(), Use->getValueKind(), nullptr, nullptr,
                              Use->isNonOdrUse());

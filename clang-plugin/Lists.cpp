@@ -9,6 +9,16 @@ Lists::Lists(const Directive &D, const AccessQuery &Query, Ancestors Outside, co
     : D(D), Region(Query.Region), Outside(Outside), Build(Build), Diags(Diags),
       Found(findAccesses(Query, Build)) {
   Found.Listed.resize(D.Lists.size());
+  // A pointer that was set from another may be what the region touches, under a second name.
+  for (ListedPlace &Listed : Found.Listed) {
+    const auto IsTouched = [&](const Origin &Object) {
+      return llvm::any_of(Found.Footprints,
+                          [&](const Footprint &F) { return F.From.overlaps(Object); });
+    };
+    Listed.IsAlias = !IsTouched(Listed.From) && IsTouched(Listed.Alias);
+    if (Listed.IsAlias)
+      Listed.From = Listed.Alias;
+  }
 }
 
 bool Lists::isIn(const Item &Listed, ListKind List) {
@@ -20,8 +30,8 @@ bool Lists::covers(ListKind List, const Footprint &F) const {
     if (!isIn(Listed, List) || !Seen.From.overlaps(F.From))
       continue;
     // Only two single places can be told apart.
-    const bool AreSingle =
-        Seen.Place && F.Place && Seen.Place.Extents.empty() && F.Place.Extents.empty();
+    const bool AreSingle = !Seen.IsAlias && Seen.Place && F.Place && Seen.Place.Extents.empty() &&
+                           F.Place.Extents.empty();
     if (!AreSingle || liesWithin(F.Place.Start, Seen.Place.Start, Build.Context) ||
         liesWithin(Seen.Place.Start, F.Place.Start, Build.Context))
       return true;
@@ -85,12 +95,14 @@ bool Lists::addInferred(const Footprint &F, unsigned Roles, StringRef List) {
 bool Lists::trusts(const FunctionDecl &Callee) const {
   return D.FromEnvironment >> field::Threshold & 1 && isGiven(ListKind::Out) &&
          Callee.getReturnType()->isArithmeticType() && !Callee.isVariadic() &&
-         llvm::all_of(Callee.parameters(), [](const ParmVarDecl *P) { return P->getType()->isArithmeticType(); });
+         llvm::all_of(Callee.parameters(),
+                      [](const ParmVarDecl *P) { return P->getType()->isArithmeticType(); });
 }
 
 bool Lists::checkSideEffects(StringRef Kind, bool AllowsOpaque) {
   for (const SideEffect &Effect : Found.SideEffects)
-    if (!Effect.Undefined && !(AllowsOpaque && (StringRef(Effect.What).contains("indirect") || Effect.What == "an allocation")))
+    if (!Effect.Undefined && !(AllowsOpaque && (StringRef(Effect.What).contains("indirect") ||
+                                                Effect.What == "an allocation")))
       return Diags.report(Effect.Where, Diag::SideEffect, Kind, Effect.What);
   return true;
 }
@@ -128,7 +140,6 @@ bool Lists::addOutputs(uint32_t Techniques) {
 
   const bool Replays = Techniques & (Memo | Every);
   const bool SeesAll = Found.SideEffects.empty();
-  bool HasAlias = false;
   for (const auto &[Index, Listed] : llvm::enumerate(D.Lists)) {
     if (!isIn(Listed, ListKind::Out))
       continue;
@@ -136,29 +147,20 @@ bool Lists::addOutputs(uint32_t Techniques) {
     const bool IsWritten = llvm::any_of(Found.Footprints, [&](const Footprint &F) {
       return F.isWritten() && (F.From.overlaps(From) || F.From.Path.empty());
     });
-    // A pointer that was set from another may be the one that is written, under a second name.
-    const auto *Root = From.Path.empty() ? nullptr : dyn_cast<VarDecl>(From.Path.front());
-    const auto Unlisted = llvm::make_filter_range(Found.Footprints, [&](const Footprint &F) {
-      return F.isWritten() && F.From.Depth > 0 && !covers(ListKind::Out, F);
-    });
-    const bool MayBeAlias = !IsWritten && Root && Root->isLocalVarDecl() && Root->hasInit() &&
-                            (From.Depth > 0 || Root->getType()->isReferenceType()) && !Unlisted.empty();
-    const bool IsIncrement = MayBeAlias ? llvm::all_of(Unlisted, std::mem_fn(&Footprint::isIncrement)) : isOnlyAddedTo(From);
-    const unsigned Roles = IsIncrement ? Result | Increment
+    const unsigned Roles = isOnlyAddedTo(From)              ? Result | Increment
                            : Listed.List == ListKind::InOut ? Result | KeyIfWanted
                                                             : Result;
     if (!addListed(Index, Roles, !IsAround))
       return false;
-    HasAlias |= MayBeAlias;
-    if (Replays && SeesAll && !IsWritten && !MayBeAlias && !From.Path.empty())
+    if (Replays && SeesAll && !IsWritten && !From.Path.empty())
       Diags.report(Listed.Start->getBeginLoc(), Diag::UnwrittenOutput, text(Listed.Start));
   }
   // One warning is enough for all the elements of a local array.
   llvm::SmallPtrSet<const VarDecl *, 4> Named;
   for (const Footprint &F : Found.Footprints)
     if (Replays && F.isWritten() && !F.From.Path.empty() && !covers(ListKind::Out, F) &&
-        !(HasAlias && F.From.Depth > 0) &&
-        (!F.From.variable() || (isReadLater(F.From.variable(), Region, Outside) && Named.insert(F.From.variable()).second)))
+        (!F.From.variable() || (isReadLater(F.From.variable(), Region, Outside) &&
+                                Named.insert(F.From.variable()).second)))
       Diags.report(F.WhereWritten->getBeginLoc(), Diag::MissingOutput, text(F.WhereWritten));
   return true;
 }

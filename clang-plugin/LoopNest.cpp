@@ -9,7 +9,8 @@ using namespace clang;
 
 namespace approx {
 
-std::optional<LoopNest> LoopNest::find(const Directive &D, Ancestors Outside, const LangOptions &Language, Diagnostics &Diags) {
+std::optional<LoopNest> LoopNest::find(const Directive &D, Ancestors Outside,
+                                       const LangOptions &Language, Diagnostics &Diags) {
   LoopNest Nest = {Outside, D.Marker->getElse(), {}, {}};
   for (size_t I = Outside.size(); I-- > 0 && !Nest.Wrapper;) {
     Stmt *S = Outside[I];
@@ -28,8 +29,10 @@ std::optional<LoopNest> LoopNest::find(const Directive &D, Ancestors Outside, co
                  "statements between the loops of a 'collapse' whose depth is no literal");
   } else {
     Nest.Loops.truncate(Depth);
-    const OpenMPDirectiveKind Kind = Nest.Construct ? Nest.Construct->getDirectiveKind() : llvm::omp::OMPD_loop;
-    Nest.IsShared = Kind != llvm::omp::OMPD_loop && (!Language.OpenMPSimd || isOpenMPSimdDirective(Kind));
+    const OpenMPDirectiveKind Kind =
+        Nest.Construct ? Nest.Construct->getDirectiveKind() : llvm::omp::OMPD_loop;
+    Nest.IsShared =
+        Kind != llvm::omp::OMPD_loop && (!Language.OpenMPSimd || isOpenMPSimdDirective(Kind));
     return Nest;
   }
   return std::nullopt;
@@ -49,7 +52,8 @@ Stmt *LoopNest::whole() const { return cast<ForStmt>(Outside[*Wrapper])->getBody
 std::optional<LoopNest::Variables>
 LoopNest::perforatedVariables(const Directive &D, const Builder &Build, Diagnostics &Diags) const {
   if (!IsShared && Loops.size() > 1) {
-    Diags.report(D.Location, Diag::CannotPerforate, "'collapse' on a construct that Clang runs as a plain loop");
+    Diags.report(D.Location, Diag::CannotPerforate,
+                 "'collapse' on a construct that Clang runs as a plain loop");
     return std::nullopt;
   }
   if (IsShared && !canPerforate(Construct, Diags))

@@ -10,7 +10,8 @@ namespace approx {
 
 /// Each function that takes diagnostics reports what is wrong, and then returns nothing or false.
 struct LoopNest {
-  static std::optional<LoopNest> find(const Directive &D, Ancestors Outside, const clang::LangOptions &Language, Diagnostics &Diags);
+  static std::optional<LoopNest> find(const Directive &D, Ancestors Outside,
+                                      const clang::LangOptions &Language, Diagnostics &Diags);
 
   /// The marker's ancestors, and its statement.
   Ancestors Outside;
@@ -29,7 +30,6 @@ struct LoopNest {
   /// All that the wrapper runs once. These need a wrapper.
   clang::Stmt *whole() const;
   Ancestors holdersOfWhole() const { return Outside.take_front(*Wrapper + 1); }
-
 
   struct Variables {
     llvm::SmallVector<const clang::VarDecl *> Counters;

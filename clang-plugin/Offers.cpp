@@ -29,9 +29,11 @@ public:
       return;
     Directive Trial = D;
     Trial.Values[field::Fill] = double(FillKind::Zero);
-    Lists Listed(Trial, {Nest.body(), &Trial, Variables->Locals}, Nest.holdersOfBody(), Build, Diags);
+    Lists Listed(Trial, {Nest.body(), &Trial, Variables->Locals}, Nest.holdersOfBody(), Build,
+                 Diags);
     FillKind Allowed = FillKind::None;
-    Found.CanFill = Listed.addFilled(Variables->Counters, Allowed) && canWrite(Listed, Room::PerThread);
+    Found.CanFill =
+        Listed.addFilled(Variables->Counters, Allowed) && canWrite(Listed, Room::PerThread);
     const Lists::Staleness Stale = Listed.stalenessOf(Variables->Counters);
     // `fill(none)` is the user's word that stale values are right.
     Found.MustFill = !D.HasFill && Stale != Lists::Staleness::None;
@@ -87,12 +89,14 @@ Offers findOffers(const Directive &D, Ancestors Outside, const LoopNest *Nest, b
     Stmt *Whole = Nest && HasWhole ? Nest->whole() : Region;
     const Ancestors Holders = Nest && HasWhole ? Nest->holdersOfWhole() : Outside;
     for (const uint32_t Kind : {MemoOut, MemoIn})
-      if (Iterates ? Ask.canReplay(Kind, Nest->body(), Nest->holdersOfBody(), Nest->body() == Region)
-                   : Ask.canReplay(Kind, Whole, Holders, false))
+      if (Iterates
+              ? Ask.canReplay(Kind, Nest->body(), Nest->holdersOfBody(), Nest->body() == Region)
+              : Ask.canReplay(Kind, Whole, Holders, false))
         Found.Techniques |= Kind;
     // One statement has one set of items, and `every` on the host keeps its own differently.
-    if (HasWhole && (Iterates || !(Found.Techniques & Memo)) && !runsOnDevice(Holders, Build.owner()) &&
-        (!Nest || Nest->allowsEvery(D, Diags)) && Ask.canReplay(Every, Whole, Holders, false))
+    if (HasWhole && (Iterates || !(Found.Techniques & Memo)) &&
+        !runsOnDevice(Holders, Build.owner()) && (!Nest || Nest->allowsEvery(D, Diags)) &&
+        Ask.canReplay(Every, Whole, Holders, false))
       Found.Techniques |= Every;
     return true;
   });

@@ -39,6 +39,48 @@ bool isPartOf(ArrayRef<const VarDecl *> Variables, Expr *Lvalue) {
   return llvm::is_contained(Variables, variableOf(Lvalue));
 }
 
+/// An object, or what a pointer points to, so that `*P`, `P[0]` and the holder of `P->X` are alike.
+struct Object {
+  Expr *Name = nullptr;
+  bool IsPointee = false;
+
+  static Object namedBy(Expr *E, const ASTContext &Context) {
+    E = E->IgnoreParenImpCasts();
+    if (auto *Unary = dyn_cast<UnaryOperator>(E); Unary && Unary->getOpcode() == UO_Deref)
+      return pointedToBy(Unary->getSubExpr(), Context);
+    auto *Element = dyn_cast<ArraySubscriptExpr>(E);
+    const auto Index = Element ? Element->getIdx()->getIntegerConstantExpr(Context) : std::nullopt;
+    return Index && Index->isZero() ? pointedToBy(Element->getBase(), Context) : Object{E};
+  }
+
+  static Object pointedToBy(Expr *Pointer, const ASTContext &Context) {
+    Pointer = Pointer->IgnoreParenImpCasts();
+    auto *Address = dyn_cast<UnaryOperator>(Pointer);
+    return Address && Address->getOpcode() == UO_AddrOf ? namedBy(Address->getSubExpr(), Context)
+                                                        : Object{Pointer, true};
+  }
+
+  const MemberExpr *member() const { return IsPointee ? nullptr : dyn_cast<MemberExpr>(Name); }
+
+  /// Null if it is no part of another.
+  Object holder(const ASTContext &Context) const {
+    if (const MemberExpr *Member = member())
+      return (Member->isArrow() ? pointedToBy : namedBy)(Member->getBase(), Context);
+    if (IsPointee)
+      return namedBy(Name, Context);
+    auto *Element = dyn_cast<ArraySubscriptExpr>(Name);
+    return Element ? namedBy(Element->getBase(), Context) : Object();
+  }
+
+  bool is(const Object &Other, const ASTContext &Context) const {
+    if (member() && Other.member())
+      return member()->getMemberDecl() == Other.member()->getMemberDecl() &&
+             holder(Context).is(Other.holder(Context), Context);
+    return IsPointee == Other.IsPointee &&
+           Section{Name, {}}.identity(Context) == Section{Other.Name, {}}.identity(Context);
+  }
+};
+
 } // namespace
 
 llvm::FoldingSetNodeID Section::identity(const ASTContext &Context) const {
@@ -139,17 +181,11 @@ Section sweep(Section Inner, ArrayRef<CountedLoop> Loops, const Builder &Build) 
 }
 
 bool liesWithin(Expr *Part, Expr *Whole, const ASTContext &Context) {
-  const llvm::FoldingSetNodeID Wanted = Section{Whole, {}}.identity(Context);
-  while (Section{Part, {}}.identity(Context) != Wanted) {
-    auto *Member = dyn_cast<MemberExpr>(Part);
-    auto *Element = dyn_cast<ArraySubscriptExpr>(Part);
-    if (!Member && !Element)
-      return false;
-    Part = (Member ? Member->getBase() : Element->getBase())->IgnoreParenImpCasts();
-    if (auto *Address = dyn_cast<UnaryOperator>(Part); Address && Address->getOpcode() == UO_AddrOf)
-      Part = Address->getSubExpr();
-  }
-  return true;
+  const Object Wanted = Object::namedBy(Whole, Context);
+  for (Object Step = Object::namedBy(Part, Context); Step.Name; Step = Step.holder(Context))
+    if (Step.is(Wanted, Context))
+      return true;
+  return false;
 }
 
 } // namespace approx

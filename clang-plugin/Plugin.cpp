@@ -94,7 +94,8 @@ private:
 class Consumer : public SemaConsumer {
 public:
   Consumer(CompilerInstance &Compiler, FormatSet References)
-      : Compiler(Compiler), References(References), Pragmas(std::make_shared<PragmaState>(Compiler)) {
+      : Compiler(Compiler), References(References),
+        Pragmas(std::make_shared<PragmaState>(Compiler)) {
     installPragmaHandlers(Compiler.getPreprocessor(), Pragmas);
   }
 
@@ -131,7 +132,8 @@ private:
   /// The passes get no options, so what they need of the command line travels in the IR.
   void nameInputs(const ASTContext &Context) const {
     std::string Lines = InputsMark + Context.getLangOpts().OMPHostIRFile + '\n';
-    for (const CodeGenOptions::BitcodeFileToLink &Library : Compiler.getCodeGenOpts().LinkBitcodeFiles)
+    for (const CodeGenOptions::BitcodeFileToLink &Library :
+         Compiler.getCodeGenOpts().LinkBitcodeFiles)
       if (!StringRef(Library.Filename).contains("libomptarget"))
         Lines += Library.Filename + '\n';
     Compiler.getCodeGenOpts().RecordCommandLine.insert(0, Lines + '\n');

@@ -118,7 +118,8 @@ public:
         Hoisted.push_back(field::Id(Field));
 
     writeLines(Lines.take_front(Split), false);
-    if (CanWrap && (!Hoisted.empty() || !Ahead.hasOpenMPLoop() || Parsed.has(Every | Storage | Auto)))
+    if (CanWrap &&
+        (!Hoisted.empty() || !Ahead.hasOpenMPLoop() || Parsed.has(Every | Storage | Auto)))
       writeWrapper();
     if (!IsLoop && !IsFunction)
       writeMarker(Form::Statement);
@@ -246,8 +247,9 @@ private:
 /// The marker is not the user's code, and must not fail a build whose warnings are errors.
 void excuseStyle(DiagnosticsEngine &Engine, SourceLocation Begin, SourceLocation End) {
   Engine.pushMappings(Begin);
-  for (const char *Group : {"bad-function-cast", "c99-extensions", "comma", "gcc-compat", "old-style-cast",
-                            "reserved-identifier", "shadow-all", "unreachable-code-aggressive", "unsafe-buffer-usage"})
+  for (const char *Group :
+       {"bad-function-cast", "c99-extensions", "comma", "gcc-compat", "old-style-cast",
+        "reserved-identifier", "shadow-all", "unreachable-code-aggressive", "unsafe-buffer-usage"})
     Engine.setSeverityForGroup(diag::Flavor::WarningOrError, Group, diag::Severity::Ignored, Begin);
   Engine.popMappings(End);
 }
@@ -312,7 +314,8 @@ private:
     if (Ahead.Found == Subject::Function && Parsed.has(~(Arithmetic | Shield | Auto)))
       return State->Diags.report(At, Diag::OnFunction);
     if (Ahead.Found != Subject::Loop && Parsed.has(Perfo))
-      return State->Diags.report(Ahead.Rest.empty() ? At : Ahead.Rest.front().getLocation(), Diag::NeedsLoop);
+      return State->Diags.report(Ahead.Rest.empty() ? At : Ahead.Rest.front().getLocation(),
+                                 Diag::NeedsLoop);
     // Sema would not get as far as the rewriter: `scan` must stand directly in the loop's body.
     for (const Token &T : Ahead.hasOpenMPLoop() ? Ahead.Lines.back().Line : Tokens())
       if (T.is(tok::identifier) && T.getIdentifierInfo()->isStr("inscan"))

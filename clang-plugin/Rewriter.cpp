@@ -34,7 +34,8 @@ public:
       Diags.report(Jump->getBeginLoc(), Diag::JumpIn);
       return;
     }
-    if (D.Shape == Form::Loop && !(Nest = LoopNest::find(D, Outside, Build.Context.getLangOpts(), Diags)))
+    if (D.Shape == Form::Loop &&
+        !(Nest = LoopNest::find(D, Outside, Build.Context.getLangOpts(), Diags)))
       return;
     if (D.has(Auto))
       offer();
@@ -51,7 +52,8 @@ public:
                           ? Region
                           : Build.block({}));
     if (D.has(Auto))
-      Diags.report(D.Location, Diag::Offered, D.Name, llvm::join(techniqueNames(D.Techniques & ~Auto), ", "));
+      Diags.report(D.Location, Diag::Offered, D.Name,
+                   llvm::join(techniqueNames(D.Techniques & ~Auto), ", "));
     else if (!D.has(Shield))
       Diags.report(D.Location, Diag::Applied, D.Name, D.Text);
   }
@@ -71,7 +73,8 @@ private:
 
   /// Makes the directive read as if it named all that `auto` may offer.
   void offer() {
-    const Offers Found = findOffers(D, Outside, Nest ? &*Nest : nullptr, Nest && !isPerforated(), Build, Diags);
+    const Offers Found =
+        findOffers(D, Outside, Nest ? &*Nest : nullptr, Nest && !isPerforated(), Build, Diags);
     D.Techniques |= Found.Techniques;
     D.Values[field::History] = D.Values[field::TableSize] = EnvironmentSizeRoom;
     D.Values[field::Fill] = double(Found.CanFill ? FillKind::Zero : FillKind::None);
@@ -105,7 +108,8 @@ private:
     Compiled.Visits = visitsNeeded(D.Techniques, D.Values[field::History], Prediction);
     Compiled.Format = D.choice<FloatFormat>(field::Format);
     Compiled.StoredAs = D.choice<FloatFormat>(field::StoredAs);
-    Compiled.Formats = Choices(Precision, Compiled.Format) | (D.has(Precision) ? File.References : 0);
+    Compiled.Formats =
+        Choices(Precision, Compiled.Format) | (D.has(Precision) ? File.References : 0);
     Compiled.StorageFormats = Choices(Storage, Compiled.StoredAs);
     Compiled.FromEnvironment = D.FromEnvironment;
     Compiled.Offloaded = Language.OpenMPIsTargetDevice || !Language.OMPTargetTriples.empty();
@@ -156,7 +160,8 @@ private:
     if (!Listed.addReplayed(Info.Techniques))
       return false;
     for (const SideEffect &Call : Listed.accesses().SideEffects)
-      if (Call.Undefined && !Listed.trusts(*Call.Undefined) && (Info.Techniques & Memo || !Replays || Listed.hasInferred()))
+      if (Call.Undefined && !Listed.trusts(*Call.Undefined) &&
+          (Info.Techniques & Memo || !Replays || Listed.hasInferred()))
         File.OpenCalls.push_back({Call, Kind, Listed.hasInferred()});
     if (Replays)
       Info.Arrival = arrivalAt(Listed.accesses(), Holders);
@@ -237,7 +242,8 @@ private:
   }
 
   bool isPerforated() const {
-    return llvm::any_of(Nest->Loops, [&](size_t I) { return File.PerforatedLoops.count(Outside[I]); });
+    return llvm::any_of(Nest->Loops,
+                        [&](size_t I) { return File.PerforatedLoops.count(Outside[I]); });
   }
 
   bool listPerforation(std::optional<Lists> &Listed) {
@@ -248,7 +254,8 @@ private:
     const auto Variables = Nest->perforatedVariables(D, Build, Diags);
     if (!Variables)
       return false;
-    Listed.emplace(D, AccessQuery{Nest->body(), &D, Variables->Locals}, Nest->holdersOfBody(), Build, Diags);
+    Listed.emplace(D, AccessQuery{Nest->body(), &D, Variables->Locals}, Nest->holdersOfBody(),
+                   Build, Diags);
     return Listed->addFilled(Variables->Counters, Compiled.Fill) &&
            Listed->addRescaled(Nest->Construct);
   }
@@ -272,8 +279,9 @@ private:
       return nullptr;
     }
     const std::optional<HookedLoop> Loop =
-        Nest->IsShared ? hookOpenMPLoop(Nest->Construct, siteCall(Build), Build)
-                 : hookSequentialLoop(Outside[Nest->Loops.front()], siteCall(Build), Build, Diags);
+        Nest->IsShared
+            ? hookOpenMPLoop(Nest->Construct, siteCall(Build), Build)
+            : hookSequentialLoop(Outside[Nest->Loops.front()], siteCall(Build), Build, Diags);
     if (!Loop)
       return nullptr;
 

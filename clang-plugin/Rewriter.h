@@ -9,7 +9,8 @@ namespace approx {
 
 /// What the regions of one file share.
 struct Unit {
-  Unit(clang::Sema &Sema, Diagnostics &Diags, FormatSet References) : Sema(Sema), Diags(Diags), References(References) {}
+  Unit(clang::Sema &Sema, Diagnostics &Diags, FormatSet References)
+      : Sema(Sema), Diags(Diags), References(References) {}
 
   clang::Sema &Sema;
   Diagnostics &Diags;

@@ -77,11 +77,13 @@ private:
     if (const auto *Class = dyn_cast<CXXRecordDecl>(Record))
       for (const CXXBaseSpecifier &Base : Class->bases())
         scan(Base.getType(),
-             Offset + Layout.getBaseClassOffset(Base.getType()->getAsCXXRecordDecl()).getQuantity());
+             Offset +
+                 Layout.getBaseClassOffset(Base.getType()->getAsCXXRecordDecl()).getQuantity());
     for (const FieldDecl *Field : Record->fields()) {
       const auto Bit = int64_t(Layout.getFieldOffset(Field->getFieldIndex()));
       if (Field->isBitField())
-        Parts.push_back({Offset + Bit / 8, (Bit % 8 + Field->getBitWidthValue(Context) + 7) / 8, 0});
+        Parts.push_back(
+            {Offset + Bit / 8, (Bit % 8 + Field->getBitWidthValue(Context) + 7) / 8, 0});
       else
         scan(Field->getType(), Offset + Bit / 8);
     }
@@ -128,12 +130,16 @@ bool isArray(const Expr *Mapped) {
 
 /// Nothing if the array holds no reals that can be narrowed.
 std::optional<ElementLayout> layoutOf(Expr *Mapped, const Builder &Build) {
-  return ElementScan(Build.Context.getBaseElementType(firstElement(Mapped, Build)->getType()), Build.Context).layout();
+  return ElementScan(Build.Context.getBaseElementType(firstElement(Mapped, Build)->getType()),
+                     Build.Context)
+      .layout();
 }
 
 SmallVector<Expr *> offeredArrays(const OMPExecutableDirective *Construct, const Builder &Build) {
   SmallVector<Expr *> Mapped = listedIn<OMPMapClause>(Construct);
-  llvm::erase_if(Mapped, [&](Expr *E) { return !isArray(E) || E->getType()->isRecordType() || !layoutOf(E, Build); });
+  llvm::erase_if(Mapped, [&](Expr *E) {
+    return !isArray(E) || E->getType()->isRecordType() || !layoutOf(E, Build);
+  });
   return Mapped;
 }
 
@@ -152,14 +158,16 @@ OMPExecutableDirective *mappingConstruct(Stmt *Region) {
   if (auto *Block = dyn_cast<CompoundStmt>(Region); Block && Block->size() == 1)
     return mappingConstruct(Block->body_front());
   auto *Construct = dyn_cast<OMPExecutableDirective>(Region);
-  const bool Maps = Construct && (isOpenMPTargetExecutionDirective(Construct->getDirectiveKind()) ||
-                                  isa<OMPTargetDataDirective, OMPTargetEnterDataDirective>(Construct));
+  const bool Maps =
+      Construct && (isOpenMPTargetExecutionDirective(Construct->getDirectiveKind()) ||
+                    isa<OMPTargetDataDirective, OMPTargetEnterDataDirective>(Construct));
   return Maps ? Construct : nullptr;
 }
 
 std::string storedArrayNames(const Directive &D, Stmt *Region, const Builder &Build) {
   SmallVector<std::string> Names;
-  for (Expr *Array : D.has(Auto) ? offeredArrays(mappingConstruct(Region), Build) : SmallVector<Expr *>())
+  for (Expr *Array :
+       D.has(Auto) ? offeredArrays(mappingConstruct(Region), Build) : SmallVector<Expr *>())
     Names.push_back(sourceText(withoutSections(Array), Build.Context));
   for (const Item &Listed : D.Lists)
     if (Listed.List == ListKind::Storage)
@@ -175,7 +183,8 @@ bool writeStoredArrays(const Directive &D, Stmt *Region, Expr *Site, const Build
   SmallVector<Expr *> Mapped = listedIn<OMPMapClause>(Construct);
   llvm::erase_if(Mapped, [](const Expr *E) { return !isArray(E); });
 
-  SmallVector<Expr *> Stored = D.has(Auto) ? offeredArrays(Construct, Build) : SmallVector<Expr *>();
+  SmallVector<Expr *> Stored =
+      D.has(Auto) ? offeredArrays(Construct, Build) : SmallVector<Expr *>();
   for (const Item &Listed : D.Lists) {
     if (Listed.List != ListKind::Storage)
       continue;
@@ -183,14 +192,16 @@ bool writeStoredArrays(const Directive &D, Stmt *Region, Expr *Site, const Build
     const auto *Found = llvm::find_if(
         Mapped, [&](Expr *E) { return namesSameObject(withoutSections(E), Named, Build.Context); });
     if (Found == Mapped.end() || !layoutOf(*Found, Build))
-      return Diags.report(Named->getBeginLoc(), Found == Mapped.end() ? Diag::NotMapped : Diag::NotStorable,
+      return Diags.report(Named->getBeginLoc(),
+                          Found == Mapped.end() ? Diag::NotMapped : Diag::NotStorable,
                           sourceText(Named, Build.Context));
     Stored.push_back(*Found);
   }
   if (Stored.empty())
     return Diags.report(D.Location, Diag::StorageNeedsList);
   for (Expr *Array : Stored)
-    Into.push_back(Build.call(Hook::Array, {Site, Build.packed(*layoutOf(Array, Build)), Build.addressOf(firstElement(Array, Build))}));
+    Into.push_back(Build.call(Hook::Array, {Site, Build.packed(*layoutOf(Array, Build)),
+                                            Build.addressOf(firstElement(Array, Build))}));
   Expr *Waits = Build.integer(!Construct->getSingleClause<OMPNowaitClause>());
   Into.push_back(Build.call(Hook::Mapping, {Site, Waits}));
   return true;

@@ -239,7 +239,8 @@ bool variesBetweenVisits(const VarDecl *Variable, Ancestors Outside) {
   if (Variable->isUsableInConstantExpressions(Variable->getASTContext()))
     return false;
   // A constant that is made of what does not vary.
-  if (Scope && Variable->getType().isConstQualified() && Variable->getType()->isArithmeticType() && Variable->hasInit() && !isa<ParmVarDecl>(Variable)) {
+  if (Scope && Variable->getType().isConstQualified() && Variable->getType()->isArithmeticType() &&
+      Variable->hasInit() && !isa<ParmVarDecl>(Variable)) {
     bool Varies = false;
     forEachNode(const_cast<Expr *>(Variable->getInit()), [&](Stmt *Node) {
       const VarDecl *Used = isa<DeclRefExpr>(Node) ? variableOf(cast<Expr>(Node)) : nullptr;

@@ -53,9 +53,10 @@ std::optional<std::string> checkRange(field::Id Field, double Value) {
 
 std::vector<std::string> techniqueNames(uint32_t Techniques) {
   constexpr std::pair<Technique, const char *> All[] = {
-      {Perfo, "perfo"},         {MemoOut, "memo(out)"},   {MemoIn, "memo(in)"}, {Every, "every"},
-      {Precision, "precision"}, {FastMath, "math(fast)"}, {Storage, "storage"}, {Guard, "tolerance"},
-      {Shield, "exact"},        {Auto, "auto"}};
+      {Perfo, "perfo"},     {MemoOut, "memo(out)"},   {MemoIn, "memo(in)"},
+      {Every, "every"},     {Precision, "precision"}, {FastMath, "math(fast)"},
+      {Storage, "storage"}, {Guard, "tolerance"},     {Shield, "exact"},
+      {Auto, "auto"}};
   std::vector<std::string> Names;
   for (const auto &[Bit, Name] : All)
     if (Techniques & Bit)

@@ -275,7 +275,8 @@ private:
       Item.List = Name == "in"        ? ListKind::In
                   : Name == "out"     ? ListKind::Out
                   : Name == "inout"   ? ListKind::InOut
-                  : Name == "rescale" ? ListKind::Rescale : Name == "storage" ? ListKind::Storage
+                  : Name == "rescale" ? ListKind::Rescale
+                  : Name == "storage" ? ListKind::Storage
                                       : ListKind::Keep;
       if (!expression(Item.Base) || !section(Item))
         return false;
@@ -301,7 +302,8 @@ private:
       if (Parsed.has(Shield) && Clause->Name != "exact")
         return fail("'exact' takes no other clause");
       if (Parsed.has(Auto) && !suitsAuto(*Clause))
-        return fail("'auto' takes only 'label', 'if', 'fill(none)' and lists; a configuration gives the rest");
+        return fail("'auto' takes only 'label', 'if', 'fill(none)' and lists; a configuration "
+                    "gives the rest");
       if (Clause->Needs && !Parsed.has(Clause->Needs | Auto))
         return fail(quote(Clause->Name) + " needs " + Clause->NeedsText + " on the same directive");
       if (Clause->Name == "tolerance" && Parsed.has(Every))
@@ -312,7 +314,8 @@ private:
     }
     At = 0;
     if (!Parsed.Techniques)
-      return fail("expected a technique: 'perfo', 'memo', 'every', 'precision', 'math', 'storage' or 'auto'");
+      return fail("expected a technique: 'perfo', 'memo', 'every', 'precision', 'math', 'storage' "
+                  "or 'auto'");
     const VoteLevel Level = Parsed.choice<VoteLevel>(field::Level);
     Parsed.Values[field::Grain] = Level == VoteLevel::Team   ? 256
                                   : Level == VoteLevel::Warp ? 32

@@ -1,4 +1,5 @@
-// A region has one copy of its code for each arithmetic that it may use, and picks one at each visit.
+// A region has one copy of its code for each arithmetic that it may use, and picks one at each
+// visit.
 #include "CallTree.h"
 #include "Lowering.h"
 #include "Precision.h"
@@ -12,7 +13,8 @@ namespace {
 
 /// Where it is not chosen, a `precision` still keeps an outer one out. An `auto` does not.
 Mode modeFor(const LoweredSite &Site, FloatFormat Format, bool Fast) {
-  const bool Speaks = Format != FloatFormat::AsWritten || (Site.Techniques & (Precision | Auto)) == Precision;
+  const bool Speaks =
+      Format != FloatFormat::AsWritten || (Site.Techniques & (Precision | Auto)) == Precision;
   return {Speaks ? std::optional(Format) : std::nullopt, Fast};
 }
 
@@ -20,7 +22,8 @@ Mode modeFor(const LoweredSite &Site, FloatFormat Format, bool Fast) {
 SmallVector<std::pair<Mode, SmallVector<uint32_t, 2>>> copiesFor(const LoweredSite &Site) {
   const bool MayBeFast = Site.Techniques & FastMath;
   if (!Site.Configurable)
-    return {{modeFor(Site, Site.Techniques & Precision ? Site.Format : FloatFormat::AsWritten, MayBeFast),
+    return {{modeFor(Site, Site.Techniques & Precision ? Site.Format : FloatFormat::AsWritten,
+                     MayBeFast),
              {arithmeticKey(Site.Techniques, Site.Format)}}};
   SmallVector<std::pair<Mode, SmallVector<uint32_t, 2>>> Copies;
   if (MayBeFast && (Site.Techniques & Auto || !(Site.Techniques & Precision)))
@@ -50,8 +53,11 @@ std::optional<SmallVector<Instruction *>> fewOpenOperations(const Region &R) {
       auto *Call = dyn_cast<CallBase>(&I);
       const StringRef Callee = Call ? Call->getCalledOperand()->getName() : "";
       Choices += Callee == "__approx_rt_arithmetic";
-      const bool Computes = Call ? !Callee.starts_with("__approx_") && (IsReal(&I) || any_of(Call->args(), IsReal) || !codeRunBy(*Call).empty())
-                                 : !isa<PHINode, LoadInst>(I) && !I.isTerminator() && (IsReal(&I) || any_of(I.operands(), IsReal));
+      const bool Computes =
+          Call ? !Callee.starts_with("__approx_") &&
+                     (IsReal(&I) || any_of(Call->args(), IsReal) || !codeRunBy(*Call).empty())
+               : !isa<PHINode, LoadInst>(I) && !I.isTerminator() &&
+                     (IsReal(&I) || any_of(I.operands(), IsReal));
       if (Computes && !Mode::of(I).Format)
         Open.push_back(&I);
       else
@@ -73,7 +79,8 @@ void addArithmetic(Region &R, const LoweredSite &Site) {
     for (Instruction &I : *Block)
       for (Value *Operand : I.operands()) {
         auto *Variable = dyn_cast<Instruction>(getUnderlyingObject(Operand));
-        if (!Variable || !(isa<AllocaInst>(Variable) || isTeamAllocation(*Variable)) || !Seen.insert(Variable).second)
+        if (!Variable || !(isa<AllocaInst>(Variable) || isTeamAllocation(*Variable)) ||
+            !Seen.insert(Variable).second)
           continue;
         bool OnlyInside = true;
         forEachUse(Variable, [&](Instruction &Use) {
@@ -86,7 +93,8 @@ void addArithmetic(Region &R, const LoweredSite &Site) {
   const Region::Layer Around = R.wrap();
   Value *Key = Emitter(Around.Before).ask("arithmetic", Site.Handle);
   const auto IsOwn = [&](AllocaInst *Variable) { return Own.count(Variable) != 0; };
-  const auto AddCopies = [&](BasicBlock *Before, function_ref<SmallVector<BasicBlock *>()> Duplicate) {
+  const auto AddCopies = [&](BasicBlock *Before,
+                             function_ref<SmallVector<BasicBlock *>()> Duplicate) {
     SwitchInst *Choice = Emitter(Before).CreateSwitch(Key, Before->getSingleSuccessor());
     Before->getTerminator()->eraseFromParent();
     for (const auto &[Wanted, Keys] : copiesFor(Site)) {
@@ -96,7 +104,8 @@ void addArithmetic(Region &R, const LoweredSite &Site) {
         if ((Wanted.words() || Site.IsSettled) && !Inside.count(Variable->getParent()))
           Mode{Wanted.Format}.applyTo(*Variable);
       for (const uint32_t Served : Keys)
-        Choice->addCase(ConstantInt::get(Type::getInt64Ty(Choice->getContext()), Served), Copy.front());
+        Choice->addCase(ConstantInt::get(Type::getInt64Ty(Choice->getContext()), Served),
+                        Copy.front());
     }
   };
 

@@ -69,14 +69,15 @@ bool isRecursive(Function &F) {
 
 bool isKernel(const Function &F) {
   const StringRef Name = F.getName();
-  return Name.starts_with("__omp_offloading_") && !Name.contains("omp_outlined") && !Name.contains("_debug__");
+  return Name.starts_with("__omp_offloading_") && !Name.contains("omp_outlined") &&
+         !Name.contains("_debug__");
 }
 
 bool isThreadEntry(const Function &F) {
   return isKernel(F) || any_of(F.uses(), [](const Use &U) {
-    const auto *Call = dyn_cast<CallBase>(U.getUser());
-    return Call && !Call->isCallee(&U) && startsRegion(*Call);
-  });
+           const auto *Call = dyn_cast<CallBase>(U.getUser());
+           return Call && !Call->isCallee(&U) && startsRegion(*Call);
+         });
 }
 
 Function *copyFunction(Function &F, const Twine &Suffix, bool IsKernel) {

@@ -30,7 +30,8 @@ bool isThreadEntry(const llvm::Function &F);
 /// An internal copy, unless `F` is a kernel.
 llvm::Function *copyFunction(llvm::Function &F, const llvm::Twine &Suffix, bool IsKernel = false);
 
-/// Makes `F` target the same processor as the module's own code, into which it could else not be inlined.
+/// Makes `F` target the same processor as the module's own code, into which it could else not be
+/// inlined.
 void copyProcessor(const llvm::Module &M, llvm::Function &F);
 
 llvm::SmallVector<llvm::CallInst *> callsOf(const llvm::Module &M, llvm::StringRef Name);

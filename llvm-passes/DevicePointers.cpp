@@ -20,17 +20,22 @@ bool listsMaps(const AllocaInst *Variable) {
     if (const auto *Call = dyn_cast<CallBase>(U))
       return Call->getCalledOperand()->getName().starts_with("__tgt_target");
     const auto *Store = dyn_cast<StoreInst>(U);
-    const auto *Into = Store ? dyn_cast<AllocaInst>(getUnderlyingObject(Store->getPointerOperand())) : nullptr;
+    const auto *Into =
+        Store ? dyn_cast<AllocaInst>(getUnderlyingObject(Store->getPointerOperand())) : nullptr;
     const auto *Arguments = Into ? dyn_cast<StructType>(Into->getAllocatedType()) : nullptr;
-    return Arguments && Arguments->hasName() && Arguments->getName().contains("__tgt_kernel_arguments");
+    return Arguments && Arguments->hasName() &&
+           Arguments->getName().contains("__tgt_kernel_arguments");
   };
-  return any_of(Variable->users(), [&](const User *U) { return isa<GEPOperator>(U) && any_of(U->users(), IsHandedOver); });
+  return any_of(Variable->users(), [&](const User *U) {
+    return isa<GEPOperator>(U) && any_of(U->users(), IsHandedOver);
+  });
 }
 
 class Tracking {
 public:
   bool follows(const Value *Pointer) {
-    return !Seen.insert(Pointer).second || all_of(Pointer->uses(), [&](const Use &U) { return followsUse(U); });
+    return !Seen.insert(Pointer).second ||
+           all_of(Pointer->uses(), [&](const Use &U) { return followsUse(U); });
   }
 
 private:
@@ -39,7 +44,9 @@ private:
   bool followsVariable(const AllocaInst *Variable) {
     return !Seen.insert(Variable).second || all_of(Variable->uses(), [&](const Use &U) {
       const auto *I = cast<Instruction>(U.getUser());
-      return isa<LoadInst>(I) ? follows(I) : (isa<StoreInst>(I) && U.getOperandNo() == 1) || I->isLifetimeStartOrEnd();
+      return isa<LoadInst>(I)
+                 ? follows(I)
+                 : (isa<StoreInst>(I) && U.getOperandNo() == 1) || I->isLifetimeStartOrEnd();
     });
   }
 
@@ -56,10 +63,11 @@ private:
     if (!Callee)
       return isa<ICmpInst>(By);
     // The first is a kernel's host version, which runs only where there is no device.
-    if (Callee->getName().starts_with("__omp_offloading_") || Callee->getName() == "omp_target_memcpy")
+    if (Callee->getName().starts_with("__omp_offloading_") ||
+        Callee->getName() == "omp_target_memcpy")
       return true;
-    return !Callee->isDeclaration() && !Callee->isInterposable() && U.getOperandNo() < Callee->arg_size() &&
-           follows(Callee->getArg(U.getOperandNo()));
+    return !Callee->isDeclaration() && !Callee->isInterposable() &&
+           U.getOperandNo() < Callee->arg_size() && follows(Callee->getArg(U.getOperandNo()));
   }
 };
 
@@ -68,8 +76,9 @@ bool isTracked(const Value *Bases, int64_t Entry, const DataLayout &Layout) {
   return all_of(Bases->users(), [&](const User *Place) {
     int64_t Offset = 0;
     GetPointerBaseWithConstantOffset(Place, Offset, Layout);
-    return Offset != Entry * int64_t(sizeof(void *)) ||
-           all_of(Place->users(), [](const User *U) { return !isa<LoadInst>(U) || Tracking().follows(U); });
+    return Offset != Entry * int64_t(sizeof(void *)) || all_of(Place->users(), [](const User *U) {
+             return !isa<LoadInst>(U) || Tracking().follows(U);
+           });
   });
 }
 
@@ -77,7 +86,8 @@ bool isTracked(const Value *Bases, int64_t Entry, const DataLayout &Layout) {
 
 void markTrackedDevicePointers(Module &Host) {
   for (CallInst *Begin : callsOf(Host, "__tgt_target_data_begin_mapper")) {
-    auto *Table = dyn_cast<GlobalVariable>(Begin->getArgOperand(TypesArgument)->stripPointerCasts());
+    auto *Table =
+        dyn_cast<GlobalVariable>(Begin->getArgOperand(TypesArgument)->stripPointerCasts());
     const auto *Written = Table ? dyn_cast<ConstantDataArray>(Table->getInitializer()) : nullptr;
     const Value *Bases = getUnderlyingObject(Begin->getArgOperand(BasesArgument));
     if (!Written || !isa<AllocaInst>(Bases))

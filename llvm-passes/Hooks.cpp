@@ -35,7 +35,9 @@ bool isHook(const Value *V, Hook Which) {
 
 Function *findHook(const Module &M, Hook Which) { return M.getFunction(Symbols[int(Which)]); }
 
-SmallVector<CallInst *> hooksIn(const Module &M, Hook Which) { return callsOf(M, Symbols[int(Which)]); }
+SmallVector<CallInst *> hooksIn(const Module &M, Hook Which) {
+  return callsOf(M, Symbols[int(Which)]);
+}
 
 SmallVector<CallInst *> hooksIn(Function &F, Hook Which) {
   SmallVector<CallInst *> Found;
@@ -49,9 +51,9 @@ SmallVector<CallInst *> hooksIn(Function &F, Hook Which) {
 Directive::Directive(const CallInst *Site) {
   getConstantStringInfo(Site->getArgOperand(0), Description, /*TrimAtNul=*/false);
   std::memcpy(&Compiled, Description.data(), sizeof Compiled);
-  const std::string Identity =
-      Description.drop_front(sizeof Compiled).str() + utostr(Compiled.Column) +
-      " " + utostr(Compiled.History) + " " + utostr(Compiled.TableSize);
+  const std::string Identity = Description.drop_front(sizeof Compiled).str() +
+                               utostr(Compiled.Column) + " " + utostr(Compiled.History) + " " +
+                               utostr(Compiled.TableSize);
   SlotName = "__approx_slot_" + utohexstr(xxh3_64bits(Identity));
 }
 

@@ -81,7 +81,8 @@ void copyKernelProperties(Function &Original, Function &Copy) {
 
 std::string KernelVersion::suffix() const {
   constexpr const char *Names[] = {"", "_approx", "_checked", "_configured"};
-  return (leanChoiceOf(Kind) ? "_lean" + std::to_string(leanChoiceOf(Kind)) : Names[int(Kind)]) + Surrounding.suffix();
+  return (leanChoiceOf(Kind) ? "_lean" + std::to_string(leanChoiceOf(Kind)) : Names[int(Kind)]) +
+         Surrounding.suffix();
 }
 
 std::vector<Function *> makeKernelVersions(Module &Device, const Manifest &Wanted) {

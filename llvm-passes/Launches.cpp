@@ -24,7 +24,8 @@ StringRef kernelOf(const CallInst &Launch) {
 
 /// Such as "solve(double*, int):42", from `__omp_offloading_<device>_<file>_<function>_l<line>`.
 std::string titleOf(StringRef Kernel) {
-  const StringRef Place = Kernel.drop_front(StringRef("__omp_offloading_").size()).split('_').second.split('_').second;
+  const StringRef Place =
+      Kernel.drop_front(StringRef("__omp_offloading_").size()).split('_').second.split('_').second;
   const auto [Function, Line] = Place.rsplit("_l");
   return demangle(Function) + ":" + Line.split('_').first.str();
 }
@@ -34,7 +35,8 @@ Constant *registeredVariable(Module &Host, StringRef Name, StringRef OnDevice, u
   if (GlobalVariable *Known = Host.getNamedGlobal(Name))
     return Known;
   Type *Bytes = ArrayType::get(Type::getInt8Ty(Host.getContext()), std::max<uint64_t>(Size, 1));
-  auto *Twin = new GlobalVariable(Host, Bytes, false, GlobalValue::WeakAnyLinkage, Constant::getNullValue(Bytes), Name);
+  auto *Twin = new GlobalVariable(Host, Bytes, false, GlobalValue::WeakAnyLinkage,
+                                  Constant::getNullValue(Bytes), Name);
   Twin->setVisibility(GlobalValue::HiddenVisibility);
   offloading::emitOffloadingEntry(Host, Twin, OnDevice, Size, 0, 0, EntrySection);
   return Twin;
@@ -81,9 +83,9 @@ HostLaunches::HostLaunches(Module &Host) : Host(Host) {
         if (const auto Found = Regions.find(Directive(Site).SlotName); Found != Regions.end()) {
           Found->second.InKernel = true;
           const uint32_t Techniques = Found->second.Compiled.Techniques;
- Known.IsGuarded |= Techniques & Guard;
- Known.HasWrittenClauses |= !(Techniques & Auto);
- Known.Offered |= Techniques & Auto ? Techniques : 0;
+          Known.IsGuarded |= Techniques & Guard;
+          Known.HasWrittenClauses |= !(Techniques & Auto);
+          Known.Offered |= Techniques & Auto ? Techniques : 0;
           Known.Slots.insert(slotNamed(Host, Found->first));
         }
   }
@@ -105,23 +107,28 @@ Constant *HostLaunches::entryFor(CallInst &Launch, std::vector<std::string> &Ver
   const auto IdIf = [&](bool Needed, Version Kind) {
     if (!Needed)
       return None;
-    const bool HasState = leanChoiceOf(Kind) ? leanChoiceOf(Kind) & Memo || Known.HasWrittenClauses : true;
-    const KernelVersion Wanted = {kernelOf(Launch).str(), Kind, Surrounding, HasState && Known.Shape & OwnsSchedule};
+    const bool HasState =
+        leanChoiceOf(Kind) ? leanChoiceOf(Kind) & Memo || Known.HasWrittenClauses : true;
+    const KernelVersion Wanted = {kernelOf(Launch).str(), Kind, Surrounding,
+                                  HasState && Known.Shape & OwnsSchedule};
     const std::string &Name = Versions.emplace_back(Wanted.Kernel + Wanted.suffix());
     if (!Host.getNamedGlobal("." + Name + ".region_id"))
       Registered.Versions.push_back(Wanted);
     return kernelId(Host, Name);
   };
   SmallVector<Constant *> Fields = {
-      Surrounding.changesArithmetic() ? None : cast<Constant>(Launch.getArgOperand(KernelIdArgument)),
+      Surrounding.changesArithmetic() ? None
+                                      : cast<Constant>(Launch.getArgOperand(KernelIdArgument)),
       IdIf(Known.HasWrittenClauses || Surrounding.changesArithmetic(), Version::Written),
       IdIf(Known.IsGuarded, Version::Checked), IdIf(!Known.Slots.empty(), Version::Configured)};
   for (int Lean = 0; Lean < LeanCount; ++Lean) {
-    const uint32_t Choice = LeanChoices[Lean], Novel = Choice & Arithmetic ? Choice & Arithmetic : Choice;
+    const uint32_t Choice = LeanChoices[Lean],
+                   Novel = Choice & Arithmetic ? Choice & Arithmetic : Choice;
     Fields.push_back(IdIf((Known.Offered & Novel) == Novel, leanVersion(Lean)));
   }
   const SmallVector<Constant *> Slots(Known.Slots.begin(), Known.Slots.end());
-  Fields.append({ConstantInt::get(Word, Known.Shape), ConstantInt::get(Word, Slots.size()), table(Host, Slots)});
+  Fields.append({ConstantInt::get(Word, Known.Shape), ConstantInt::get(Word, Slots.size()),
+                 table(Host, Slots)});
   return privateConstant(Host, structOf<KernelEntry>(Fields));
 }
 
@@ -132,9 +139,11 @@ Constant *HostLaunches::narrowKernelsFor(CallInst &Launch, ArrayRef<std::string>
   SmallVector<Constant *> Rows;
   for (const std::string &Kernel : Versions) {
     const std::string Uses = OfFile.usesName(Kernel);
-    SmallVector<Constant *> Fields = {kernelId(Host, Kernel), Title, registeredVariable(Host, Uses, Uses, sizeof(KernelUses))};
+    SmallVector<Constant *> Fields = {kernelId(Host, Kernel), Title,
+                                      registeredVariable(Host, Uses, Uses, sizeof(KernelUses))};
     for (int Version = 0; Version < NarrowVersions; ++Version)
-      Fields.push_back(OfFile.has(Version) ? kernelId(Host, OfFile.kernelName(Kernel, Version)) : None);
+      Fields.push_back(OfFile.has(Version) ? kernelId(Host, OfFile.kernelName(Kernel, Version))
+                                           : None);
     Rows.push_back(structOf<NarrowKernels>(Fields));
   }
   Rows.push_back(Constant::getNullValue(Rows.front()->getType()));
@@ -149,7 +158,7 @@ void HostLaunches::registerRegions(const StringSet<> &Roaming) {
         Roaming.contains(Name) || (Known.Compiled.Techniques & Guard && !Known.InKernel);
     Entries.push_back(
         structOf<RegionEntry>({Slot, constantBytes(Host, Known.Description),
-                                 ConstantInt::get(Type::getInt64Ty(Host.getContext()), Roams)}));
+                               ConstantInt::get(Type::getInt64Ty(Host.getContext()), Roams)}));
     if (Known.Compiled.Offloaded) {
       offloading::emitOffloadingEntry(Host, Slot, Name, sizeof(approx::Slot), 0, 0, EntrySection);
       Registered.Slots.push_back(Name);

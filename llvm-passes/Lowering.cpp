@@ -47,8 +47,9 @@ void addStorage(Region &R, CallInst *Source, Value *Site) {
     auto *Call = cast<CallInst>(U);
     Emitter Emit(Call);
     if (isHook(Call, Hook::Array) && Directive(Source).Compiled.Offloaded)
-      Emit.call("__approx_request_storage", Emit.getVoidTy(),
-                {Site, Call->getArgOperand(1), Call->getArgOperand(2), kernelId(M, converterName(M))});
+      Emit.call(
+          "__approx_request_storage", Emit.getVoidTy(),
+          {Site, Call->getArgOperand(1), Call->getArgOperand(2), kernelId(M, converterName(M))});
     if (isHook(Call, Hook::Mapping) && unpack<int64_t>(Call, 1))
       Emitter(R.wrap().After).call("__approx_end_storage_requests", Emit.getVoidTy(), Site);
   }
@@ -92,7 +93,8 @@ public:
       return Dominators.getNode(A->getParent())->getLevel() >
              Dominators.getNode(B->getParent())->getLevel();
     });
-    const auto Borders = map_to_vector(Regions, [&](CallInst *Call) { return Region::borderOf(Call, Dominators); });
+    const auto Borders =
+        map_to_vector(Regions, [&](CallInst *Call) { return Region::borderOf(Call, Dominators); });
     for (const auto &[Call, Border] : zip(Regions, Borders)) {
       if (isHook(Call, Hook::Enter))
         lowerRegion(Call, Border);
@@ -116,8 +118,13 @@ private:
   LoweredSite describe(CallInst *Call) const {
     const Directive Source(Call);
     const bool IsLean = Source.Compiled.Techniques & Auto && leanChoiceOf(versionOf(F));
-    return {Source, Emitter(Call).local<Site>(), {}, Configurable && !IsLean,
- (!Configurable || IsLean) && versionOf(F) != Version::Checked && isa<Constant>(Call->getArgOperand(1 + field::Condition)) && unpack<double>(Call, 1 + field::Condition) != 0,
+    return {Source,
+            Emitter(Call).local<Site>(),
+            {},
+            Configurable && !IsLean,
+            (!Configurable || IsLean) && versionOf(F) != Version::Checked &&
+                isa<Constant>(Call->getArgOperand(1 + field::Condition)) &&
+                unpack<double>(Call, 1 + field::Condition) != 0,
             Source.Compiled.Techniques & heldBy(versionOf(F), Source.Compiled),
             IsLean ? FloatFormat::Float : Source.Compiled.Format};
   }
@@ -136,7 +143,8 @@ private:
   }
 
   void resolve(CallInst *Call, const LoweredSite &Lowered) {
-    const uint32_t Settled = Lowered.Configurable == Configurable ? 0 : Lowered.Techniques & Arithmetic;
+    const uint32_t Settled =
+        Lowered.Configurable == Configurable ? 0 : Lowered.Techniques & Arithmetic;
     const uint32_t Techniques = Lowered.Techniques & ~Settled;
     if (Techniques & Shield)
       return;
@@ -151,10 +159,12 @@ private:
     for (unsigned Field = 0; Field < field::Count; ++Field)
       Emit.CreateStore(Call->getArgOperand(1 + Field), Emit.at(Written, Field * sizeof(double)));
     if (Settled)
-      Emit.CreateStore(ConstantFP::get(Emit.getDoubleTy(), int(Lowered.Format)), Emit.at(Written, field::Format * sizeof(double)));
+      Emit.CreateStore(ConstantFP::get(Emit.getDoubleTy(), int(Lowered.Format)),
+                       Emit.at(Written, field::Format * sizeof(double)));
     Constant *Slot = generic(slotNamed(Emit.module(), Lowered.Source.SlotName));
-    Emit.run("resolve", {Lowered.Handle, Slot, ordersFor(Lowered.Source.SlotName, Slot), Written,
-                         Emit.getInt64(Techniques), Emit.getInt64(Settled), Emit.getInt64(Configurable)});
+    Emit.run("resolve",
+             {Lowered.Handle, Slot, ordersFor(Lowered.Source.SlotName, Slot), Written,
+              Emit.getInt64(Techniques), Emit.getInt64(Settled), Emit.getInt64(Configurable)});
   }
 
   void lowerRegion(CallInst *Enter, const Region::Border &Border) {

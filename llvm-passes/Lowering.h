@@ -44,7 +44,8 @@ struct LoweredSite {
 void lowerFunction(llvm::Function &F, llvm::StringSet<> &Roaming);
 
 /// Perforation.cpp: the iterate hook, and the probe hook if the loop has one.
-void lowerIteration(llvm::CallInst *Iterate, const Region::Border &Border, llvm::CallInst *Probe, const LoweredSite &Site);
+void lowerIteration(llvm::CallInst *Iterate, const Region::Border &Border, llvm::CallInst *Probe,
+                    const LoweredSite &Site);
 
 /// TeamArrays.cpp: call it before the region is taken.
 void hoistTeamArrays(llvm::CallInst *Enter, const Region::Border &Outside);

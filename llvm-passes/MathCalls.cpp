@@ -50,8 +50,9 @@ std::optional<Routine> identify(const Function &F) {
 /// A GPU's headers define their own, whose bodies are narrowed as any others.
 bool isComplexRoutine(const Function &F) {
   return F.isDeclaration() && vendorOf(*F.getParent()) == Vendor::Host &&
-         is_contained({"__divdc3", "__muldc3", "cabs", "cacos", "carg", "casin", "catan", "ccos", "ccosh", "cexp",
-                       "clog", "cpow", "csin", "csinh", "csqrt", "ctan", "ctanh"}, F.getName());
+         is_contained({"__divdc3", "__muldc3", "cabs", "cacos", "carg", "casin", "catan", "ccos",
+                       "ccosh", "cexp", "clog", "cpow", "csin", "csinh", "csqrt", "ctan", "ctanh"},
+                      F.getName());
 }
 
 std::string floatName(const Routine &R, bool Fast) {
@@ -81,7 +82,9 @@ StringRef mathNameOf(const CallBase &Call) {
   if (!Callee || Call.arg_empty() || !Call.getArgOperand(0)->getType()->isFloatingPointTy())
     return "";
   if (Callee->isIntrinsic())
-    return Call.getType()->isFloatingPointTy() ? Intrinsic::getBaseName(Callee->getIntrinsicID()).rsplit('.').second : "";
+    return Call.getType()->isFloatingPointTy()
+               ? Intrinsic::getBaseName(Callee->getIntrinsicID()).rsplit('.').second
+               : "";
   const std::optional<Routine> Known = identify(*Callee);
   return Known ? Known->Name : isComplexRoutine(*Callee) ? Callee->getName() : "";
 }
@@ -97,11 +100,17 @@ Value *emitComplexMath(CallBase &Call, IRBuilder<> &Build, function_ref<Value *(
   for (const auto &[Position, Part] : enumerate(Call.args())) {
     if (IsOperator || Position % 2 == 0)
       Arguments.push_back(PoisonValue::get(Pair));
-    Arguments.back() = IsOperator ? Round(Part) : Build.CreateInsertElement(Arguments.back(), Round(Part), Position % 2);
+    Arguments.back() = IsOperator
+                           ? Round(Part)
+                           : Build.CreateInsertElement(Arguments.back(), Round(Part), Position % 2);
   }
-  const std::string Name = IsOperator ? (Wide.getName().drop_back(3) + "sc3").str() : (Wide.getName() + "f").str();
-  Value *Narrow = Emitter(&Call).call(Name, Call.getType()->isStructTy() ? Pair : Build.getFloatTy(), Arguments);
-  const auto Widen = [&](Value *Part) { return Build.CreateFPExt(Round(Part), Build.getDoubleTy()); };
+  const std::string Name =
+      IsOperator ? (Wide.getName().drop_back(3) + "sc3").str() : (Wide.getName() + "f").str();
+  Value *Narrow = Emitter(&Call).call(
+      Name, Call.getType()->isStructTy() ? Pair : Build.getFloatTy(), Arguments);
+  const auto Widen = [&](Value *Part) {
+    return Build.CreateFPExt(Round(Part), Build.getDoubleTy());
+  };
   if (!Call.getType()->isStructTy())
     return Widen(Narrow);
   Value *Result = PoisonValue::get(Call.getType());

@@ -18,8 +18,8 @@ ListedRegion::ListedRegion(CallInst *Enter, const LoweredSite &Site, StateHomes 
   if (Info.Techniques & MemoIn)
     Tables.push_back({MemoIn, Listed.scalars(Key), Listed.scalars(Result)});
   // The plugin gives sections of several dimensions only to code that it takes for the host's.
-  if (Tables.empty() && Info.Techniques & Every && OnDevice && !Listed.hasType(ScalarType::Address) &&
-           !Listed.hasType(ScalarType::Length))
+  if (Tables.empty() && Info.Techniques & Every && OnDevice &&
+      !Listed.hasType(ScalarType::Address) && !Listed.hasType(ScalarType::Length))
     Tables.push_back({Every, Listed.addresses(), Listed.scalars(Result)});
   uint64_t Words = 0;
   for (const Table &T : Tables)

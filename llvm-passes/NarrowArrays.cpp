@@ -1,6 +1,6 @@
-// A narrow region's local arrays, and its team's, are still wide in memory, so each access converts.
-// An array can be narrow itself if it is only loaded from and stored to, and all that is stored is
-// narrow already or the region owns the array.
+// A narrow region's local arrays, and its team's, are still wide in memory, so each access
+// converts. An array can be narrow itself if it is only loaded from and stored to, and all that is
+// stored is narrow already or the region owns the array.
 #include "Addresses.h"
 #include "Emitter.h"
 #include "Precision.h"
@@ -39,11 +39,15 @@ public:
       auto *Clearing = dyn_cast<MemSetInst>(I);
       Value *Address = Build.CreateInBoundsGEP(Narrow, NewStart, addressOf(*I).index(Build));
       if (Clearing)
-        Build.CreateMemSet(Address, Clearing->getValue(), cast<ConstantInt>(Clearing->getLength())->getZExtValue() / WideSize * Aligned.value(), Aligned);
+        Build.CreateMemSet(Address, Clearing->getValue(),
+                           cast<ConstantInt>(Clearing->getLength())->getZExtValue() / WideSize *
+                               Aligned.value(),
+                           Aligned);
       else if (isa<StoreInst>(I))
         Build.CreateAlignedStore(Build.CreateFPTrunc(I->getOperand(0), Narrow), Address, Aligned);
       else
-        I->replaceAllUsesWith(Build.CreateFPExt(Build.CreateAlignedLoad(Narrow, Address, Aligned), I->getType()));
+        I->replaceAllUsesWith(
+            Build.CreateFPExt(Build.CreateAlignedLoad(Narrow, Address, Aligned), I->getType()));
       I->eraseFromParent();
     }
   }
@@ -55,7 +59,9 @@ private:
   Type *Narrow = nullptr, *Owned = nullptr;
   SmallVector<Instruction *> Accesses;
 
-  CellAddress addressOf(Instruction &I) const { return {I.getOperand(isa<StoreInst>(I)), WideSize, Layout}; }
+  CellAddress addressOf(Instruction &I) const {
+    return {I.getOperand(isa<StoreInst>(I)), WideSize, Layout};
+  }
 
   bool isNarrow(Value *Stored) {
     auto *Widened = dyn_cast<FPExtInst>(Stored);
@@ -67,8 +73,11 @@ private:
     const auto *Clearing = dyn_cast<MemSetInst>(&I);
     const auto *Length = Clearing ? dyn_cast<ConstantInt>(Clearing->getLength()) : nullptr;
     if (Clearing)
-      return Length && Length->getZExtValue() % WideSize == 0 && isa<ConstantInt>(Clearing->getValue()) && cast<ConstantInt>(Clearing->getValue())->isZero();
-    return isa<LoadInst, StoreInst>(I) && getLoadStoreType(&I)->isDoubleTy() && !I.isAtomic() && (isa<LoadInst>(I) || Owned || isNarrow(I.getOperand(0)));
+      return Length && Length->getZExtValue() % WideSize == 0 &&
+             isa<ConstantInt>(Clearing->getValue()) &&
+             cast<ConstantInt>(Clearing->getValue())->isZero();
+    return isa<LoadInst, StoreInst>(I) && getLoadStoreType(&I)->isDoubleTy() && !I.isAtomic() &&
+           (isa<LoadInst>(I) || Owned || isNarrow(I.getOperand(0)));
   }
 
   bool follow(Value *Pointer) {
@@ -97,7 +106,8 @@ PreservedAnalyses NarrowLocalArraysPass::run(Function &F, FunctionAnalysisManage
   for (AllocaInst *Variable : Variables) {
     WideArray Array(*Variable, F.getDataLayout());
     if (Type *Narrow = Array.narrowType()) {
-      Array.moveTo(IRBuilder<>(Variable).CreateAlloca(ArrayType::get(Narrow, *Variable->getAllocationSize(F.getDataLayout()) / WideSize)));
+      Array.moveTo(IRBuilder<>(Variable).CreateAlloca(
+          ArrayType::get(Narrow, *Variable->getAllocationSize(F.getDataLayout()) / WideSize)));
       Changed = true;
     }
   }
@@ -113,9 +123,11 @@ PreservedAnalyses NarrowTeamArraysPass::run(Module &M, ModuleAnalysisManager &) 
     Variable->removeDeadConstantUsers();
     WideArray Array(*Variable, M.getDataLayout());
     if (Type *Narrow = Array.narrowType()) {
-      Type *Row = ArrayType::get(Narrow, M.getDataLayout().getTypeAllocSize(Variable->getValueType()) / WideSize);
-      auto *New = new GlobalVariable(M, Row, false, Variable->getLinkage(), PoisonValue::get(Row), Variable->getName() + "_narrow",
-                                     nullptr, GlobalValue::NotThreadLocal, SharedAddressSpace);
+      Type *Row = ArrayType::get(
+          Narrow, M.getDataLayout().getTypeAllocSize(Variable->getValueType()) / WideSize);
+      auto *New = new GlobalVariable(M, Row, false, Variable->getLinkage(), PoisonValue::get(Row),
+                                     Variable->getName() + "_narrow", nullptr,
+                                     GlobalValue::NotThreadLocal, SharedAddressSpace);
       New->setAlignment(Align(16));
       Array.moveTo(New);
     }

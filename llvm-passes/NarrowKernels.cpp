@@ -18,18 +18,20 @@ namespace {
 
 constexpr StringLiteral FileNotes = "approx.storage";
 
-/// NVIDIA's back end remembers annotations by a function's address, which a deleted function may have
-/// had before. So a kernel that is made among the optimizations cannot rely on them.
+/// NVIDIA's back end remembers annotations by a function's address, which a deleted function may
+/// have had before. So a kernel that is made among the optimizations cannot rely on them.
 void markAsKernel(Function &Kernel) {
   if (const Vendor Target = vendorOf(*Kernel.getParent()); Target != Vendor::Host)
-    Kernel.setCallingConv(Target == Vendor::Amd ? CallingConv::AMDGPU_KERNEL : CallingConv::PTX_Kernel);
+    Kernel.setCallingConv(Target == Vendor::Amd ? CallingConv::AMDGPU_KERNEL
+                                                : CallingConv::PTX_Kernel);
 }
 
 /// A kernel that runs none of OpenMP's start-up code. Its first parameter is still OpenMP's.
 Function *createBareKernel(Module &M, const Twine &Name, ArrayRef<Type *> Parameters) {
   LLVMContext &Context = M.getContext();
-  Function *Kernel = Function::Create(FunctionType::get(Type::getVoidTy(Context), Parameters, false),
-                                      GlobalValue::WeakODRLinkage, Name, M);
+  Function *Kernel =
+      Function::Create(FunctionType::get(Type::getVoidTy(Context), Parameters, false),
+                       GlobalValue::WeakODRLinkage, Name, M);
   Kernel->setVisibility(GlobalValue::ProtectedVisibility);
   Kernel->setDoesNotThrow();
   copyProcessor(M, *Kernel);
@@ -54,7 +56,8 @@ struct Closure {
   bool holdsAllUsers(const Value *V) const {
     return all_of(V->users(), [&](const User *U) {
       const auto *I = dyn_cast<Instruction>(U);
-      return I ? Code.count(const_cast<Function *>(I->getFunction())) : isa<ConstantExpr>(U) && holdsAllUsers(U);
+      return I ? Code.count(const_cast<Function *>(I->getFunction()))
+               : isa<ConstantExpr>(U) && holdsAllUsers(U);
     });
   }
 
@@ -64,7 +67,8 @@ private:
     auto *Variable = dyn_cast<GlobalVariable>(V);
     if (F && !F->isDeclaration() && !F->isInterposable() && !isLibraryFunction(*F))
       Code.insert(F);
-    else if (Variable && Variable->hasLocalLinkage() && Variable->getAddressSpace() == SharedAddressSpace)
+    else if (Variable && Variable->hasLocalLinkage() &&
+             Variable->getAddressSpace() == SharedAddressSpace)
       Shared.insert(Variable);
     else if (auto *Expression = dyn_cast<ConstantExpr>(V))
       for_each(Expression->operand_values(), [&](Value *Operand) { add(Operand); });
@@ -96,8 +100,9 @@ void copyClosure(const Closure &Original, ArrayRef<GlobalVariable *> Private, St
   Module &M = *Kernel.getParent();
   // NVIDIA's linker makes every kernel set aside room for a shared variable that two of them use.
   for (GlobalVariable *Old : Private) {
-    auto *New = new GlobalVariable(M, Old->getValueType(), false, Old->getLinkage(), Old->getInitializer(),
-                                   Old->getName() + "_narrow", nullptr, Old->getThreadLocalMode(), SharedAddressSpace);
+    auto *New = new GlobalVariable(M, Old->getValueType(), false, Old->getLinkage(),
+                                   Old->getInitializer(), Old->getName() + "_narrow", nullptr,
+                                   Old->getThreadLocalMode(), SharedAddressSpace);
     New->copyAttributesFrom(Old);
     Copies[Old] = New;
   }
@@ -129,9 +134,11 @@ void copyClosure(const Closure &Original, ArrayRef<GlobalVariable *> Private, St
 }
 
 GlobalVariable *defineUses(Module &M, const Twine &Name, const KernelUses &Uses) {
-  Constant *Content = ConstantDataArray::getRaw({reinterpret_cast<const char *>(&Uses), sizeof Uses},
-                                                sizeof Uses / 8, Type::getInt64Ty(M.getContext()));
-  auto *Variable = new GlobalVariable(M, Content->getType(), false, GlobalValue::WeakAnyLinkage, Content, Name);
+  Constant *Content =
+      ConstantDataArray::getRaw({reinterpret_cast<const char *>(&Uses), sizeof Uses},
+                                sizeof Uses / 8, Type::getInt64Ty(M.getContext()));
+  auto *Variable =
+      new GlobalVariable(M, Content->getType(), false, GlobalValue::WeakAnyLinkage, Content, Name);
   Variable->setAlignment(Align(8));
   Variable->setVisibility(GlobalValue::ProtectedVisibility);
   return Variable;
@@ -139,12 +146,16 @@ GlobalVariable *defineUses(Module &M, const Twine &Name, const KernelUses &Uses)
 
 /// Those that expect something narrow, and that no earlier version is the same as.
 uint64_t versionsWorthBuilding(ArrayRef<PointerUse> Roots, const FileStorage &OfFile) {
-  if (Roots.size() > KernelUses::MostPointers || none_of(Roots, std::mem_fn(&PointerUse::canBeNarrow)))
+  if (Roots.size() > KernelUses::MostPointers ||
+      none_of(Roots, std::mem_fn(&PointerUse::canBeNarrow)))
     return 0;
   uint64_t Built = 1 << MixedVersion;
   std::set<SmallVector<FloatFormat>> Expectations = {SmallVector<FloatFormat>(Roots.size())};
   for (int Version = MixedVersion + 1; Version < NarrowVersions; ++Version)
-    if (OfFile.has(Version) && Expectations.emplace(map_range(Roots, [&](const PointerUse &Use) { return Use.formatIn(Version); })).second)
+    if (OfFile.has(Version) &&
+        Expectations
+            .emplace(map_range(Roots, [&](const PointerUse &Use) { return Use.formatIn(Version); }))
+            .second)
       Built |= 1 << Version;
   return Built;
 }
@@ -158,7 +169,12 @@ void makeNarrowVersions(Function &Kernel, const FileStorage &OfFile) {
       if (const auto Listed = OfFile.Names.find(Spelling.str()); Listed != OfFile.Names.end())
         Use.Named = uint8_t(Listed->second);
 
-  KernelUses Summary = {-1, Flow.Strays, OfFile.Formats ? OfFile.Formats : EveryNarrowFormat, versionsWorthBuilding(Flow.Roots, OfFile), {}, {}};
+  KernelUses Summary = {-1,
+                        Flow.Strays,
+                        OfFile.Formats ? OfFile.Formats : EveryNarrowFormat,
+                        versionsWorthBuilding(Flow.Roots, OfFile),
+                        {},
+                        {}};
   if (Flow.Roots.size() <= KernelUses::MostPointers)
     Summary.Count = copy(Flow.Roots, Summary.Pointers) - Summary.Pointers;
   Constant *Uses = defineUses(M, OfFile.usesName(Kernel.getName()), Summary);
@@ -191,16 +207,24 @@ FileStorage::FileStorage(const Module &Host) {
     const Directive Source(Site);
     Formats |= Source.Compiled.StorageFormats;
     const StringRef Arrays = Source.Description.drop_back().rsplit('\0').second;
-    for (const StringRef Array : Arrays.empty() ? SmallVector<StringRef>() : SmallVector<StringRef>(split(Arrays, ", ")))
-      Names[Array.substr(Array.find_last_of(".>:") + 1).str()] = std::max(Source.Compiled.StoredAs, FloatFormat::Float);
+    for (const StringRef Array :
+         Arrays.empty() ? SmallVector<StringRef>() : SmallVector<StringRef>(split(Arrays, ", ")))
+      Names[Array.substr(Array.find_last_of(".>:") + 1).str()] =
+          std::max(Source.Compiled.StoredAs, FloatFormat::Float);
   }
 }
 
 std::string FileStorage::kernelName(StringRef Kernel, int Version) const {
-  return (Kernel + "_stored" + identityOf(*this) + "_" + (Version == MixedVersion ? "mixed" : Version == NamedVersion ? "named" : FormatNames[Version])).str();
+  return (Kernel + "_stored" + identityOf(*this) + "_" +
+          (Version == MixedVersion   ? "mixed"
+           : Version == NamedVersion ? "named"
+                                     : FormatNames[Version]))
+      .str();
 }
 
-std::string FileStorage::usesName(StringRef Kernel) const { return ("__approx_uses" + identityOf(*this) + Kernel).str(); }
+std::string FileStorage::usesName(StringRef Kernel) const {
+  return ("__approx_uses" + identityOf(*this) + Kernel).str();
+}
 
 std::string converterName(const Module &M) {
   return "__approx_convert_" + utohexstr(xxh3_64bits(M.getSourceFileName()));
@@ -211,7 +235,8 @@ void prepareDeviceStorage(Module &Device, const FileStorage &OfFile) {
   Type *Pointer = PointerType::get(Context, 0), *Word = Type::getInt64Ty(Context);
   const auto Note = [&](StringRef Name, uint64_t Number) {
     Device.getOrInsertNamedMetadata(FileNotes)->addOperand(
-        MDNode::get(Context, {MDString::get(Context, Name), ValueAsMetadata::get(ConstantInt::get(Word, Number))}));
+        MDNode::get(Context, {MDString::get(Context, Name),
+                              ValueAsMetadata::get(ConstantInt::get(Word, Number))}));
   };
   Note("", OfFile.Formats);
   for (const auto &[Name, Format] : OfFile.Names)

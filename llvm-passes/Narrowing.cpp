@@ -188,7 +188,8 @@ void narrowOperations(Module &M) {
   // A kept variable that is reached through a pointer may be any of the teams' arrays.
   const bool KeepsMemory = any_of(Marked, [](const auto &Entry) {
     const auto *Store = dyn_cast<StoreInst>(Entry.first);
-    return Store && Entry.second.Kept && !isa<AllocaInst>(getUnderlyingObject(Store->getPointerOperand()));
+    return Store && Entry.second.Kept &&
+           !isa<AllocaInst>(getUnderlyingObject(Store->getPointerOperand()));
   });
   bool UsesBFloat = false;
   for (const auto &[I, Own] : Marked) {

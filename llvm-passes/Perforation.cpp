@@ -47,7 +47,8 @@ Callback outlineProbe(CallInst *Probe, const Items &Outputs) {
   for (CallInst *Call : callsIn(F, "__approx_rt_index"))
     if (IsInside(Call))
       replaceCall(Call, Iteration);
-  for (const auto &Dead : {hooksIn(F, Hook::Item), callsIn(F, "__approx_rt_resolve"), hooksIn(F, Hook::Site)})
+  for (const auto &Dead :
+       {hooksIn(F, Hook::Item), callsIn(F, "__approx_rt_resolve"), hooksIn(F, Hook::Site)})
     for (CallInst *Call : Dead)
       if (IsInside(Call))
         Call->eraseFromParent();
@@ -111,7 +112,8 @@ void addRescaling(Region &R, const Items &Sums, Value *Site, Value *Position) {
 
 } // namespace
 
-void lowerIteration(CallInst *Iterate, const Region::Border &Border, CallInst *Probe, const LoweredSite &Site) {
+void lowerIteration(CallInst *Iterate, const Region::Border &Border, CallInst *Probe,
+                    const LoweredSite &Site) {
   const Items Outputs(Site.ItemHooks, Filled), Sums(Site.ItemHooks, Rescaled);
   const std::vector<Scalar> Types = Outputs.types();
   const bool IsLarge = int64_t(Types.size()) > MostUnrolledWords / 8;

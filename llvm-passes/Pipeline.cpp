@@ -9,6 +9,7 @@
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/PassPlugin.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Scalar/SROA.h"
@@ -71,14 +72,16 @@ Manifest readManifest(StringRef HostPath, LLVMContext &ForErrors) {
 
 SmallVector<std::string> takeInputs(Module &M) {
   NamedMDNode *Recorded = M.getNamedMetadata("llvm.commandline");
-  StringRef Text = Recorded ? cast<MDString>(Recorded->getOperand(0)->getOperand(0))->getString() : "";
+  StringRef Text =
+      Recorded ? cast<MDString>(Recorded->getOperand(0)->getOperand(0))->getString() : "";
   if (!Text.consume_front(InputsMark))
     return {};
   const auto [Own, CommandLine] = Text.split("\n\n");
   if (CommandLine.empty())
     M.eraseNamedMetadata(Recorded);
   else
-    Recorded->setOperand(0, MDNode::get(M.getContext(), MDString::get(M.getContext(), CommandLine)));
+    Recorded->setOperand(0,
+                         MDNode::get(M.getContext(), MDString::get(M.getContext(), CommandLine)));
   const auto Lines = split(Own, '\n');
   return {Lines.begin(), Lines.end()};
 }
@@ -118,6 +121,13 @@ void tidy(const FunctionSet &Functions, FunctionAnalysisManager &Analyses) {
       Passes.run(*F, Analyses);
 }
 
+/// Where that optimizer gives up, every kernel of the file stays generic, the exact ones too.
+void giveOpenMpOptMoreRounds() {
+  constexpr StringLiteral Name = "openmp-opt-max-iterations";
+  if (cl::Option *Rounds = cl::getRegisteredOptions().lookup(Name); !Rounds->getNumOccurrences())
+    Rounds->addOccurrence(0, Name, "8192");
+}
+
 struct ApproxPass : PassInfoMixin<ApproxPass> {
   static bool isRequired() { return true; }
 
@@ -137,7 +147,8 @@ struct ApproxPass : PassInfoMixin<ApproxPass> {
 
     relaxOperations(M);
     narrowOperations(M);
-    FunctionAnalysisManager &OfFunctions = Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+    FunctionAnalysisManager &OfFunctions =
+        Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
     widenOperations(M, OfFunctions);
     // Clang took only the math routines that the source calls, and so none of their float twins.
     if (M.getNamedMetadata(NarrowedMark))
@@ -148,6 +159,7 @@ struct ApproxPass : PassInfoMixin<ApproxPass> {
     if (verifyModule(M, &errs()))
       report_fatal_error("approx: the passes made a broken module");
     tidy(WithRuntime, OfFunctions);
+    giveOpenMpOptMoreRounds();
     return PreservedAnalyses::none();
   }
 };
@@ -157,22 +169,22 @@ struct ApproxPass : PassInfoMixin<ApproxPass> {
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
-  return {LLVM_PLUGIN_API_VERSION, "ApproxOffload", "1", [](PassBuilder &Builder) {
-            Builder.registerPipelineStartEPCallback(
-                [](ModulePassManager &Passes, OptimizationLevel) {
-                  Passes.addPass(approx::ApproxPass());
-                });
-            Builder.registerOptimizerEarlyEPCallback([](ModulePassManager &Passes, OptimizationLevel) {
-              Passes.addPass(approx::NarrowTeamArraysPass());
-Passes.addPass(approx::NarrowKernelsPass());
+  return {
+      LLVM_PLUGIN_API_VERSION, "ApproxOffload", "1", [](PassBuilder &Builder) {
+        Builder.registerPipelineStartEPCallback([](ModulePassManager &Passes, OptimizationLevel) {
+          Passes.addPass(approx::ApproxPass());
+        });
+        Builder.registerOptimizerEarlyEPCallback([](ModulePassManager &Passes, OptimizationLevel) {
+          Passes.addPass(approx::NarrowTeamArraysPass());
+          Passes.addPass(approx::NarrowKernelsPass());
+        });
+        Builder.registerVectorizerStartEPCallback(
+            [](FunctionPassManager &Passes, OptimizationLevel) {
+              Passes.addPass(approx::DropUnrollHintsPass());
             });
-            Builder.registerVectorizerStartEPCallback(
-                [](FunctionPassManager &Passes, OptimizationLevel) {
-                  Passes.addPass(approx::DropUnrollHintsPass());
-                });
-            Builder.registerPeepholeEPCallback([](FunctionPassManager &Passes, OptimizationLevel) {
-              Passes.addPass(approx::NarrowPhisPass());
-Passes.addPass(approx::NarrowLocalArraysPass());
-            });
-          }};
+        Builder.registerPeepholeEPCallback([](FunctionPassManager &Passes, OptimizationLevel) {
+          Passes.addPass(approx::NarrowPhisPass());
+          Passes.addPass(approx::NarrowLocalArraysPass());
+        });
+      }};
 }

@@ -28,7 +28,8 @@ struct Touch {
 /// The name of the type that the source accesses, where Clang has recorded it.
 StringRef sourceTypeOf(const Instruction &I) {
   const MDNode *Tag = I.getMetadata(LLVMContext::MD_tbaa);
-  const auto *Name = Tag ? dyn_cast<MDString>(cast<MDNode>(Tag->getOperand(1))->getOperand(0)) : nullptr;
+  const auto *Name =
+      Tag ? dyn_cast<MDString>(cast<MDNode>(Tag->getOperand(1))->getOperand(0)) : nullptr;
   return Name ? Name->getString() : "";
 }
 
@@ -36,7 +37,8 @@ StringRef sourceTypeOf(const Instruction &I) {
 bool onlyMoves(const Instruction &I) {
   if (!isa<LoadInst, StoreInst>(I))
     return isa<MemIntrinsic>(I);
-  return is_contained({"", "omnipotent char"}, sourceTypeOf(I)) && all_of(I.users(), IsaPred<StoreInst>);
+  return is_contained({"", "omnipotent char"}, sourceTypeOf(I)) &&
+         all_of(I.users(), IsaPred<StoreInst>);
 }
 
 SmallVector<Touch, 2> touchesOf(Instruction &I) {
@@ -44,9 +46,12 @@ SmallVector<Touch, 2> touchesOf(Instruction &I) {
   if (auto *Bytes = dyn_cast<MemIntrinsic>(&I)) {
     const unsigned Zeros = computeKnownBits(Bytes->getLength(), Layout).countMinTrailingZeros();
     const auto Granule = [&](MaybeAlign Aligned) {
-      return Bytes->isVolatile() ? 0 : std::min(uint64_t(1) << std::min(Zeros, 3U), Aligned.valueOrOne().value());
+      return Bytes->isVolatile()
+                 ? 0
+                 : std::min(uint64_t(1) << std::min(Zeros, 3U), Aligned.valueOrOne().value());
     };
-    SmallVector<Touch, 2> Found = {{&Bytes->getRawDestUse(), true, 0, Granule(Bytes->getDestAlign())}};
+    SmallVector<Touch, 2> Found = {
+        {&Bytes->getRawDestUse(), true, 0, Granule(Bytes->getDestAlign())}};
     if (auto *Copy = dyn_cast<MemTransferInst>(&I))
       Found.push_back({&Copy->getRawSourceUse(), false, 0, Granule(Copy->getSourceAlign())});
     return Found;
@@ -59,9 +64,11 @@ SmallVector<Touch, 2> touchesOf(Instruction &I) {
   const bool Writes = isa<StoreInst>(I);
   Type *Moved = getLoadStoreType(&I), *Scalar = Moved->getScalarType();
   // The optimizer moves a real as an integer where it came as one, as a kernel's scalars do.
-  const bool IsReal = Scalar->isFloatTy() || Scalar->isDoubleTy() ||
-                      (Scalar->isIntegerTy() && sourceTypeOf(I) == (Scalar->isIntegerTy(64) ? "double" : "float"));
-  const uint64_t Granule = MinAlign(Layout.getTypeStoreSize(Moved), getLoadStoreAlignment(&I).value());
+  const bool IsReal =
+      Scalar->isFloatTy() || Scalar->isDoubleTy() ||
+      (Scalar->isIntegerTy() && sourceTypeOf(I) == (Scalar->isIntegerTy(64) ? "double" : "float"));
+  const uint64_t Granule =
+      MinAlign(Layout.getTypeStoreSize(Moved), getLoadStoreAlignment(&I).value());
   return {{&I.getOperandUse(Writes), Writes, IsReal ? Scalar->getScalarSizeInBits() / 8 : 0,
            (IsReal || Scalar->isIntegerTy()) && !I.isAtomic() && !I.isVolatile() ? Granule : 0}};
 }
@@ -77,7 +84,8 @@ PointerFlow::PointerFlow(const FunctionSet &Code) {
     if (Found.Kind != Object::Root)
       continue;
     RootOf[Number] = Roots.size();
-    Roots.push_back({int32_t(Found.Place), int8_t(Found.Holder < 0 ? -1 : RootOf[Found.Holder]), 0, 0, 0});
+    Roots.push_back(
+        {int32_t(Found.Place), int8_t(Found.Holder < 0 ? -1 : RootOf[Found.Holder]), 0, 0, 0});
     Names.push_back(Found.Holder < 0 ? Code.front()->getArg(Found.Place + 1)->getName() : "");
     if (Found.Escaped)
       Roots.back().Flags = PointerUse::Escapes | PointerUse::NeedsWide | PointerUse::Written;
@@ -109,7 +117,8 @@ PointerFlow::PointerFlow(const FunctionSet &Code) {
         }
         for (const int Root : Found.Roots) {
           PointerUse &Own = Roots[Root];
-          Own.Flags |= (T.Writes ? PointerUse::Written : 0) | (T.RealSize ? 0 : PointerUse::Untyped);
+          Own.Flags |=
+              (T.Writes ? PointerUse::Written : 0) | (T.RealSize ? 0 : PointerUse::Untyped);
           if (T.RealSize && Own.CellSize && Own.CellSize != T.RealSize)
             Own.Flags |= PointerUse::NeedsWide;
           Own.CellSize = std::max<unsigned>(Own.CellSize, T.RealSize);
@@ -131,7 +140,8 @@ PointerFlow::PointerFlow(const FunctionSet &Code) {
   for (const auto &[Pointer, Found] : Accesses)
     for (const int Root : Found.Roots)
       if (canBeNarrow(Root) &&
-          Sizes.insert({Pointer->getUser(), Roots[Root].CellSize}).first->second != Roots[Root].CellSize)
+          Sizes.insert({Pointer->getUser(), Roots[Root].CellSize}).first->second !=
+              Roots[Root].CellSize)
         Roots[Root].Flags |= PointerUse::NeedsWide;
 }
 

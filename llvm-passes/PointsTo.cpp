@@ -30,7 +30,8 @@ bool onlyCompares(const Use &Address) {
   const auto *I = cast<Instruction>(Address.getUser());
   if (I->getOpcode() == Instruction::Sub)
     return Address.getOperandNo() == 1 || isa<PtrToIntOperator>(I->getOperand(1));
-  return isa<ICmpInst>(I) || (I->getOpcode() == Instruction::Add && all_of(I->uses(), onlyCompares));
+  return isa<ICmpInst>(I) ||
+         (I->getOpcode() == Instruction::Add && all_of(I->uses(), onlyCompares));
 }
 
 bool holdsPointer(Type *T) { return T->isPointerTy() || any_of(T->subtypes(), holdsPointer); }
@@ -46,7 +47,10 @@ PointsTo::PointsTo(const FunctionSet &Code)
   // The first parameter is OpenMP's own.
   for (Argument &Parameter : Code.front()->args())
     if (Parameter.getType()->isPointerTy())
-      Known[&Parameter] = {{Parameter.getArgNo() ? member(Object::Root, -1, Parameter.getArgNo() - 1) : RuntimeObject, 0}};
+      Known[&Parameter] = {{Parameter.getArgNo()
+                                ? member(Object::Root, -1, Parameter.getArgNo() - 1)
+                                : RuntimeObject,
+                            0}};
   do {
     Changed = false;
     for (Function *F : Code)
@@ -82,7 +86,8 @@ int PointsTo::member(Object::Nature Kind, int Holder, int64_t Offset) {
 
 PointsTo::Targets PointsTo::moved(GEPOperator &Step) {
   APInt Offset(Layout.getIndexTypeSizeInBits(Step.getType()), 0);
-  const bool IsFixed = !Step.getType()->isVectorTy() && Step.accumulateConstantOffset(Layout, Offset);
+  const bool IsFixed =
+      !Step.getType()->isVectorTy() && Step.accumulateConstantOffset(Layout, Offset);
   return shifted(of(Step.getPointerOperand()), IsFixed ? Offset.getSExtValue() : AnyOffset);
 }
 
@@ -104,9 +109,10 @@ PointsTo::Targets PointsTo::of(Value *V) {
     write(objectFor(V, Object::Local), {{SharingSpace, 0}});
   if (Variable->getAddressSpace() == SharedAddressSpace)
     return objectFor(V, Object::Local);
-  const bool IsTheProgram =
-      !V->getName().starts_with("__omp_") && !V->getName().starts_with("__approx_") &&
-      (!Variable->isConstant() || (holdsPointer(Variable->getValueType()) && !V->getName().empty()));
+  const bool IsTheProgram = !V->getName().starts_with("__omp_") &&
+                            !V->getName().starts_with("__approx_") &&
+                            (!Variable->isConstant() ||
+                             (holdsPointer(Variable->getValueType()) && !V->getName().empty()));
   return {{IsTheProgram ? UnknownObject : RuntimeObject, 0}};
 }
 
@@ -134,7 +140,8 @@ PointsTo::Targets PointsTo::read(const Targets &From, int64_t Size) {
     const Object &Source = Objects[Number];
     if (Source.Kind == Object::Local) {
       for (const auto &[At, Held] : Source.Contents)
-        if (At == AnyOffset || Offset == AnyOffset || (At + WordSize > Offset && At < Offset + Size))
+        if (At == AnyOffset || Offset == AnyOffset ||
+            (At + WordSize > Offset && At < Offset + Size))
           merge(Found, Held);
     } else if (Source.Kind == Object::Root) {
       Found[Size == WordSize ? member(Object::Unread, Number, Offset) : UnknownObject] = 0;
@@ -233,7 +240,8 @@ void PointsTo::visitCall(CallBase &Call) {
   if (isa<MemTransferInst>(Call))
     return visitCopy(Call);
   const auto *Builtin = dyn_cast<IntrinsicInst>(&Call);
-  if (isa<MemSetInst>(Call) || (Builtin && Builtin->isAssumeLikeIntrinsic() && Call.getType()->isVoidTy()))
+  if (isa<MemSetInst>(Call) ||
+      (Builtin && Builtin->isAssumeLikeIntrinsic() && Call.getType()->isVoidTy()))
     return;
   const auto CallUnknown = [&] {
     CallsUnknownCode |= !Call.doesNotAccessMemory() && !Call.isInlineAsm();
@@ -247,7 +255,8 @@ void PointsTo::visitCall(CallBase &Call) {
   for (const auto &[Number, Offset] : of(Call.getCalledOperand())) {
     Function *Callee = Objects[Number].Body;
     if (Callee && (isLibraryFunction(*Callee) || isMathRoutine(*Callee) || Call.doesNotReturn() ||
- Callee->getName().ends_with("printf") || is_contained({"__cxa_begin_catch", "malloc", "free"}, Callee->getName()))) {
+                   Callee->getName().ends_with("printf") ||
+                   is_contained({"__cxa_begin_catch", "malloc", "free"}, Callee->getName()))) {
       visitLibraryCall(Call, Callee->getName());
     } else if (Callee && !Callee->isDeclaration() && !Callee->isInterposable()) {
       for (const Use &Operand : Call.args())
@@ -286,7 +295,9 @@ void PointsTo::visit(Instruction &I) {
     return flow(&I, {{UnknownObject, 0}});
   if (isa<AtomicRMWInst, AtomicCmpXchgInst, VAArgInst>(I))
     take(I, {{UnknownObject, 0}});
-  const bool PassesOn = isa<CastInst, PHINode, SelectInst, FreezeInst, InsertValueInst, ExtractValueInst, InsertElementInst, ExtractElementInst, ShuffleVectorInst>(I);
+  const bool PassesOn =
+      isa<CastInst, PHINode, SelectInst, FreezeInst, InsertValueInst, ExtractValueInst,
+          InsertElementInst, ExtractElementInst, ShuffleVectorInst>(I);
   for (const Use &Operand : drop_begin(I.operands(), isa<AtomicRMWInst, AtomicCmpXchgInst>(I))) {
     if (!mayCarryPointer(Operand->getType()))
       continue;

@@ -121,20 +121,26 @@ void forEachUse(Value *Address, function_ref<void(Instruction &)> Visit) {
 
 bool isTeamAllocation(const Instruction &I, uint64_t LeastSize) {
   const auto *Call = dyn_cast<CallInst>(&I);
-  const auto *Size = Call && Call->getCalledOperand()->getName() == "__kmpc_alloc_shared" ? dyn_cast<ConstantInt>(Call->getArgOperand(0)) : nullptr;
+  const auto *Size = Call && Call->getCalledOperand()->getName() == "__kmpc_alloc_shared"
+                         ? dyn_cast<ConstantInt>(Call->getArgOperand(0))
+                         : nullptr;
   return Size && Size->getZExtValue() >= LeastSize;
 }
 
 bool endsOrStartsLife(const Instruction &I) {
   const auto *Call = dyn_cast<CallBase>(&I);
-  return I.isLifetimeStartOrEnd() || (Call && Call->getCalledOperand()->getName() == "__kmpc_free_shared");
+  return I.isLifetimeStartOrEnd() ||
+         (Call && Call->getCalledOperand()->getName() == "__kmpc_free_shared");
 }
 
 void remarkMissed(CallBase &Call, StringRef What) {
   if (isDeviceModule(*Call.getModule()))
     return;
   const Function *Callee = Call.getCalledFunction();
-  const StringRef Name = !Callee ? "" : Callee->hasFnAttribute(OriginalAttribute) ? Callee->getFnAttribute(OriginalAttribute).getValueAsString() : Callee->getName();
+  const StringRef Name = !Callee ? ""
+                         : Callee->hasFnAttribute(OriginalAttribute)
+                             ? Callee->getFnAttribute(OriginalAttribute).getValueAsString()
+                             : Callee->getName();
   OptimizationRemarkMissed Remark("approx", "StaysExact", &Call);
   Remark << (Callee ? "'" + demangle(Name) + "' " : "an indirect call ") << What;
   Call.getContext().diagnose(Remark);
@@ -158,7 +164,8 @@ void Mode::applyTo(Instruction &I) const {
 }
 
 std::string Mode::suffix() const {
-  return std::string(format() == FloatFormat::AsWritten ? "" : "_") + FormatNames[int(format())] + (Fast ? "_fast" : "");
+  return std::string(format() == FloatFormat::AsWritten ? "" : "_") + FormatNames[int(format())] +
+         (Fast ? "_fast" : "");
 }
 
 void markExceptions(Module &M) {

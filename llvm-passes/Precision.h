@@ -1,6 +1,6 @@
 // `precision` and `math(fast)`. Regions first only mark their instructions with a `Mode`; the marks
-// then spread into copies of the callees; last, each marked operation is rewritten. That changes no type in
-// memory, so structs, unions and pointers need no care.
+// then spread into copies of the callees; last, each marked operation is rewritten. That changes no
+// type in memory, so structs, unions and pointers need no care.
 #ifndef APPROX_LLVM_PASSES_PRECISION_H
 #define APPROX_LLVM_PASSES_PRECISION_H
 
@@ -27,7 +27,9 @@ struct Mode {
 
   FloatFormat format() const { return Format.value_or(FloatFormat::AsWritten); }
   /// How many doubles make a number, or 0 where the format is not a wide one.
-  int words() const { return format() == FloatFormat::DoubleDouble ? 2 : format() == FloatFormat::QuadDouble ? 4 : 0; }
+  int words() const {
+    return format() == FloatFormat::DoubleDouble ? 2 : format() == FloatFormat::QuadDouble ? 4 : 0;
+  }
   bool changesArithmetic() const { return format() != FloatFormat::AsWritten || Fast; }
   /// Names the copies made for it. Empty if it changes nothing.
   std::string suffix() const;
@@ -38,7 +40,8 @@ void markExceptions(llvm::Module &M);
 
 /// All uses of a local's address, through casts and offsets.
 void forEachUse(llvm::Value *Address, llvm::function_ref<void(llvm::Instruction &)> Visit);
-/// A local of at least this size, which a GPU's Clang has given to the team since its address is taken.
+/// A local of at least this size, which a GPU's Clang has given to the team since its address is
+/// taken.
 bool isTeamAllocation(const llvm::Instruction &I, uint64_t LeastSize = 0);
 bool endsOrStartsLife(const llvm::Instruction &I);
 
@@ -49,13 +52,15 @@ void remarkMissed(llvm::CallBase &Call, llvm::StringRef What);
 constexpr llvm::StringLiteral OriginalAttribute = "approx-original";
 
 /// `IsOwn` tells the locals whose stores round.
-void markBlocks(llvm::ArrayRef<llvm::BasicBlock *> Blocks, Mode Outer, llvm::function_ref<bool(llvm::AllocaInst *)> IsOwn);
+void markBlocks(llvm::ArrayRef<llvm::BasicBlock *> Blocks, Mode Outer,
+                llvm::function_ref<bool(llvm::AllocaInst *)> IsOwn);
 void markFunction(llvm::Function &F, Mode Outer);
 
 /// Makes each marked call run a marked copy of its callee.
 void spreadModes(llvm::Module &M);
 
-/// StrictOperations.cpp: turns the marked operations of -frounding-math and its kin into ordinary ones.
+/// StrictOperations.cpp: turns the marked operations of -frounding-math and its kin into ordinary
+/// ones.
 void relaxOperations(llvm::Module &M);
 
 /// Narrowing.cpp: rewrites the marked operations, and removes all marks but the wide formats'.
@@ -65,9 +70,10 @@ void narrowOperations(llvm::Module &M);
 void widenOperations(llvm::Module &M, llvm::FunctionAnalysisManager &Analyses);
 /// WideLocals.cpp.
 void inlineWideCalls(llvm::Function &F);
-/// Turns the wide code's own locals into values where it can. Returns those that stay in memory, and
-/// that only loads, stores and copies touch.
-llvm::SmallVector<llvm::AllocaInst *> exposeWideLocals(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses);
+/// Turns the wide code's own locals into values where it can. Returns those that stay in memory,
+/// and that only loads, stores and copies touch.
+llvm::SmallVector<llvm::AllocaInst *> exposeWideLocals(llvm::Function &F,
+                                                       llvm::FunctionAnalysisManager &Analyses);
 
 /// MathCalls.cpp: the call in `float`, or null if it is no math routine. Operands pass through
 /// `Round`, and a result is still a `float`.
@@ -89,8 +95,8 @@ struct NarrowPhisPass : llvm::PassInfoMixin<NarrowPhisPass> {
   llvm::PreservedAnalyses run(llvm::Function &F, llvm::FunctionAnalysisManager &);
 };
 
-/// NarrowArrays.cpp. The first runs before loops are unrolled, and the second once OpenMP's optimizer
-/// has given the teams' arrays their shared memory.
+/// NarrowArrays.cpp. The first runs before loops are unrolled, and the second once OpenMP's
+/// optimizer has given the teams' arrays their shared memory.
 struct NarrowLocalArraysPass : llvm::PassInfoMixin<NarrowLocalArraysPass> {
   llvm::PreservedAnalyses run(llvm::Function &F, llvm::FunctionAnalysisManager &);
 };

@@ -146,7 +146,8 @@ SmallVector<BasicBlock *> Region::duplicate() const {
 
 Fork::Fork(Instruction &I) : Before(I.getParent()), Original(I) {
   BasicBlock *Own = Before->splitBasicBlock(&I, "approx");
-  After = I.isTerminator() ? SplitKnownCriticalEdge(&I, 0) : Own->splitBasicBlock(I.getNextNode(), "approx");
+  After = I.isTerminator() ? SplitKnownCriticalEdge(&I, 0)
+                           : Own->splitBasicBlock(I.getNextNode(), "approx");
   if (I.getType()->isVoidTy())
     return;
   Result = PHINode::Create(I.getType(), 2, "", &After->front());

@@ -17,7 +17,8 @@ public:
   using Border = llvm::SmallVector<llvm::WeakVH, 4>;
   static Border borderOf(llvm::CallInst *Hook, const llvm::DominatorTree &Dominators);
 
-  static llvm::SmallVector<llvm::BasicBlock *> blocksOf(llvm::CallInst *Hook, const Border &Outside);
+  static llvm::SmallVector<llvm::BasicBlock *> blocksOf(llvm::CallInst *Hook,
+                                                        const Border &Outside);
 
   /// Takes the `else` branch of an enter or iterate hook, and erases the hook.
   Region(llvm::CallInst *Hook, const Border &Outside);

@@ -25,7 +25,9 @@ struct FileStorage {
   /// By the last identifier of each listed array.
   std::map<std::string, FloatFormat> Names;
 
-  bool has(int Version) const { return Version == MixedVersion || (Version == NamedVersion ? Formats : Formats >> Version & 1); }
+  bool has(int Version) const {
+    return Version == MixedVersion || (Version == NamedVersion ? Formats : Formats >> Version & 1);
+  }
   /// A header's kernel has different versions in different files.
   std::string kernelName(llvm::StringRef Kernel, int Version) const;
   std::string usesName(llvm::StringRef Kernel) const;

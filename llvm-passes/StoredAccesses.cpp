@@ -1,5 +1,5 @@
-// Where the format is known only at run time, a load reads the aligned word round its cell and picks
-// the cell out. It has no branch, so a thread's loads are still all in flight at once.
+// Where the format is known only at run time, a load reads the aligned word round its cell and
+// picks the cell out. It has no branch, so a thread's loads are still all in flight at once.
 #include "Addresses.h"
 #include "Emitter.h"
 #include "Storage.h"
@@ -12,7 +12,6 @@ using namespace llvm;
 namespace approx {
 namespace {
 
-
 /// What is known of the pointer of one access.
 struct Decoding {
   unsigned CellSize = 0;
@@ -24,7 +23,8 @@ struct Decoding {
 class Cells {
 public:
   Cells(IRBuilder<> &Build, Value *Pointer, const Decoding &Known, const AAMDNodes &Aliasing)
-      : Build(Build), Known(Known), Aliasing(Aliasing), Wide(Known.CellSize == 8 ? Build.getDoubleTy() : Build.getFloatTy()) {
+      : Build(Build), Known(Known), Aliasing(Aliasing),
+        Wide(Known.CellSize == 8 ? Build.getDoubleTy() : Build.getFloatTy()) {
     // Decoding the array's start, not each address, is work that leaves the loop.
     const CellAddress Place(Pointer, Known.CellSize, Build.GetInsertBlock()->getDataLayout());
     Value *Base = Known.Formats.empty() ? Pointer : Place.base();
@@ -36,7 +36,9 @@ public:
       SizeBits = SizeBits ? Build.CreateSelect(is(Format), Own, SizeBits) : Own;
     }
     // It is derived from the tagged pointer, so that what LLVM knows of aliases still holds.
-    Value *Shrunk = Build.CreateLShr(Build.CreateAnd(Bits, ~TagMask), Build.CreateSub(Build.getInt64(Log2_32(Known.CellSize)), SizeBits));
+    Value *Shrunk =
+        Build.CreateLShr(Build.CreateAnd(Bits, ~TagMask),
+                         Build.CreateSub(Build.getInt64(Log2_32(Known.CellSize)), SizeBits));
     Start = Known.Formats.empty() ? Base : Build.CreatePtrAdd(Base, Build.CreateSub(Shrunk, Bits));
     if (Known.IsGlobal && vendorOf(*Build.GetInsertBlock()->getModule()) != Vendor::Host)
       Start = Build.CreateAddrSpaceCast(Start, Build.getPtrTy(GlobalAddressSpace));
@@ -50,7 +52,8 @@ public:
     IntegerType *Word = Build.getIntNTy(8 * sizeIn(All.front()));
     Value *Misplaced = Build.getIntN(Word->getBitWidth(), 0);
     if (sizeIn(All.front()) != sizeIn(All.back())) {
-      Value *Bytes = Build.CreateAnd(Build.CreatePtrToInt(Address, Build.getInt64Ty()), sizeIn(All.front()) - 1);
+      Value *Bytes = Build.CreateAnd(Build.CreatePtrToInt(Address, Build.getInt64Ty()),
+                                     sizeIn(All.front()) - 1);
       Address = Build.CreatePtrAdd(Address, Build.CreateNeg(Bytes));
       Misplaced = Build.CreateShl(Build.CreateTrunc(Bytes, Word), 3);
     }
@@ -65,21 +68,28 @@ public:
     if (!Single)
       return Build.CreateBitCast(Whole, Wide);
     Value *Widened = Build.CreateFPExt(Single, Wide);
-    return Known.MayBeWide ? Build.CreateSelect(is(FloatFormat::AsWritten), Build.CreateBitCast(Whole, Wide), Widened) : Widened;
+    return Known.MayBeWide ? Build.CreateSelect(is(FloatFormat::AsWritten),
+                                                Build.CreateBitCast(Whole, Wide), Widened)
+                           : Widened;
   }
 
   void store(Value *Index, Value *Stored) {
     SmallMapVector<unsigned, Value *, 4> BySize;
     for (const FloatFormat Format : choices()) {
-      Value *Own = Format == FloatFormat::AsWritten ? Stored : fromFloat(Build.CreateFPTrunc(Stored, Build.getFloatTy()), Format);
+      Value *Own = Format == FloatFormat::AsWritten
+                       ? Stored
+                       : fromFloat(Build.CreateFPTrunc(Stored, Build.getFloatTy()), Format);
       Value *&Bits = BySize[sizeIn(Format)];
       Bits = Bits ? Build.CreateSelect(is(Format), Own, Bits) : Own;
     }
     Value *Address = addressOf(Index);
     for (const auto &[Size, Bits] : BySize) {
       Value *Applies = Build.CreateICmpEQ(SizeBits, Build.getInt64(Log2_32(Size)));
-      Instruction *Store = BySize.size() == 1 ? static_cast<Instruction *>(Build.CreateAlignedStore(Bits, Address, Align(Size)))
-          : Build.CreateMaskedStore(Build.CreateVectorSplat(1, Bits), Address, Align(Size), Build.CreateVectorSplat(1, Applies));
+      Instruction *Store =
+          BySize.size() == 1
+              ? static_cast<Instruction *>(Build.CreateAlignedStore(Bits, Address, Align(Size)))
+              : Build.CreateMaskedStore(Build.CreateVectorSplat(1, Bits), Address, Align(Size),
+                                        Build.CreateVectorSplat(1, Applies));
       Store->setAAMetadata(Aliasing);
     }
   }
@@ -99,8 +109,12 @@ private:
     return All;
   }
 
-  unsigned sizeIn(FloatFormat Format) const { return Format == FloatFormat::AsWritten ? Known.CellSize : sizeOf(Format); }
-  Value *is(FloatFormat Format) { return Build.CreateICmpEQ(Tag, Build.getInt64(uint64_t(Format) << TagShift)); }
+  unsigned sizeIn(FloatFormat Format) const {
+    return Format == FloatFormat::AsWritten ? Known.CellSize : sizeOf(Format);
+  }
+  Value *is(FloatFormat Format) {
+    return Build.CreateICmpEQ(Tag, Build.getInt64(uint64_t(Format) << TagShift));
+  }
 
   Value *addressOf(Value *Index) {
     Value *Cell = Build.CreateNSWAdd(First, Index);
@@ -122,10 +136,13 @@ private:
     if (Format == FloatFormat::Float)
       return Single;
     if (Format == FloatFormat::Half)
-      return Build.CreateBitCast(Build.CreateFPTrunc(Single, Build.getHalfTy()), Build.getInt16Ty());
+      return Build.CreateBitCast(Build.CreateFPTrunc(Single, Build.getHalfTy()),
+                                 Build.getInt16Ty());
     Value *Bits = Build.CreateBitCast(Single, Build.getInt32Ty());
-    Value *ToEven = Build.CreateAdd(Build.CreateAnd(Build.CreateLShr(Bits, 16), 1), Build.getInt32(0x7FFF));
-    Value *Rounded = Build.CreateTrunc(Build.CreateLShr(Build.CreateAdd(Bits, ToEven), 16), Build.getInt16Ty());
+    Value *ToEven =
+        Build.CreateAdd(Build.CreateAnd(Build.CreateLShr(Bits, 16), 1), Build.getInt32(0x7FFF));
+    Value *Rounded =
+        Build.CreateTrunc(Build.CreateLShr(Build.CreateAdd(Bits, ToEven), 16), Build.getInt16Ty());
     return Build.CreateSelect(Build.CreateFCmpUNO(Single, Single), Build.getInt16(0x7FC0), Rounded);
   }
 };
@@ -139,7 +156,8 @@ void decodeLoadOrStore(Instruction &I, const Decoding &Known) {
   if (auto *Store = dyn_cast<StoreInst>(&I)) {
     Value *Stored = Build.CreateBitCast(Store->getValueOperand(), Row);
     for (unsigned Cell = 0; Cell < Count; ++Cell)
-      Memory.store(Build.getInt64(Cell), Count == 1 ? Stored : Build.CreateExtractElement(Stored, Cell));
+      Memory.store(Build.getInt64(Cell),
+                   Count == 1 ? Stored : Build.CreateExtractElement(Stored, Cell));
   } else {
     Value *Loaded = PoisonValue::get(Row);
     for (unsigned Cell = 0; Cell < Count; ++Cell) {
@@ -154,7 +172,8 @@ void decodeLoadOrStore(Instruction &I, const Decoding &Known) {
 void decodeBytes(MemIntrinsic &I, Decoding To, Decoding From) {
   To.CellSize = From.CellSize = std::max(To.CellSize, From.CellSize);
   IRBuilder<> Build(&I);
-  Value *Count = Build.CreateLShr(Build.CreateZExt(I.getLength(), Build.getInt64Ty()), Log2_32(To.CellSize));
+  Value *Count =
+      Build.CreateLShr(Build.CreateZExt(I.getLength(), Build.getInt64Ty()), Log2_32(To.CellSize));
   Instruction *Guarded = SplitBlockAndInsertIfThen(Build.CreateIsNotNull(Count), &I, false);
   auto [Body, Index] = SplitBlockAndInsertSimpleForLoop(Count, Guarded);
   Build.SetInsertPoint(Body);
@@ -162,9 +181,12 @@ void decodeBytes(MemIntrinsic &I, Decoding To, Decoding From) {
   Cells Destination(Build, I.getRawDest(), To, AAMDNodes());
   if (auto *Copy = dyn_cast<MemTransferInst>(&I)) {
     if (isa<MemMoveInst>(I)) {
-      const auto Bits = [&](Value *Pointer) { return Build.CreatePtrToInt(Pointer, Build.getInt64Ty()); };
-      Index = Build.CreateSelect(Build.CreateICmpUGT(Bits(I.getRawDest()), Bits(Copy->getRawSource())),
-                                 Build.CreateAdd(Count, Build.CreateNot(Index)), Index);
+      const auto Bits = [&](Value *Pointer) {
+        return Build.CreatePtrToInt(Pointer, Build.getInt64Ty());
+      };
+      Index =
+          Build.CreateSelect(Build.CreateICmpUGT(Bits(I.getRawDest()), Bits(Copy->getRawSource())),
+                             Build.CreateAdd(Count, Build.CreateNot(Index)), Index);
     }
     Destination.store(Index, Cells(Build, Copy->getRawSource(), From, AAMDNodes()).load(Index));
   } else {
@@ -180,8 +202,9 @@ void retarget(Instruction &Load, ArrayRef<int> Members, Constant *Uses) {
   Value *Pointer = &Load;
   for (const int Member : Members) {
     const auto Read = [&](size_t Field) {
-      LoadInst *Entry = Emit.CreateLoad(
-          Load.getType(), Emit.at(Uses, offsetof(KernelUses, Members) + Member * sizeof(Retarget) + Field));
+      LoadInst *Entry =
+          Emit.CreateLoad(Load.getType(), Emit.at(Uses, offsetof(KernelUses, Members) +
+                                                            Member * sizeof(Retarget) + Field));
       Entry->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(Load.getContext(), {}));
       return Entry;
     };
@@ -192,12 +215,15 @@ void retarget(Instruction &Load, ArrayRef<int> Members, Constant *Uses) {
     U->set(Pointer);
 }
 
-Decoding decodingOf(const PointerFlow &Flow, const PointerFlow::Access &Access, FormatSet Mixed, int Version) {
+Decoding decodingOf(const PointerFlow &Flow, const PointerFlow::Access &Access, FormatSet Mixed,
+                    int Version) {
   Decoding Known;
   FormatSet Possible = Access.HasOthers ? bitOf(FloatFormat::AsWritten) : 0;
   for (const int Root : Access.Roots) {
     const PointerUse &Use = Flow.Roots[Root];
-    Possible |= Version != MixedVersion ? bitOf(Use.formatIn(Version)) : bitOf(FloatFormat::AsWritten) | (Use.canBeNarrow() ? Mixed : 0);
+    Possible |= Version != MixedVersion
+                    ? bitOf(Use.formatIn(Version))
+                    : bitOf(FloatFormat::AsWritten) | (Use.canBeNarrow() ? Mixed : 0);
     if (Use.canBeNarrow())
       Known.CellSize = Use.CellSize;
   }
@@ -214,7 +240,8 @@ Decoding decodingOf(const PointerFlow &Flow, const PointerFlow::Access &Access, 
 void decodeAccesses(const PointerFlow &Flow, ValueToValueMapTy &Copies, FormatSet Formats,
                     int Version, Constant *Uses) {
   for (const auto &[Load, Roots] : Flow.MemberLoads) {
-    const SmallVector<int> Narrow(make_filter_range(Roots, [&](int Root) { return Flow.canBeNarrow(Root); }));
+    const SmallVector<int> Narrow(
+        make_filter_range(Roots, [&](int Root) { return Flow.canBeNarrow(Root); }));
     retarget(*cast<Instruction>(Copies[Load]), Narrow, Uses);
   }
 

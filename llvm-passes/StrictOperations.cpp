@@ -1,5 +1,5 @@
-// Under -frounding-math and its kin, Clang writes each operation as an intrinsic. An approximated one
-// has no exact rounding to keep.
+// Under -frounding-math and its kin, Clang writes each operation as an intrinsic. An approximated
+// one has no exact rounding to keep.
 #include "Precision.h"
 
 #include "llvm/IR/IntrinsicInst.h"
@@ -12,7 +12,8 @@ namespace {
 
 Value *replaceWithPlain(ConstrainedFPIntrinsic &Strict) {
   IRBuilder<> Build(&Strict);
-  const SmallVector<Value *> Operands(Strict.arg_begin(), Strict.arg_begin() + Strict.getNonMetadataArgCount());
+  const SmallVector<Value *> Operands(Strict.arg_begin(),
+                                      Strict.arg_begin() + Strict.getNonMetadataArgCount());
   unsigned Opcode = 0;
   switch (Strict.getIntrinsicID()) {
 #define INSTRUCTION(Name, Count, Rounds, Id)                                                       \
@@ -31,7 +32,8 @@ Value *replaceWithPlain(ConstrainedFPIntrinsic &Strict) {
   else if (Opcode)
     Plain = Build.CreateNAryOp(Opcode, Operands);
   else
-    Plain = Build.CreateIntrinsic(Strict.getType(), Function::lookupIntrinsicID(("llvm." + Name).str()), Operands);
+    Plain = Build.CreateIntrinsic(Strict.getType(),
+                                  Function::lookupIntrinsicID(("llvm." + Name).str()), Operands);
   Strict.replaceAllUsesWith(Plain);
   return Plain;
 }
@@ -40,7 +42,8 @@ Value *replaceWithPlain(ConstrainedFPIntrinsic &Strict) {
 
 void relaxOperations(Module &M) {
   for (Function &F : M)
-    for (User *U : F.isConstrainedFPIntrinsic() ? SmallVector<User *>(F.users()) : SmallVector<User *>()) {
+    for (User *U :
+         F.isConstrainedFPIntrinsic() ? SmallVector<User *>(F.users()) : SmallVector<User *>()) {
       auto *Strict = cast<ConstrainedFPIntrinsic>(U);
       if (!Mode::of(*Strict).changesArithmetic())
         continue;

@@ -1,5 +1,5 @@
-// Each allocation of a team's array takes shared memory of its own. A configurable region has several
-// copies, so the arrays of the functions that it calls are allocated once, outside it.
+// Each allocation of a team's array takes shared memory of its own. A configurable region has
+// several copies, so the arrays of the functions that it calls are allocated once, outside it.
 #include "CallTree.h"
 #include "Lowering.h"
 #include "Precision.h"
@@ -16,8 +16,10 @@ bool allocatesTeamArray(const Instruction &I) { return isTeamAllocation(I, /*Lea
 
 bool leadsToTeamArray(const CallBase &Call) {
   Function *Callee = Call.getCalledFunction();
-  return Callee && !Callee->isDeclaration() && !isLibraryFunction(*Callee) && !Mode::of(Call).Format &&
-         any_of(functionsRunBy(*Callee), [](Function *F) { return any_of(instructions(F), allocatesTeamArray); }) &&
+  return Callee && !Callee->isDeclaration() && !isLibraryFunction(*Callee) &&
+         !Mode::of(Call).Format &&
+         any_of(functionsRunBy(*Callee),
+                [](Function *F) { return any_of(instructions(F), allocatesTeamArray); }) &&
          !isRecursive(*Callee);
 }
 
@@ -26,7 +28,8 @@ bool leadsToTeamArray(const CallBase &Call) {
 void hoistTeamArrays(CallInst *Enter, const Region::Border &Outside) {
   // With another way out, an array could not be freed at the end.
   BasicBlock *End = branchOf(Enter, true)->getSingleSuccessor();
-  if (vendorOf(*Enter->getModule()) == Vendor::Host || Outside.size() != 1 || Outside.front() != End)
+  if (vendorOf(*Enter->getModule()) == Vendor::Host || Outside.size() != 1 ||
+      Outside.front() != End)
     return;
   SmallVector<CallBase *> Pending;
   for (BasicBlock *Block : Region::blocksOf(Enter, Outside))
@@ -40,11 +43,13 @@ void hoistTeamArrays(CallInst *Enter, const Region::Border &Outside) {
     CallBase *Call = Pending.pop_back_val();
     SmallVector<User *> Frees;
     if (allocatesTeamArray(*Call))
-      copy_if(Call->users(), std::back_inserter(Frees), [](User *U) { return endsOrStartsLife(*cast<Instruction>(U)); });
+      copy_if(Call->users(), std::back_inserter(Frees),
+              [](User *U) { return endsOrStartsLife(*cast<Instruction>(U)); });
     if (Frees.size() == 1) {
       Call->moveBefore(Enter);
       cast<Instruction>(Frees.front())->moveBefore(&*End->getFirstInsertionPt());
-    } else if (InlineFunctionInfo Inlined; leadsToTeamArray(*Call) && InlineFunction(*Call, Inlined).isSuccess()) {
+    } else if (InlineFunctionInfo Inlined;
+               leadsToTeamArray(*Call) && InlineFunction(*Call, Inlined).isSuccess()) {
       append_range(Pending, Inlined.InlinedCallSites);
     }
   }

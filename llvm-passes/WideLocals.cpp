@@ -1,5 +1,5 @@
-// A wide number's extra words travel beside it in registers, or in planes behind a local array. So the
-// code that it passes through is inlined, and the locals that the region owns become values.
+// A wide number's extra words travel beside it in registers, or in planes behind a local array. So
+// the code that it passes through is inlined, and the locals that the region owns become values.
 #include "CallTree.h"
 #include "Emitter.h"
 #include "Precision.h"
@@ -17,7 +17,8 @@ namespace {
 
 bool isOwn(Instruction &Variable) {
   bool IsKept = false;
-  forEachUse(&Variable, [&](Instruction &Use) { IsKept |= isa<StoreInst>(Use) && Mode::of(Use).Kept; });
+  forEachUse(&Variable,
+             [&](Instruction &Use) { IsKept |= isa<StoreInst>(Use) && Mode::of(Use).Kept; });
   return Mode::of(Variable).words() && !IsKept;
 }
 
@@ -33,13 +34,15 @@ bool isOnlyAccessed(Instruction &Variable) {
         getUnderlyingObjects(I, Objects, nullptr, /*MaxLookup=*/0);
       if (isa<GetElementPtrInst, AddrSpaceCastInst>(I) || Objects.size() == 1)
         Pointers.insert(I);
-      else if (!isa<LoadInst, ICmpInst, MemIntrinsic>(I) && !(isa<StoreInst>(I) && U.getOperandNo() == 1) && !endsOrStartsLife(*I))
+      else if (!isa<LoadInst, ICmpInst, MemIntrinsic>(I) &&
+               !(isa<StoreInst>(I) && U.getOperandNo() == 1) && !endsOrStartsLife(*I))
         return false;
     }
   return true;
 }
 
-/// A GPU's Clang shares with the team every local whose address is taken. Returns whether any was not.
+/// A GPU's Clang shares with the team every local whose address is taken. Returns whether any was
+/// not.
 bool unshareLocals(Function &F) {
   bool Changed = false;
   for (CallInst *Call : callsIn(F, "__kmpc_alloc_shared")) {
@@ -99,7 +102,8 @@ SmallVector<AllocaInst *> exposeWideLocals(Function &F, FunctionAnalysisManager 
   SmallVector<Instruction *> Pins;
   for (Instruction &I : F.getEntryBlock())
     if (isa<AllocaInst>(I) && !isOwn(I))
-      Pins.push_back(new PtrToIntInst(&I, Type::getInt64Ty(F.getContext()), "", F.getEntryBlock().getTerminator()));
+      Pins.push_back(new PtrToIntInst(&I, Type::getInt64Ty(F.getContext()), "",
+                                      F.getEntryBlock().getTerminator()));
   do {
     Analyses.clear(F, F.getName());
     SROAPass(SROAOptions::PreserveCFG).run(F, Analyses);
@@ -108,7 +112,8 @@ SmallVector<AllocaInst *> exposeWideLocals(Function &F, FunctionAnalysisManager 
 
   SmallVector<AllocaInst *> InMemory;
   for (Instruction &I : F.getEntryBlock())
-    if (auto *Variable = dyn_cast<AllocaInst>(&I); Variable && Variable->isStaticAlloca() && isOnlyAccessed(I))
+    if (auto *Variable = dyn_cast<AllocaInst>(&I);
+        Variable && Variable->isStaticAlloca() && isOnlyAccessed(I))
       InMemory.push_back(Variable);
   for (Instruction *Pin : Pins)
     Pin->eraseFromParent();

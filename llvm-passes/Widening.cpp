@@ -1,5 +1,6 @@
-// `precision(double_double|quad_double)`. Each value keeps its type, and holds the rounded number; its
-// words are further values. So whatever is not widened needs no change, and sees a plain double.
+// `precision(double_double|quad_double)`. Each value keeps its type, and holds the rounded number;
+// its words are further values. So whatever is not widened needs no change, and sees a plain
+// double.
 #include "Emitter.h"
 #include "Precision.h"
 
@@ -24,7 +25,8 @@ class Widener {
 public:
   Widener(Function &F, int Count, ArrayRef<AllocaInst *> InMemory) : F(F), Count(Count) {
     for (AllocaInst *Variable : InMemory) {
-      const uint64_t Size = PlaneSizes[Variable] = alignTo(*Variable->getAllocationSize(F.getDataLayout()), Variable->getAlign());
+      const uint64_t Size = PlaneSizes[Variable] =
+          alignTo(*Variable->getAllocationSize(F.getDataLayout()), Variable->getAlign());
       Variable->setAllocatedType(ArrayType::get(Type::getInt8Ty(F.getContext()), Size * Count));
       Variable->setOperand(0, ConstantInt::get(Variable->getArraySize()->getType(), 1));
     }
@@ -68,7 +70,8 @@ private:
     if (const auto Found = Known.find(V); Found != Known.end())
       return Found->second;
     Words Own(Count, ConstantFP::get(Emit.getDoubleTy(), 0));
-    Own.front() = isReal(V) ? Emit.CreateFPExt(V, Emit.getDoubleTy()) : Emit.CreateBitCast(V, Emit.getDoubleTy());
+    Own.front() = isReal(V) ? Emit.CreateFPExt(V, Emit.getDoubleTy())
+                            : Emit.CreateBitCast(V, Emit.getDoubleTy());
     return Own;
   }
 
@@ -81,11 +84,13 @@ private:
 
   void copyPlanes(MemIntrinsic &Bytes, Emitter &Emit) const {
     const auto *Copy = dyn_cast<MemTransferInst>(&Bytes);
-    const uint64_t To = planeOf(Bytes.getRawDest()), From = Copy ? planeOf(Copy->getRawSource()) : 0;
+    const uint64_t To = planeOf(Bytes.getRawDest()),
+                   From = Copy ? planeOf(Copy->getRawSource()) : 0;
     for (int Word = 1; To && Word < Count; ++Word) {
       Value *Plane = Emit.at(Bytes.getRawDest(), Word * To);
       if (From)
-        Emit.CreateMemMove(Plane, {}, Emit.at(Copy->getRawSource(), Word * From), {}, Bytes.getLength());
+        Emit.CreateMemMove(Plane, {}, Emit.at(Copy->getRawSource(), Word * From), {},
+                           Bytes.getLength());
       else
         Emit.CreateMemSet(Plane, Emit.getInt8(0), Bytes.getLength(), {});
     }
@@ -102,13 +107,20 @@ private:
       Value *Stored = Store->getValueOperand(), *Address = Store->getPointerOperand();
       const uint64_t Plane = planeOf(Address);
       for (int Word = 1; Plane && Word < Count; ++Word)
-        Emit.CreateAlignedStore(isWord(Stored->getType()) ? wordsOf(Stored, Emit)[Word] : Constant::getNullValue(Stored->getType()),
+        Emit.CreateAlignedStore(isWord(Stored->getType())
+                                    ? wordsOf(Stored, Emit)[Word]
+                                    : Constant::getNullValue(Stored->getType()),
                                 Emit.at(Address, Word * Plane), Store->getAlign());
-    } else if (auto *Load = dyn_cast<LoadInst>(&I); Load && isWord(I.getType()) && planeOf(I.getOperand(0))) {
+    } else if (auto *Load = dyn_cast<LoadInst>(&I);
+               Load && isWord(I.getType()) && planeOf(I.getOperand(0))) {
       for (int Word = 0; Word < Count; ++Word)
-        Known[&I].push_back(Emit.CreateAlignedLoad(Emit.getDoubleTy(), Emit.at(I.getOperand(0), Word * planeOf(I.getOperand(0))), Load->getAlign()));
-    } else if (isa<SelectInst>(I) && (Known.count(I.getOperand(1)) || Known.count(I.getOperand(2)))) {
-      Known[&I] = choose(I.getOperand(0), wordsOf(I.getOperand(1), Emit), wordsOf(I.getOperand(2), Emit), Emit);
+        Known[&I].push_back(Emit.CreateAlignedLoad(
+            Emit.getDoubleTy(), Emit.at(I.getOperand(0), Word * planeOf(I.getOperand(0))),
+            Load->getAlign()));
+    } else if (isa<SelectInst>(I) &&
+               (Known.count(I.getOperand(1)) || Known.count(I.getOperand(2)))) {
+      Known[&I] = choose(I.getOperand(0), wordsOf(I.getOperand(1), Emit),
+                         wordsOf(I.getOperand(2), Emit), Emit);
     } else if (isa<BitCastInst>(I) && isWord(I.getType()) && Known.count(I.getOperand(0))) {
       const Words Same = Known[I.getOperand(0)];
       Known[&I] = Same;
@@ -133,14 +145,17 @@ private:
     Emit.run((Operation + Twine(Width)).str(), Buffers);
     Words Result(Count, ConstantFP::get(Emit.getDoubleTy(), 0));
     for (int Word = 0; Word < Width; ++Word)
-      Result[Word] = Emit.CreateLoad(Emit.getDoubleTy(), Emit.at(Buffers[0], Word * sizeof(double)));
+      Result[Word] =
+          Emit.CreateLoad(Emit.getDoubleTy(), Emit.at(Buffers[0], Word * sizeof(double)));
     return Result;
   }
 
   /// A 64-bit integer may need two words.
   Words fromInteger(Value *Integer, bool IsSigned, int Width, Emitter &Emit) {
     const auto Convert = [&](Value *Part) {
-      return wordsOf(Emit.CreateCast(IsSigned ? Instruction::SIToFP : Instruction::UIToFP, Part, Emit.getDoubleTy()), Emit);
+      return wordsOf(Emit.CreateCast(IsSigned ? Instruction::SIToFP : Instruction::UIToFP, Part,
+                                     Emit.getDoubleTy()),
+                     Emit);
     };
     if (Integer->getType()->getIntegerBitWidth() <= 32)
       return Convert(Integer);
@@ -155,8 +170,11 @@ private:
       return isReal(V) ? wordsOf(V, Emit) : fromInteger(V, !isa<UIToFPInst>(I), Width, Emit);
     };
     const auto Unary = [&](StringRef Name) { return compute(Name, Width, {Operand(0)}, Emit); };
-    const auto Binary = [&](StringRef Name) { return compute(Name, Width, {Operand(0), Operand(1)}, Emit); };
-    if (isa<SIToFPInst, UIToFPInst>(I) || (isa<FPExtInst, FPTruncInst>(I) && isReal(I.getOperand(0))))
+    const auto Binary = [&](StringRef Name) {
+      return compute(Name, Width, {Operand(0), Operand(1)}, Emit);
+    };
+    if (isa<SIToFPInst, UIToFPInst>(I) ||
+        (isa<FPExtInst, FPTruncInst>(I) && isReal(I.getOperand(0))))
       return Operand(0);
     if (isa<UnaryOperator>(I))
       return Unary("negate");
@@ -181,9 +199,12 @@ private:
     const int Width = Mode::of(I).words();
     Value *Rounded = nullptr;
     if (auto *Compare = dyn_cast<FCmpInst>(&I); Compare && isReal(I.getOperand(0))) {
-      const Words Sign = compute("compare", Width, {wordsOf(I.getOperand(0), Emit), wordsOf(I.getOperand(1), Emit)}, Emit);
-      Rounded = Emit.CreateFCmp(Compare->getPredicate(), Sign.front(), ConstantFP::get(Emit.getDoubleTy(), 0));
-    } else if (const Words Result = isReal(&I) ? operation(I, Width, Emit) : Words(); !Result.empty()) {
+      const Words Sign = compute(
+          "compare", Width, {wordsOf(I.getOperand(0), Emit), wordsOf(I.getOperand(1), Emit)}, Emit);
+      Rounded = Emit.CreateFCmp(Compare->getPredicate(), Sign.front(),
+                                ConstantFP::get(Emit.getDoubleTy(), 0));
+    } else if (const Words Result = isReal(&I) ? operation(I, Width, Emit) : Words();
+               !Result.empty()) {
       // A value of its own, since the first word may be a constant or another number's.
       Rounded = Emit.CreateFreeze(Emit.CreateFPTrunc(Result.front(), I.getType()));
       Known[Rounded] = Result;

@@ -51,6 +51,7 @@ config.substitutions += [
     ("%gcn", f"approx-clang++ {flags} --offload-arch=gfx90a --offload-device-only -c -emit-llvm"),
     ("%on-and-off", "sh -c 'APPROX=on \"$0\" && APPROX=off \"$0\"'"),
     ("%mpirun", "mpirun --allow-run-as-root --oversubscribe --bind-to none --host localhost:8 --mca btl self,vader --mca pml ob1"),
+    ("%fuzz-length", f"-max_total_time={seconds}" if (seconds := lit_config.params.get("fuzz")) else "-runs=10000"),
     ("%bin", programs),
     ("%build", build),
     ("%root", source),

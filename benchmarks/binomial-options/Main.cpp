@@ -1,5 +1,6 @@
 // Binomial options: prices a book of European calls by trees, and checks the prices without one.
 #include "Pricing.h"
+#include "common/Cuda.h"
 #include "common/Options.h"
 
 #include <algorithm>
@@ -70,6 +71,7 @@ int main(int Argc, char **Argv) {
                 {'x', "shuffle", "put the book in a random order", &Shuffled},
                 {'o', "memo-out", "approximate by memo(out) alone", &OutputMemo},
                 {'i', "memo-in", "approximate by memo(in) alone", &InputMemo}});
+  bench::cuda::spinWhileWaiting();
   if (OutputMemo && InputMemo) {
     std::fputs("give --memo-out or --memo-in, not both\n", stderr);
     return 2;

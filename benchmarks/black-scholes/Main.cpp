@@ -1,5 +1,6 @@
 // Black-Scholes: prices a book of European calls, and checks the prices without the formula.
 #include "Pricing.h"
+#include "common/Cuda.h"
 #include "common/Options.h"
 
 #include <algorithm>
@@ -62,6 +63,7 @@ int main(int Argc, char **Argv) {
                 {'x', "shuffle", "put the book in a random order", &Shuffled},
                 {'o', "memo-out", "approximate by memo(out) alone", &OutputMemo},
                 {'i', "memo-in", "approximate by memo(in) alone", &InputMemo}});
+  bench::cuda::spinWhileWaiting();
   if (OutputMemo && InputMemo) {
     std::fputs("give --memo-out or --memo-in, not both\n", stderr);
     return 2;

@@ -72,7 +72,8 @@ Pricing priceBook(const OptionBook &Book, Technique Kind, long Launches) {
   const auto Kernel = Kind == Technique::OutputMemo  ? priceWithOutputMemo
                       : Kind == Technique::InputMemo ? priceWithInputMemo
                                                      : priceNarrow;
-#pragma approx storage(float : Spot, Strike, Years, Rate, Volatility, Price) if (Kind == Technique::Narrow) label("book")
+#pragma approx storage(float : Spot, Strike, Years, Rate, Volatility,                              \
+                       Price) if (Kind == Technique::Narrow) label("book")
 #pragma omp target data map(to : Spot[ : Count], Strike[ : Count], Years[ : Count],                \
                                 Rate[ : Count], Volatility[ : Count]) map(from : Price[ : Count])
   Result.SecondsPerLaunch = secondsPerLaunch(

@@ -1,6 +1,7 @@
 // K-means on planted clusters. See docs/benchmarks/kmeans.md.
 #include "Lloyd.h"
 #include "Planted.h"
+#include "common/Cuda.h"
 #include "common/Options.h"
 
 #include <approx.h>
@@ -67,6 +68,7 @@ int main(int Argc, char **Argv) {
        {'t', "tolerance", "stop at this many moved labels in a million", &Tolerance, 0, 100000},
        {'i', "iterations", "most iterations", &MaxIterations, 1, 100000},
        {'v', "verbose", "print every iteration", &Verbose}});
+  bench::cuda::spinWhileWaiting();
 
   const int Count = static_cast<int>(NumPoints);
   const int Padded = paddedCount(Count);

@@ -1,6 +1,7 @@
 // LavaMD: the potential and force at each particle from those in the boxes round it. This file
 // makes the input, times the kernel and checks a sample of its results on the host.
 #include "Model.h"
+#include "common/Cuda.h"
 #include "common/Options.h"
 
 #include <approx.h>
@@ -113,6 +114,7 @@ int main(int Argc, char **Argv) {
       {{'n', "boxes", "boxes along one edge of the cube", &Side, 1, 128},
        {'s', "seed", "seed of the positions and charges", &Seed, 0, 1L << 30},
        {'k', "stacked", "lay all boxes on top of each other, as Rodinia's input does", &Stacked}});
+  bench::cuda::spinWhileWaiting();
 
   const Cube Grid{static_cast<int>(Side), Stacked ? 0.0 : 1.0};
   const long Count = Grid.particles();

@@ -1,6 +1,7 @@
 // Leukocyte: finds the white blood cells in a video's first frame and follows them through the
 // rest. See docs/benchmarks/leukocyte.md.
 #include "Cells.h"
+#include "common/Cuda.h"
 #include "common/Options.h"
 
 #include <approx.h>
@@ -75,6 +76,7 @@ int main(int Argc, char **Argv) {
                        {'f', "frames", "frames in the video", &Frames, 2, 100},
                        {'s', "seed", "seed of the video", &Seed, 0, 1000000000},
                        {'p', "print", "print each cell's centre in each frame", &Print}});
+  bench::cuda::spinWhileWaiting();
 
   const Video Input = recordVideo(int(CellCount), int(Frames), unsigned(Seed));
   std::printf("video: %d frames of %d x %d, %ld cells\n", Input.Frames, Input.Width, Input.Height,

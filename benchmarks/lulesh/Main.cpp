@@ -1,5 +1,6 @@
 // The Sedov blast wave of LULESH 2.0: the command line, the choice of time steps, and the results.
 #include "Mesh.h"
+#include "common/Cuda.h"
 #include "common/Options.h"
 
 #include <algorithm>
@@ -81,6 +82,7 @@ Settings readSettings(int Argc, char **Argv) {
         &Run.HourglassPeriod, 0, 1000},
        {'p', "planes", "number the mesh plane by plane, not outward from the blast",
         &Run.ByPlane}});
+  bench::cuda::spinWhileWaiting();
   if (Argc == 1)
     Run.MaxSteps = 300;
   return Run;

@@ -1,5 +1,6 @@
 // A compute-bound map with one kernel for each technique: what a directive can reach, and what it
 // costs where it cannot help.
+#include "common/Cuda.h"
 #include "common/Options.h"
 
 #include <approx.h>
@@ -111,6 +112,7 @@ int main(int Argc, char **Argv) {
                        {'k', "kernel", "which kernel", &Index, 0, long(std::size(Variants)) - 1},
                        {'l', "launches", "timed launches", &Launches, 1, 100000},
                        {'p', "phases", "turn the input rough and back, to show a guard", &Phases}});
+  bench::cuda::spinWhileWaiting();
   const Variant &Chosen = Variants[Index];
   const int N = int(Size);
 

@@ -1,6 +1,7 @@
 // MiniFE: assembles a heat-conduction problem by finite elements, solves it by conjugate gradients
 // and checks the temperatures against the Fourier series. After the Mantevo mini-application.
 #include "System.h"
+#include "common/Cuda.h"
 #include "common/Options.h"
 
 #include <algorithm>
@@ -102,6 +103,7 @@ int main(int Argc, char **Argv) {
        {'i', "iterations", "stop after this many iterations", &MaxIterations, 1, 1000000},
        {'t', "teams", "teams of the sparse product; best one a multiprocessor", &Teams, 1, 65536},
        {'m', "memo", "memoize the rows of the sparse product", &Memoize}});
+  bench::cuda::spinWhileWaiting();
 
   const Mesh Grid{static_cast<int>(Side), Jitter / 100.0, static_cast<uint64_t>(Seed)};
   const SolverOptions Options{std::pow(10.0, -Digits), static_cast<int>(MaxIterations),

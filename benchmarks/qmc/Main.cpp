@@ -1,5 +1,6 @@
 // Quantum Monte Carlo: samples a Hubbard cluster, and checks the means against exact ones.
 #include "Walkers.h"
+#include "common/Cuda.h"
 #include "common/Options.h"
 
 #include <approx.h>
@@ -66,6 +67,7 @@ int main(int Argc, char **Argv) {
        {'e', "warm-up", "sweeps before the first measurement", &WarmUp, 1, 1 << 20},
        {'n', "sweeps", "timed sweeps, each with a measurement", &Sweeps, 1, 1 << 20},
        {'s', "seed", "which random numbers", &Seed, 0, 1 << 30}});
+  bench::cuda::spinWhileWaiting();
   const Model M{double(Repulsion) / 100, double(Potential) / 100, double(Beta) / 100, int(Slices)};
   if (M.points() % TileSize != 0) {
     std::fprintf(stderr, "--slices takes a multiple of %d, not %ld\n", TileSize / Sites, Slices);

@@ -96,7 +96,7 @@ Samples sample(const Model &M, const Plan &P) {
   const auto Sweep = [=](int Number) {
     const uint64_t Stream = scramble(uint64_t(P.Seed) << 32 | Number);
     for (int First = 0; First < Points; First += Delay) {
-#pragma approx precision(QMC_PRECISION) label("updates")
+#pragma approx precision(QMC_PRECISION) math(fast) label("updates")
       {
         decideFlips(P.Walkers, Points, First, Stream, Raise, Lower, Green, Fields, Signs,
                     FlipCounts, Flips, Scales, Diagonals, Factors, Triangles);

@@ -2,12 +2,18 @@
 #ifndef APPROX_BENCHMARKS_SPARSE_CUSPARSE_H
 #define APPROX_BENCHMARKS_SPARSE_CUSPARSE_H
 
-#include "Cuda.h"
 #include "Matrix.h"
+#include "common/Cuda.h"
 
 #include <cstdint>
 
 namespace sparse::cuda {
+
+using namespace bench::cuda;
+
+inline void *onDevice(const void *Mapped) {
+  return omp_get_mapped_ptr(Mapped, omp_get_default_device());
+}
 
 enum Algorithm { Csr1 = 2, Csr2 = 3, SlicedEllpack = 5 };
 
@@ -17,7 +23,7 @@ class Product {
 public:
   Product(Algorithm Method, const Matrix &Shape, const int *Starts, const int *Columns,
           const double *Values, const double *In, double *Out)
-      : Api(In), Method(Method) {
+      : Method(Method) {
     const std::int64_t Rows = Shape.Rows, Nonzeros = Shape.RowStarts.back();
     Sparse.call("cusparseCreate", &Session);
     if (Method == SlicedEllpack)

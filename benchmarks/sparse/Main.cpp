@@ -1,8 +1,8 @@
 // Sparse products, and the lowest eigenvalues of a sparse matrix by LOBPCG. After Anzt, Tomov and
 // Dongarra, "Accelerating the LOBPCG method on GPUs using a blocked sparse matrix vector product".
-#include "Cuda.h"
 #include "Lobpcg.h"
 #include "Products.h"
+#include "common/Cuda.h"
 #include "common/Options.h"
 
 #include <algorithm>
@@ -115,7 +115,7 @@ int main(int Argc, char **Argv) {
   std::printf("matrix: %s, %d rows, %d nonzeros, %d entries with padding\n",
               Irregular ? "irregular" : "Laplacian", Source.rows(), A.RowStarts.back(),
               A.SliceStarts.back());
-  if (!Sleep && cuda::spinWhileWaiting(A.Columns.get()))
+  if (!Sleep && bench::cuda::spinWhileWaiting())
     std::printf("the host spins while it waits\n");
   const Limits Stop{std::pow(10.0, -Digits), static_cast<int>(Iterations)};
   const bool Passed = Products ? compareProducts(Source, A) : findEigenvalues(Source, A, Stop);

@@ -1,5 +1,6 @@
 // McCalpin's triad, a = b + s c, on arrays that stay on the device.
 #include "common/Bandwidth.h"
+#include "common/Cuda.h"
 #include "common/Options.h"
 
 #include <approx.h>
@@ -25,7 +26,8 @@ double second(long Index) { return valueAt(Index, 0.4142135623730951); }
 
 void triad(long Count, double *A, const double *B, const double *C) {
   const long Threads = Count / PerThread;
-#pragma omp target teams distribute parallel for num_teams((Threads - 1) / TeamSize + 1) thread_limit(TeamSize)
+#pragma omp target teams distribute parallel for num_teams((Threads - 1) / TeamSize + 1)           \
+    thread_limit(TeamSize)
   for (long Thread = 0; Thread < Threads; ++Thread) {
     const long Start = Thread / Warp * Tile + Thread % Warp;
     double Sums[PerThread];
@@ -40,11 +42,13 @@ void triad(long Count, double *A, const double *B, const double *C) {
 
 int main(int Argc, char **Argv) {
   long Count = 1L << 28, Launches = 50, Half = 0, BFloat = 0;
-  bench::parseOptions(Argc, Argv, "Streams a = b + s c over three arrays on the device.",
-                      {{'n', "elements", "in each array, rounded up to whole tiles", &Count, 1, 1L << 32},
-                       {'l', "launches", "timed triads", &Launches, 1, 1 << 20},
-                       {'f', "half", "store the arrays as half, not float", &Half},
-                       {'b', "bfloat16", "store them as bfloat16", &BFloat}});
+  bench::parseOptions(
+      Argc, Argv, "Streams a = b + s c over three arrays on the device.",
+      {{'n', "elements", "in each array, rounded up to whole tiles", &Count, 1, 1L << 32},
+       {'l', "launches", "timed triads", &Launches, 1, 1 << 20},
+       {'f', "half", "store the arrays as half, not float", &Half},
+       {'b', "bfloat16", "store them as bfloat16", &BFloat}});
+  bench::cuda::spinWhileWaiting();
   Count = (Count + Tile - 1) / Tile * Tile;
   const double Copy = bench::copyBandwidth(Count * sizeof(double));
 
@@ -85,7 +89,7 @@ int main(int Argc, char **Argv) {
 #pragma omp target exit data map(delete : A[0 : Count], B[0 : Count], C[0 : Count])
 
   const double Rate = 3.0 * sizeof(double) * double(Count) / Seconds;
-  std::printf("%.4f ms a launch: %.0f GB/s of doubles, %.0f%% of a copy's %.0f GB/s\n", 1e3 * Seconds,
-              1e-9 * Rate, 100 * Rate / Copy, 1e-9 * Copy);
+  std::printf("%.4f ms a launch: %.0f GB/s of doubles, %.0f%% of a copy's %.0f GB/s\n",
+              1e3 * Seconds, 1e-9 * Rate, 100 * Rate / Copy, 1e-9 * Copy);
   std::printf("largest error in the sample: %.1e\n", Worst);
 }

@@ -29,8 +29,10 @@ enum class VoteLevel : int32_t { Thread, Warp, Team };
 enum class FloatFormat : int32_t { AsWritten, Float, Half, BFloat16, DoubleDouble, QuadDouble };
 
 /// As the clauses spell them.
-constexpr const char *FormatNames[] = {"", "float", "half", "bfloat16", "double_double", "quad_double"};
-constexpr FloatFormat NarrowFormats[] = {FloatFormat::Float, FloatFormat::Half, FloatFormat::BFloat16};
+constexpr const char *FormatNames[] = {"",         "float",         "half",
+                                       "bfloat16", "double_double", "quad_double"};
+constexpr FloatFormat NarrowFormats[] = {FloatFormat::Float, FloatFormat::Half,
+                                         FloatFormat::BFloat16};
 constexpr FloatFormat AllFormats[] = {FloatFormat::Float, FloatFormat::Half, FloatFormat::BFloat16,
                                       FloatFormat::DoubleDouble, FloatFormat::QuadDouble};
 constexpr const char *FillNames[] = {"none", "zero", "nearest", "linear"};
@@ -78,8 +80,8 @@ constexpr int DefaultEnvironmentStep = 2;
 // From the plugin to the passes.
 
 /// What is compiled in for a directive, and so what a configuration may ask of it. The first
-/// argument of the site hook holds these bytes, then as C strings the label, the location, the clauses
-/// and the arrays of `storage`.
+/// argument of the site hook holds these bytes, then as C strings the label, the location, the
+/// clauses and the arrays of `storage`.
 struct Descriptor {
   uint32_t Techniques;
   int32_t History;
@@ -89,7 +91,8 @@ struct Descriptor {
   /// Of `precision` and of `storage`: as written, and all that a configuration may choose.
   FloatFormat Format, StoredAs;
   FormatSet Formats, StorageFormats;
-  /// The least demanding fill that leaves no stale values unasked, and the most that the outputs allow.
+  /// The least demanding fill that leaves no stale values unasked, and the most that the outputs
+  /// allow.
   FillKind LeastFill, Fill;
   /// A bit for each field that HPAC's variables set.
   uint32_t FromEnvironment;
@@ -136,8 +139,9 @@ enum class Hook {
 #include "approx/Hooks.def"
 };
 
-/// Starts a device module's `llvm.commandline`. The path of the host's IR follows, then those of the
-/// vendor's bitcode libraries, one on each line, and after an empty line what Clang itself records.
+/// Starts a device module's `llvm.commandline`. The path of the host's IR follows, then those of
+/// the vendor's bitcode libraries, one on each line, and after an empty line what Clang itself
+/// records.
 constexpr const char *InputsMark = "approx inputs\n";
 
 // From the passes to the runtime.
@@ -306,8 +310,9 @@ enum LaunchShape : uint64_t {
 /// length. Otherwise the GPU would stand nearly idle while the last long runs finish.
 constexpr int64_t FewestTeamsToTaper = 2048;
 
-/// A kernel with `auto` has a version for each of these common choices, with `precision` in float. Its
-/// arithmetic is settled, so it needs far fewer registers than the version that holds everything.
+/// A kernel with `auto` has a version for each of these common choices, with `precision` in float.
+/// Its arithmetic is settled, so it needs far fewer registers than the version that holds
+/// everything.
 constexpr uint32_t LeanChoices[] = {Perfo, Perfo | Precision, Perfo | Arithmetic, MemoOut};
 constexpr int LeanCount = sizeof LeanChoices / sizeof *LeanChoices;
 

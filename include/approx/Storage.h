@@ -12,11 +12,13 @@ namespace approx {
 constexpr int TagShift = 56;
 constexpr uint64_t TagMask = uint64_t(3) << TagShift;
 
-/// In a map type, where OpenMP has no flag: this `use_device_ptr` is read through by nothing that the
-/// runtime does not see first.
+/// In a map type, where OpenMP has no flag: this `use_device_ptr` is read through by nothing that
+/// the runtime does not see first.
 constexpr int64_t TrackedPointer = int64_t(1) << 40;
 
-[[gnu::always_inline]] constexpr int sizeOf(FloatFormat Narrow) { return Narrow == FloatFormat::Float ? 4 : 2; }
+[[gnu::always_inline]] constexpr int sizeOf(FloatFormat Narrow) {
+  return Narrow == FloatFormat::Float ? 4 : 2;
+}
 
 /// An array is a row of cells, each the size of its widest real.
 struct ElementLayout {
@@ -29,8 +31,9 @@ struct ElementLayout {
   uint64_t Reals : MostCells;
 };
 
-/// A kernel's narrow versions. The mixed one looks at each pointer's tag, and is slower than the rest,
-/// which are guesses: between these two, one for each `FloatFormat` takes all arrays to be in it.
+/// A kernel's narrow versions. The mixed one looks at each pointer's tag, and is slower than the
+/// rest, which are guesses: between these two, one for each `FloatFormat` takes all arrays to be in
+/// it.
 constexpr int MixedVersion = 0, NamedVersion = 4, NarrowVersions = 5;
 
 /// What a kernel does through one of its pointers.
@@ -61,7 +64,9 @@ struct PointerUse {
 
   /// The format that a version other than the mixed one takes it to have.
   FloatFormat formatIn(int Version) const {
-    const auto Format = FloatFormat(Version == NamedVersion ? Named : Flags & Indexed ? Version : 0);
+    const auto Format = FloatFormat(Version == NamedVersion ? Named
+                                    : Flags & Indexed       ? Version
+                                                            : 0);
     return canBeNarrow() && sizeOf(Format) < CellSize ? Format : FloatFormat::AsWritten;
   }
 };

@@ -1,7 +1,9 @@
-// Numbers of several doubles: double_double has 106 bits and quad_double 212. See docs/multiword.md.
+// Numbers of several doubles: double_double has 106 bits and quad_double 212. See
+// docs/multiword.md.
 //
-// The algorithms are written once, for any number of words. They rest on the error-free sum of Knuth
-// and product of Dekker. Freestanding, since `precision(double_double)` is built from this header too.
+// The algorithms are written once, for any number of words. They rest on the error-free sum of
+// Knuth and product of Dekker. Freestanding, since `precision(double_double)` is built from this
+// header too.
 #ifndef APPROX_MULTIWORD_H
 #define APPROX_MULTIWORD_H
 
@@ -42,8 +44,12 @@ template <int N> struct Multiword {
 
   APPROX_WORDS friend Multiword operator-(const Multiword &A, const Multiword &B) { return A + -B; }
 
-  APPROX_WORDS friend Multiword operator*(const Multiword &A, const Multiword &B) { return A.template times<N>(B.Words); }
-  APPROX_WORDS friend Multiword operator*(const Multiword &A, double B) { return A.template times<1>(&B); }
+  APPROX_WORDS friend Multiword operator*(const Multiword &A, const Multiword &B) {
+    return A.template times<N>(B.Words);
+  }
+  APPROX_WORDS friend Multiword operator*(const Multiword &A, double B) {
+    return A.template times<1>(&B);
+  }
   APPROX_WORDS friend Multiword operator*(double A, const Multiword &B) { return B * A; }
 
   /// Long division, with doubles for digits.
@@ -70,12 +76,24 @@ template <int N> struct Multiword {
     const bool SameInfinity = !words::isFinite(A.Words[0]) && A.Words[0] == B.Words[0];
     return SameInfinity ? 0 : (A - B).Words[0];
   }
-  APPROX_WORDS friend bool operator==(const Multiword &A, const Multiword &B) { return difference(A, B) == 0; }
-  APPROX_WORDS friend bool operator!=(const Multiword &A, const Multiword &B) { return difference(A, B) != 0; }
-  APPROX_WORDS friend bool operator<(const Multiword &A, const Multiword &B) { return difference(A, B) < 0; }
-  APPROX_WORDS friend bool operator>(const Multiword &A, const Multiword &B) { return difference(A, B) > 0; }
-  APPROX_WORDS friend bool operator<=(const Multiword &A, const Multiword &B) { return difference(A, B) <= 0; }
-  APPROX_WORDS friend bool operator>=(const Multiword &A, const Multiword &B) { return difference(A, B) >= 0; }
+  APPROX_WORDS friend bool operator==(const Multiword &A, const Multiword &B) {
+    return difference(A, B) == 0;
+  }
+  APPROX_WORDS friend bool operator!=(const Multiword &A, const Multiword &B) {
+    return difference(A, B) != 0;
+  }
+  APPROX_WORDS friend bool operator<(const Multiword &A, const Multiword &B) {
+    return difference(A, B) < 0;
+  }
+  APPROX_WORDS friend bool operator>(const Multiword &A, const Multiword &B) {
+    return difference(A, B) > 0;
+  }
+  APPROX_WORDS friend bool operator<=(const Multiword &A, const Multiword &B) {
+    return difference(A, B) <= 0;
+  }
+  APPROX_WORDS friend bool operator>=(const Multiword &A, const Multiword &B) {
+    return difference(A, B) >= 0;
+  }
 
   /// Exact, where `Factor` is a power of two or its negative.
   APPROX_WORDS Multiword scaled(double Factor) const {

@@ -10,7 +10,8 @@ constexpr double Infinity = __builtin_bit_cast(double, uint64_t(0x7FF) << 52);
 constexpr double NotANumber = __builtin_bit_cast(double, uint64_t(0xFFF) << 51);
 
 /// `X - Multiple * Constant`. Each product is exact, so the cancellation loses nothing.
-template <int N> inline Multiword<N> reduce(const Multiword<N> &X, double Multiple, const double *Constant) {
+template <int N>
+inline Multiword<N> reduce(const Multiword<N> &X, double Multiple, const double *Constant) {
   static_assert(N + 2 <= ConstantWords, "the constants need more words");
   Multiword<N> Rest = X;
   for (int I = 0; I < N + 2; ++I)
@@ -19,13 +20,16 @@ template <int N> inline Multiword<N> reduce(const Multiword<N> &X, double Multip
 }
 
 template <int N> inline Multiword<N> minusLogsOfTwo(const Multiword<N> &X, double Multiple) {
-  constexpr double LogOfTwo[ConstantWords] = {0x1.62e42fefa39efp-1, 0x1.abc9e3b39803fp-56, 0x1.7b57a079a1934p-111, -0x1.ace93a4ebe5d1p-165, -0x1.23a2a82ea0c24p-219, 0x1.d881b7aeb2615p-274};
+  constexpr double LogOfTwo[ConstantWords] = {0x1.62e42fefa39efp-1,    0x1.abc9e3b39803fp-56,
+                                              0x1.7b57a079a1934p-111,  -0x1.ace93a4ebe5d1p-165,
+                                              -0x1.23a2a82ea0c24p-219, 0x1.d881b7aeb2615p-274};
   return reduce(X, Multiple, LogOfTwo);
 }
 
 /// In two steps, so that the exponent may reach the subnormal numbers and infinity.
 template <int N> APPROX_WORDS Multiword<N> timesPowerOfTwo(const Multiword<N> &X, int Exponent) {
-  const double Plain = multiply(multiply(X.Words[0], powerOfTwo(Exponent / 2)), powerOfTwo(Exponent - Exponent / 2));
+  const double Plain =
+      multiply(multiply(X.Words[0], powerOfTwo(Exponent / 2)), powerOfTwo(Exponent - Exponent / 2));
   Multiword<N> Result = X.scaled(powerOfTwo(Exponent / 2));
   for (double &Word : Result.Words)
     Word = multiply(Word, powerOfTwo(Exponent - Exponent / 2));
@@ -37,13 +41,17 @@ template <int N> APPROX_WORDS bool isNegligible(const Multiword<N> &Term, const 
 }
 
 /// Of a series. One copy of it serves all the functions.
-template <int N> __attribute__((noinline)) Multiword<N> nextTerm(const Multiword<N> &Term, const Multiword<N> &Factor, double Divisor) {
+template <int N>
+__attribute__((noinline)) Multiword<N> nextTerm(const Multiword<N> &Term,
+                                                const Multiword<N> &Factor, double Divisor) {
   return Term * Factor / Divisor;
 }
 
 /// Of `X` plus that many quarter turns.
 template <int N> inline Multiword<N> sine(const Multiword<N> &X, int Quarters) {
-  constexpr double QuarterTurn[ConstantWords] = {0x1.921fb54442d18p+0, 0x1.1a62633145c07p-54, -0x1.f1976b7ed8fbcp-110, 0x1.4cf98e804177dp-164, 0x1.31d89cd9128a5p-218, 0x1.0f31c6809bbdfp-276};
+  constexpr double QuarterTurn[ConstantWords] = {0x1.921fb54442d18p+0,    0x1.1a62633145c07p-54,
+                                                 -0x1.f1976b7ed8fbcp-110, 0x1.4cf98e804177dp-164,
+                                                 0x1.31d89cd9128a5p-218,  0x1.0f31c6809bbdfp-276};
   if (!isFinite(X.Words[0]))
     return NotANumber;
   // Each round takes some 50 bits off a huge argument.
@@ -69,7 +77,8 @@ template <int N> inline Multiword<N> exp(const Multiword<N> &X) {
   if (words::exponentOf(Lead) > 9 || __builtin_fabs(Lead) > BeyondRange)
     return Lead < 0 ? 0 : Lead + words::Infinity;
   const double Multiple = __builtin_rint(Lead * PerLogOfTwo);
-  const Multiword<N> Small = words::minusLogsOfTwo(X, Multiple).scaled(words::powerOfTwo(-Halvings));
+  const Multiword<N> Small =
+      words::minusLogsOfTwo(X, Multiple).scaled(words::powerOfTwo(-Halvings));
   // Without its leading 1, the value keeps its digits through the squarings.
   Multiword<N> Term = Small, Sum = Small;
   for (double Power = 2; !words::isNegligible(Term, Sum); ++Power)
@@ -85,8 +94,9 @@ template <int N> inline Multiword<N> log(const Multiword<N> &X) {
   const double Lead = X.Words[0];
   if (Lead <= 0 || !words::isFinite(Lead))
     return Lead == 0 ? -words::Infinity : Lead < 0 ? words::NotANumber : Lead;
-  const int Exponent = Lead < 1 ? words::exponentOf(words::multiply(Lead, OutOfSubnormals) * RootOfHalf) - 63
-                                : words::exponentOf(Lead * RootOfHalf) + 1;
+  const int Exponent =
+      Lead < 1 ? words::exponentOf(words::multiply(Lead, OutOfSubnormals) * RootOfHalf) - 63
+               : words::exponentOf(Lead * RootOfHalf) + 1;
   const Multiword<N> Near = words::timesPowerOfTwo(X, -Exponent);
   Multiword<N> Term = (Near - 1) / (Near + 1), Sum = Term;
   const Multiword<N> Factor = Term * Term;

@@ -1,7 +1,7 @@
 // Vectors of multiword numbers, or of doubles summed into one. See docs/multiword.md.
 //
-// Each function is an OpenMP target region. It maps what is not yet on the device, and else uses the
-// device's copy.
+// Each function is an OpenMP target region. It maps what is not yet on the device, and else uses
+// the device's copy.
 #ifndef APPROX_MULTIWORD_VECTOR_H
 #define APPROX_MULTIWORD_VECTOR_H
 
@@ -11,7 +11,8 @@
 
 namespace approx {
 
-#pragma omp declare reduction(+ : double_double, quad_double : omp_out += omp_in) initializer(omp_priv = 0.0)
+#pragma omp declare reduction(+ : double_double, quad_double : omp_out += omp_in)                  \
+    initializer(omp_priv = 0.0)
 
 namespace words {
 
@@ -19,9 +20,11 @@ namespace words {
 /// and the order of this one depends on the count alone, so its result repeats.
 template <int N, class Term> Multiword<N> sumOf(size_t Count, Term TermAt) {
   constexpr size_t TeamSize = 128, MostTeams = 1024, PerThread = 16;
-  const size_t Wanted = Count / (TeamSize * PerThread) + 1, Teams = Wanted < MostTeams ? Wanted : MostTeams;
+  const size_t Wanted = Count / (TeamSize * PerThread) + 1,
+               Teams = Wanted < MostTeams ? Wanted : MostTeams;
   Multiword<N> OfTeams[MostTeams];
-#pragma omp target teams distribute num_teams(Teams) thread_limit(TeamSize) map(from : OfTeams[0 : Teams]) firstprivate(TermAt)
+#pragma omp target teams distribute num_teams(Teams) thread_limit(TeamSize)                        \
+    map(from : OfTeams[0 : Teams]) firstprivate(TermAt)
   for (size_t Team = 0; Team < Teams; ++Team) {
     Multiword<N> OfThreads[TeamSize];
 #pragma omp parallel
@@ -51,7 +54,8 @@ template <int N, class Term> Multiword<N> sumOf(size_t Count, Term TermAt) {
 
 /// y += a x.
 template <int N> void axpy(size_t Count, Multiword<N> A, const Multiword<N> *X, Multiword<N> *Y) {
-#pragma omp target teams distribute parallel for map(to : X[0 : Count]) map(Y[0 : Count]) firstprivate(A)
+#pragma omp target teams distribute parallel for map(to : X[0 : Count]) map(Y[0 : Count])          \
+    firstprivate(A)
   for (size_t I = 0; I < Count; ++I)
     Y[I] += A * X[I];
 }
@@ -74,7 +78,9 @@ template <int N, class Number> Multiword<N> sum(size_t Count, const Number *X) {
 template <int N> Multiword<N> dot(size_t Count, const Multiword<N> *X, const Multiword<N> *Y) {
   return dot<N, Multiword<N>>(Count, X, Y);
 }
-template <int N> Multiword<N> sum(size_t Count, const Multiword<N> *X) { return sum<N, Multiword<N>>(Count, X); }
+template <int N> Multiword<N> sum(size_t Count, const Multiword<N> *X) {
+  return sum<N, Multiword<N>>(Count, X);
+}
 
 } // namespace approx
 

@@ -44,10 +44,14 @@ APPROX_ROUNDED(divide, "div", /)
 #undef APPROX_ROUNDED
 
 /// By the bits, which -ffinite-math-only cannot take for granted.
-APPROX_WORDS int exponentOf(double Value) { return int(__builtin_bit_cast(uint64_t, Value) >> 52 & 0x7FF) - 1023; }
+APPROX_WORDS int exponentOf(double Value) {
+  return int(__builtin_bit_cast(uint64_t, Value) >> 52 & 0x7FF) - 1023;
+}
 APPROX_WORDS bool isFinite(double Value) { return exponentOf(Value) != 1024; }
 /// For exponents from -1022 to 1023.
-APPROX_WORDS double powerOfTwo(int Exponent) { return __builtin_bit_cast(double, uint64_t(Exponent + 1023) << 52); }
+APPROX_WORDS double powerOfTwo(int Exponent) {
+  return __builtin_bit_cast(double, uint64_t(Exponent + 1023) << 52);
+}
 
 /// A rounded result, and exactly what it lacks.
 struct Pair {
@@ -83,7 +87,8 @@ APPROX_WORDS double multiplyAdd(double A, double B, double C) { return add(multi
 /// Two halves of 26 bits. Rounding the bits, unlike Veltkamp's product, works for huge values too.
 APPROX_WORDS Pair split(double Value) {
   constexpr uint64_t Low = (uint64_t(1) << 27) - 1;
-  const double High = __builtin_bit_cast(double, (__builtin_bit_cast(uint64_t, Value) + Low / 2 + 1) & ~Low);
+  const double High =
+      __builtin_bit_cast(double, (__builtin_bit_cast(uint64_t, Value) + Low / 2 + 1) & ~Low);
   return {High, subtract(Value, High)};
 }
 

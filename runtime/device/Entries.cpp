@@ -13,7 +13,8 @@ using namespace approx::device;
 #define APPROX_ENTRY extern "C" __attribute__((always_inline))
 
 APPROX_ENTRY void __approx_rt_resolve(Site *S, Slot *Region, const Orders *In,
-                                      const double *Written, int64_t Compiled, int64_t Settled, int64_t Configurable) {
+                                      const double *Written, int64_t Compiled, int64_t Settled,
+                                      int64_t Configurable) {
   resolve(*S, *Region, *In, Written, Compiled, Settled, Configurable);
 }
 
@@ -116,7 +117,8 @@ APPROX_ENTRY int64_t __approx_rt_guard_end(Site *S, const Layout *L, const Run *
 
 APPROX_ENTRY void __approx_rt_convert(char *Wide, char *Narrow, int64_t First, int64_t End,
                                       int64_t Element, int64_t Format, int64_t Widens) {
-  convert({Wide, Narrow, First, End, bitCast<ElementLayout>(Element), FloatFormat(Format), Widens != 0});
+  convert({Wide, Narrow, First, End, bitCast<ElementLayout>(Element), FloatFormat(Format),
+           Widens != 0});
 }
 
 // Wide precision, with the number of words at the end of each name.
@@ -126,7 +128,8 @@ APPROX_ENTRY void __approx_rt_convert(char *Wide, char *Narrow, int64_t First, i
                                               [[maybe_unused]] const Multiword<Count> &B) {        \
     Into = Result;                                                                                 \
   }
-#define APPROX_WIDE(Name, Result) APPROX_WIDE_ENTRY(Name, 2, Result) APPROX_WIDE_ENTRY(Name, 4, Result)
+#define APPROX_WIDE(Name, Result)                                                                  \
+  APPROX_WIDE_ENTRY(Name, 2, Result) APPROX_WIDE_ENTRY(Name, 4, Result)
 
 APPROX_WIDE(negate, -A)
 APPROX_WIDE(fadd, A + B)

@@ -20,10 +20,11 @@ APPROX_INLINE int64_t pickInStratum(uint64_t Rank, uint64_t Units, uint64_t Kept
 }
 
 /// A unit is a run of `Grain` iterations.
-APPROX_INLINE int64_t keptIteration(uint64_t Position, PerfoKind Kind, uint64_t Stride, uint64_t Grain,
-                                    uint64_t Units, uint64_t KeptUnits) {
+APPROX_INLINE int64_t keptIteration(uint64_t Position, PerfoKind Kind, uint64_t Stride,
+                                    uint64_t Grain, uint64_t Units, uint64_t KeptUnits) {
   const uint64_t Rank = Position / Grain;
-  const uint64_t Unit = Kind == PerfoKind::Small   ? (Rank == 0 || Stride == 1 ? 0 : Rank + (Rank - 1) / (Stride - 1))
+  const uint64_t Unit = Kind == PerfoKind::Small
+                            ? (Rank == 0 || Stride == 1 ? 0 : Rank + (Rank - 1) / (Stride - 1))
                         : Kind == PerfoKind::Large ? Rank * Stride
                         : Kind == PerfoKind::Init  ? Rank + (Units - KeptUnits)
                         : Kind == PerfoKind::Fini  ? Rank
@@ -33,8 +34,9 @@ APPROX_INLINE int64_t keptIteration(uint64_t Position, PerfoKind Kind, uint64_t 
 
 /// A fill asks some twenty times. Where the kind is no constant, inlining each would take seconds
 /// to compile.
-[[gnu::noinline, gnu::const]] inline int64_t __approx_kept_iteration(uint64_t Position, PerfoKind Kind, uint64_t Stride, uint64_t Grain,
-                                    uint64_t Units, uint64_t KeptUnits) {
+[[gnu::noinline, gnu::const]] inline int64_t
+__approx_kept_iteration(uint64_t Position, PerfoKind Kind, uint64_t Stride, uint64_t Grain,
+                        uint64_t Units, uint64_t KeptUnits) {
   return keptIteration(Position, Kind, Stride, Grain, Units, KeptUnits);
 }
 
@@ -42,8 +44,9 @@ class Plan {
 public:
   /// `Trips` must be positive.
   APPROX_INLINE Plan(const Site &S, int64_t Trips, bool Perforates)
-      : Trips(Trips), Grain(S.Grain), Stride(S.Stride), Kind(S.Perforation), Perforates(Perforates), Configurable(S.Configurable),
-        Units(divideUp(Trips, Grain)), KeptUnits(countKeptUnits(S.Rate)), Kept(countKept()) {}
+      : Trips(Trips), Grain(S.Grain), Stride(S.Stride), Kind(S.Perforation), Perforates(Perforates),
+        Configurable(S.Configurable), Units(divideUp(Trips, Grain)),
+        KeptUnits(countKeptUnits(S.Rate)), Kept(countKept()) {}
 
   /// The plan that the site follows now.
   APPROX_INLINE Plan(const Site &S, int64_t Trips)
@@ -63,7 +66,8 @@ public:
       return keptIteration(Position, Kind, Stride, Grain, Units, KeptUnits);
     if (Grain != 1 || Kind == PerfoKind::Small || Kind == PerfoKind::Rand)
       return __approx_kept_iteration(Position, Kind, Stride, Grain, Units, KeptUnits);
-    return Position * (Kind == PerfoKind::Large ? Stride : 1) + (Kind == PerfoKind::Init ? Units - KeptUnits : 0);
+    return Position * (Kind == PerfoKind::Large ? Stride : 1) +
+           (Kind == PerfoKind::Init ? Units - KeptUnits : 0);
   }
 
   /// -1 before the first slot.
@@ -112,7 +116,6 @@ private:
       return KeptUnits;
     return (KeptUnits - 1) * Grain + least(Grain, Trips - iteration((KeptUnits - 1) * Grain));
   }
-
 };
 
 APPROX_INLINE int64_t slotCount(const Site &S, int64_t Trips) {

@@ -6,8 +6,8 @@
 
 namespace approx::device {
 
-/// Unless `Configurable`, the orders do not matter, so constant clauses fold away. Nor do they matter
-/// for the `Settled` techniques, which the host has seen to be chosen.
+/// Unless `Configurable`, the orders do not matter, so constant clauses fold away. Nor do they
+/// matter for the `Settled` techniques, which the host has seen to be chosen.
 APPROX_INLINE void resolve(Site &S, Slot &Region, const Orders &In, const double *Written,
                            uint32_t Compiled, uint32_t Settled, bool Configurable) {
   const uint32_t Overridden = Configurable ? In.Overridden : 0;
@@ -25,7 +25,8 @@ APPROX_INLINE void resolve(Site &S, Slot &Region, const Orders &In, const double
 
   S = {};
   S.Region = &Region;
-  S.Chosen = Settled | (Configurable && !In.Enabled ? 0 : Compiled & uint32_t(Get(field::Techniques, ~0U)));
+  S.Chosen = Settled |
+             (Configurable && !In.Enabled ? 0 : Compiled & uint32_t(Get(field::Techniques, ~0U)));
   S.Configurable = Configurable;
   S.Counting = Configurable && In.Counting;
   S.BackedOff = Configurable && S.Chosen & Guard && In.BackedOff;

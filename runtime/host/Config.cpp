@@ -8,12 +8,13 @@
 
 #define TOML_EXCEPTIONS 0
 #define TOML_ENABLE_FORMATTERS 0
-#include <toml++/toml.h>
+#include "Toml.h"
 
 namespace approx::host {
 namespace {
 
 constexpr size_t MaxConfigSize = size_t(1) << 20;
+constexpr size_t MostDotsInLine = 1000;
 constexpr int64_t ConfigVersion = 1;
 
 double parseNumber(const std::string &Origin, const std::string &Text, field::Id Field) {
@@ -70,7 +71,20 @@ Override parseOverride(std::string Origin, std::string Text) {
 }
 
 std::map<std::string, Override> readConfigFile(const std::string &Path) {
-  const toml::parse_result Document = toml::parse(readWholeFile(Path));
+  return parseConfig(Path, readWholeFile(Path));
+}
+
+std::map<std::string, Override> parseConfig(const std::string &Path, std::string_view Text) {
+  // toml++ recurses once for each dot of a key.
+  size_t Row = 1, Dots = 0;
+  for (const char C : Text) {
+    Row += C == '\n';
+    Dots = C == '\n' ? 0 : Dots + (C == '.');
+    if (Dots > MostDotsInLine)
+      stop(Path + ":" + std::to_string(Row) + ": a line holds at most " +
+           std::to_string(MostDotsInLine) + " dots");
+  }
+  const toml::parse_result Document = toml::parse(Text);
   const auto Line = [&](const toml::source_region &Source) {
     return Path + ":" + std::to_string(Source.begin.line) + ": ";
   };
@@ -103,8 +117,10 @@ void checkCompiledIn(const Override &Wanted, const Descriptor &Compiled, const s
     Refuse("'" + Name + "'");
   const auto Format = C.choice<FloatFormat>(field::Format);
   if (C.has(Precision) && !(Compiled.Formats & bitOf(Format)))
-    Refuse(Format < FloatFormat::DoubleDouble ? "that precision"
-               : std::string("that precision, which needs -fapprox-reference=") + FormatNames[int(Format)] + ",");
+    Refuse(Format < FloatFormat::DoubleDouble
+               ? "that precision"
+               : std::string("that precision, which needs -fapprox-reference=") +
+                     FormatNames[int(Format)] + ",");
   if (C.has(Storage) && !(Compiled.StorageFormats & bitOf(C.choice<FloatFormat>(field::StoredAs))))
     Refuse("that storage format");
   if (C.has(Perfo) && C.choice<FillKind>(field::Fill) < Compiled.LeastFill)

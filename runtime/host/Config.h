@@ -19,6 +19,7 @@ struct Override {
 
 /// These stop the program at a fault.
 Override parseOverride(std::string Origin, std::string Text);
+std::map<std::string, Override> parseConfig(const std::string &Path, std::string_view Text);
 std::map<std::string, Override> readConfigFile(const std::string &Path);
 void checkCompiledIn(const Override &Wanted, const Descriptor &Compiled, const std::string &Where);
 

@@ -29,19 +29,25 @@ struct Meter {
       Read = [Nvml](const std::string &Id) {
         void *Device = nullptr;
         unsigned long long Millijoules = 0;
-        const bool Found = std::isdigit(Id.front()) ? call(Nvml, "nvmlDeviceGetHandleByIndex_v2", std::atoi(Id.c_str()), &Device)
-                                                    : call(Nvml, "nvmlDeviceGetHandleByUUID", Id.c_str(), &Device);
+        const bool Found =
+            std::isdigit(Id.front())
+                ? call(Nvml, "nvmlDeviceGetHandleByIndex_v2", std::atoi(Id.c_str()), &Device)
+                : call(Nvml, "nvmlDeviceGetHandleByUUID", Id.c_str(), &Device);
         return Found && call(Nvml, "nvmlDeviceGetTotalEnergyConsumption", Device, &Millijoules)
-                   ? std::optional(1e-3 * double(Millijoules)) : std::nullopt;
+                   ? std::optional(1e-3 * double(Millijoules))
+                   : std::nullopt;
       };
     } else if (void *Smi = dlopen("librocm_smi64.so", RTLD_LAZY);
-               call(Smi, "rsmi_init", uint64_t(0)) && call(Smi, "rsmi_num_monitor_devices", &Count)) {
+               call(Smi, "rsmi_init", uint64_t(0)) &&
+               call(Smi, "rsmi_num_monitor_devices", &Count)) {
       list("ROCR_VISIBLE_DEVICES", Count);
       Read = [Smi](const std::string &Id) {
         uint64_t Ticks = 0, Time = 0;
         float MicrojoulesPerTick = 0;
-        return call(Smi, "rsmi_dev_energy_count_get", std::atoi(Id.c_str()), &Ticks, &MicrojoulesPerTick, &Time)
-                   ? std::optional(1e-6 * MicrojoulesPerTick * double(Ticks)) : std::nullopt;
+        return call(Smi, "rsmi_dev_energy_count_get", std::atoi(Id.c_str()), &Ticks,
+                    &MicrojoulesPerTick, &Time)
+                   ? std::optional(1e-6 * MicrojoulesPerTick * double(Ticks))
+                   : std::nullopt;
       };
     }
   }

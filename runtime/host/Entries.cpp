@@ -45,7 +45,8 @@ APPROX_EXPORT void __approx_check_labels() { Runtime::get().checkLabels(); }
 APPROX_EXPORT void __approx_host_launch() { Runtime::get().beginHostLaunch(); }
 
 /// The array is noted even while approximation is off, which a later phase may change.
-APPROX_EXPORT void __approx_request_storage(Site *S, ElementLayout Element, const void *Start, void *Converter) {
+APPROX_EXPORT void __approx_request_storage(Site *S, ElementLayout Element, const void *Start,
+                                            void *Converter) {
   S->Approximated = S->Active && S->Chosen & Storage;
   if (Region *Owner = S->Condition ? Runtime::get().find(S->Region) : nullptr)
     DeviceStorage::request({Owner, S, Start, Element, Converter});
@@ -57,5 +58,6 @@ APPROX_EXPORT int32_t __approx_launch(void *Location, int64_t Device, int32_t Te
                                       int32_t Threads, void *Exact,
                                       offload::KernelArguments *Arguments,
                                       const KernelEntry *Kernel, const NarrowKernels *Narrow) {
-  return Runtime::get().launch(Kernel, Narrow, {Location, Device, Teams, Threads, Exact, Arguments});
+  return Runtime::get().launch(Kernel, Narrow,
+                               {Location, Device, Teams, Threads, Exact, Arguments});
 }

@@ -22,9 +22,14 @@ using namespace approx::host;
 
 // The `nowait` forms have more parameters, which OpenMP ignores.
 #define APPROX_INTERCEPT(Name, Kind, NoWait)                                                       \
-  APPROX_EXPORT void Name(void *Location, int64_t Device, int32_t Count, void **Bases, void **Pointers, \
-                          int64_t *Sizes, int64_t *Types, void **Names, void **Mappers) {          \
-    intercept({offload::Transfer::Kind, Location, Device, {Count, Bases, Pointers, Sizes, Types, Names, Mappers}, NoWait}); \
+  APPROX_EXPORT void Name(void *Location, int64_t Device, int32_t Count, void **Bases,             \
+                          void **Pointers, int64_t *Sizes, int64_t *Types, void **Names,           \
+                          void **Mappers) {                                                        \
+    intercept({offload::Transfer::Kind,                                                            \
+               Location,                                                                           \
+               Device,                                                                             \
+               {Count, Bases, Pointers, Sizes, Types, Names, Mappers},                             \
+               NoWait});                                                                           \
   }
 
 APPROX_INTERCEPT(__tgt_target_data_begin_mapper, Begin, false)
@@ -34,9 +39,11 @@ APPROX_INTERCEPT(__tgt_target_data_end_nowait_mapper, End, true)
 APPROX_INTERCEPT(__tgt_target_data_update_mapper, Update, false)
 APPROX_INTERCEPT(__tgt_target_data_update_nowait_mapper, Update, true)
 
-APPROX_EXPORT int32_t __tgt_target_kernel(void *Location, int64_t Device, int32_t Teams, int32_t Threads,
-                                          void *Kernel, offload::KernelArguments *Arguments) {
-  return Runtime::get().launch(nullptr, nullptr, {Location, Device, Teams, Threads, Kernel, Arguments});
+APPROX_EXPORT int32_t __tgt_target_kernel(void *Location, int64_t Device, int32_t Teams,
+                                          int32_t Threads, void *Kernel,
+                                          offload::KernelArguments *Arguments) {
+  return Runtime::get().launch(nullptr, nullptr,
+                               {Location, Device, Teams, Threads, Kernel, Arguments});
 }
 
 APPROX_EXPORT void *omp_get_mapped_ptr(const void *Pointer, int Device) {
@@ -45,12 +52,14 @@ APPROX_EXPORT void *omp_get_mapped_ptr(const void *Pointer, int Device) {
   return offload::mapped(Pointer, Device);
 }
 
-APPROX_EXPORT int omp_target_memcpy(void *Destination, const void *Source, size_t Size, size_t DestinationOffset,
-                                    size_t SourceOffset, int DestinationDevice, int SourceDevice) {
+APPROX_EXPORT int omp_target_memcpy(void *Destination, const void *Source, size_t Size,
+                                    size_t DestinationOffset, size_t SourceOffset,
+                                    int DestinationDevice, int SourceDevice) {
   const auto At = [](int Device, const void *Start, size_t Offset) {
     return offload::Place{Device, Start ? offload::onHost(Start).Address + Offset : nullptr};
   };
-  const offload::Place To = At(DestinationDevice, Destination, DestinationOffset), From = At(SourceDevice, Source, SourceOffset);
+  const offload::Place To = At(DestinationDevice, Destination, DestinationOffset),
+                       From = At(SourceDevice, Source, SourceOffset);
   int Status = 0;
   DeviceStorage::aroundCopy(To, From, Size, [&] { Status = offload::tryCopy(To, From, Size); });
   return Status;

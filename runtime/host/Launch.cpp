@@ -82,7 +82,7 @@ std::vector<Region *> Runtime::chooseVersion(const KernelEntry &Kernel, offload:
   if (AsWritten && MayRest)
     for (Region *R : std::exchange(Guarded, {}))
       R->guard().rest();
-  Request.Kernel = !AsWritten ? configuredVersion(Kernel, Own)
+  Request.Kernel = !AsWritten        ? configuredVersion(Kernel, Own)
                    : Guarded.empty() ? Kernel.Written
                                      : Kernel.Checked;
   shapeLaunch(Kernel.Shape, Own, *Request.Arguments);
@@ -101,14 +101,16 @@ void Runtime::sendOrders(int Device, const std::vector<Region *> &Advancing) {
     CurrentDevices.push_back(Device);
 }
 
-int Runtime::launch(const KernelEntry *Kernel, const NarrowKernels *Narrow, offload::Launch Request) {
+int Runtime::launch(const KernelEntry *Kernel, const NarrowKernels *Narrow,
+                    offload::Launch Request) {
   const int Device = Allowed ? offload::resolveDevice(Request.Device) : offload::Host;
   const bool IsTimed = Kernel && !ReportPath.empty();
   // Loading the device's code is no part of a kernel's time.
   if (IsTimed && offload::resolveDevice(Request.Device) != offload::Host)
     offload::transfer({offload::Transfer::Update, nullptr, Request.Device, {}});
   const auto Start = std::chrono::steady_clock::now();
-  const int Status = Device == offload::Host ? offload::launch(Request) : launchOnDevice(Device, Kernel, Narrow, Request);
+  const int Status = Device == offload::Host ? offload::launch(Request)
+                                             : launchOnDevice(Device, Kernel, Narrow, Request);
   const std::chrono::duration<double> Taken = std::chrono::steady_clock::now() - Start;
   for (uint64_t I = 0; IsTimed && I < Kernel->RegionCount; ++I)
     if (Region *Inside = find(Kernel->Regions[I]))
@@ -116,7 +118,8 @@ int Runtime::launch(const KernelEntry *Kernel, const NarrowKernels *Narrow, offl
   return Status;
 }
 
-int Runtime::launchOnDevice(int Device, const KernelEntry *Kernel, const NarrowKernels *Narrow, offload::Launch Request) {
+int Runtime::launchOnDevice(int Device, const KernelEntry *Kernel, const NarrowKernels *Narrow,
+                            offload::Launch Request) {
   std::unique_lock Held(Lock);
   std::vector<Region *> Advancing =
       Kernel ? chooseVersion(*Kernel, Request) : std::vector<Region *>();

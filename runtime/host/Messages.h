@@ -16,6 +16,9 @@ inline void warn(const std::string &Message) {
 
 /// Skips the exit handlers, which would write a report of a run that did not happen.
 [[noreturn]] inline void stop(const std::string &Message) {
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+  throw Message;
+#endif
   std::fprintf(stderr, "approx: error: %s\n", Message.c_str());
   std::fflush(nullptr);
   std::_Exit(1);

@@ -23,10 +23,12 @@ void *library() {
     return Handle;
   // A search that fails goes through the file system, so it is repeated only after another load.
   unsigned long long Loads = 0;
-  dl_iterate_phdr([](dl_phdr_info *Info, size_t, void *Into) {
-    *static_cast<unsigned long long *>(Into) = Info->dlpi_adds;
-    return 1;
-  }, &Loads);
+  dl_iterate_phdr(
+      [](dl_phdr_info *Info, size_t, void *Into) {
+        *static_cast<unsigned long long *>(Into) = Info->dlpi_adds;
+        return 1;
+      },
+      &Loads);
   if (LoadsAtLastTry != Loads) {
     Handle = dlopen("libomptarget.so.19.1", RTLD_LAZY | RTLD_NOLOAD);
     LoadsAtLastTry = Loads;
@@ -37,7 +39,8 @@ void *library() {
 template <class Signature> Signature *find(const char *Name) {
   void *Found = library() ? dlsym(library(), Name) : nullptr;
   if (!Found)
-    stop(std::string("the program calls ") + Name + ", but is not linked with LLVM 19's libomptarget");
+    stop(std::string("the program calls ") + Name +
+         ", but is not linked with LLVM 19's libomptarget");
   return reinterpret_cast<Signature *>(Found);
 }
 
@@ -57,7 +60,8 @@ bool isOutsideHostMemory(const void *Pointer) {
 } // namespace
 
 int launch(const Launch &L) {
-  static const auto Call = find<int(void *, int64_t, int32_t, int32_t, void *, void *)>("__tgt_target_kernel");
+  static const auto Call =
+      find<int(void *, int64_t, int32_t, int32_t, void *, void *)>("__tgt_target_kernel");
   return Call(L.Location, L.Device, L.Teams, L.Threads, L.Kernel, L.Arguments);
 }
 
@@ -66,12 +70,15 @@ void transfer(const Transfer &T) {
   using Signature = void(void *, int64_t, int32_t, void **, void **, int64_t *, int64_t *, void **,
                          void **, int32_t, void *, int32_t, void *);
   static Signature *const Calls[3][2] = {
-      {find<Signature>("__tgt_target_data_begin_mapper"), find<Signature>("__tgt_target_data_begin_nowait_mapper")},
-      {find<Signature>("__tgt_target_data_end_mapper"), find<Signature>("__tgt_target_data_end_nowait_mapper")},
-      {find<Signature>("__tgt_target_data_update_mapper"), find<Signature>("__tgt_target_data_update_nowait_mapper")}};
+      {find<Signature>("__tgt_target_data_begin_mapper"),
+       find<Signature>("__tgt_target_data_begin_nowait_mapper")},
+      {find<Signature>("__tgt_target_data_end_mapper"),
+       find<Signature>("__tgt_target_data_end_nowait_mapper")},
+      {find<Signature>("__tgt_target_data_update_mapper"),
+       find<Signature>("__tgt_target_data_update_nowait_mapper")}};
   const Maps &M = T.Listed;
-  Calls[T.Kind][T.NoWait](T.Location, T.Device, M.Count, M.Bases, M.Pointers, M.Sizes, M.Types, M.Names,
-                          M.Mappers, 0, nullptr, 0, nullptr);
+  Calls[T.Kind][T.NoWait](T.Location, T.Device, M.Count, M.Bases, M.Pointers, M.Sizes, M.Types,
+                          M.Names, M.Mappers, 0, nullptr, 0, nullptr);
 }
 
 bool isIntercepted() {
@@ -114,7 +121,8 @@ Place locate(const void *Pointer) {
 }
 
 int tryCopy(Place To, Place From, size_t Size) {
-  static const auto Call = find<int(void *, const void *, size_t, size_t, size_t, int, int)>("omp_target_memcpy");
+  static const auto Call =
+      find<int(void *, const void *, size_t, size_t, size_t, int, int)>("omp_target_memcpy");
   return Call(To.Address, From.Address, Size, 0, 0, To.Device, From.Device);
 }
 

@@ -48,7 +48,8 @@ struct Maps {
   int parentOf(int Entry) const { return int(uint64_t(Types[Entry]) >> 48) - 1; }
   /// The value of the program's pointer, which the mapped section may start after.
   char *baseOf(int Entry) const {
-    return static_cast<char *>(Types[Entry] & Attach ? *static_cast<void **>(Bases[Entry]) : Bases[Entry]);
+    return static_cast<char *>(Types[Entry] & Attach ? *static_cast<void **>(Bases[Entry])
+                                                     : Bases[Entry]);
   }
   /// False for a value or a private copy.
   bool isMapped(int Entry) const { return !(Types[Entry] & (Literal | Private)); }

@@ -35,7 +35,8 @@ void record(std::string_view Name, RecordType Type, size_t ValueSize, size_t Cou
   static const std::string Folder = environment("APPROX_OUTPUT");
   if (Folder.empty())
     return;
-  const std::string Path = Folder + "/" + std::to_string(rankOfProcess()) + "-" + std::to_string(getpid()) + ".records";
+  const std::string Path =
+      Folder + "/" + std::to_string(rankOfProcess()) + "-" + std::to_string(getpid()) + ".records";
   std::FILE *File = std::fopen(Path.c_str(), "ab");
   const auto Put = [&](const void *Data, size_t Size) {
     if (!File || std::fwrite(Data, 1, Size, File) != Size || std::fflush(File))
@@ -90,7 +91,8 @@ void approx_timer_stop() {
     stop("approx_timer_stop was called without approx_timer_start");
   const double Seconds = std::chrono::duration<double>(Now - *TimerStart).count();
   TimerStart.reset();
-  for (const auto &[Device, Joules] : energyAtStart().empty() ? EnergyReading() : energySince(energyAtStart()))
+  for (const auto &[Device, Joules] :
+       energyAtStart().empty() ? EnergyReading() : energySince(energyAtStart()))
     record(Device, RecordType::Joules, sizeof Joules, 1, &Joules);
   record("", RecordType::Seconds, sizeof Seconds, 1, &Seconds);
 }

@@ -13,7 +13,8 @@ struct SharedObject {
 #define APPROX_UNIQUE "__approx_process_" APPROX_VERSION
 asm(".pushsection .bss\n.balign 8\n.type " APPROX_UNIQUE ", @gnu_unique_object\n" APPROX_UNIQUE
     ": .zero 32\n.size " APPROX_UNIQUE ", 32\n.popsection");
-extern __attribute__((visibility("default"))) SharedObject SharedObjects[int(Shared::Count)] asm(APPROX_UNIQUE);
+extern __attribute__((visibility("default")))
+SharedObject SharedObjects[int(Shared::Count)] asm(APPROX_UNIQUE);
 static_assert(sizeof SharedObjects == 32);
 
 void *processWide(Shared Which, void *(*Make)()) {

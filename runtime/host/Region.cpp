@@ -30,7 +30,8 @@ Region::Region(const RegionEntry &Entry) : Own(Entry.Region), Roams(Entry.Roams)
 }
 
 uint32_t Region::chosen() const {
-  return Own->In.Enabled ? uint32_t(valueOf(field::Techniques, isAuto() ? 0 : Compiled.Techniques)) : 0;
+  return Own->In.Enabled ? uint32_t(valueOf(field::Techniques, isAuto() ? 0 : Compiled.Techniques))
+                         : 0;
 }
 
 void Region::countWidening(const std::string &Cause) {
@@ -70,7 +71,8 @@ void Region::configure(bool Enabled, bool Counting, const Override *Replacement)
   if (Source.Text != ClausesInForce)
     Control.restart();
   ClausesInForce = Source.Text;
-  StoredAs = chosen() & Storage ? FloatFormat(int(valueOf(field::StoredAs, int(Compiled.StoredAs)))) : FloatFormat::AsWritten;
+  StoredAs = chosen() & Storage ? FloatFormat(int(valueOf(field::StoredAs, int(Compiled.StoredAs))))
+                                : FloatFormat::AsWritten;
   passOnGuardDecision();
 }
 

@@ -40,7 +40,9 @@ public:
   const Orders &orders() const { return Own->In; }
   /// The techniques in force.
   uint32_t chosen() const;
-  FloatFormat format() const { return FloatFormat(int(valueOf(field::Format, int(Compiled.Format)))); }
+  FloatFormat format() const {
+    return FloatFormat(int(valueOf(field::Format, int(Compiled.Format))));
+  }
   bool approximates() const { return chosen(); }
   bool isAuto() const { return Compiled.Techniques & Auto; }
   bool isGuarded() const { return Compiled.Techniques & Guard; }

@@ -78,7 +78,8 @@ Json offersOf(const Region &R) {
   const Descriptor &Compiled = R.compiled();
   Json Offers = {{"auto", R.isAuto()}, {"techniques", techniqueNames(Compiled.Techniques & ~Auto)}};
   if (Compiled.Techniques & Perfo)
-    Offers["fills"] = std::vector(FillNames + int(Compiled.LeastFill), FillNames + int(Compiled.Fill) + 1);
+    Offers["fills"] =
+        std::vector(FillNames + int(Compiled.LeastFill), FillNames + int(Compiled.Fill) + 1);
   if (Compiled.Techniques & MemoOut)
     Offers["history"] = Compiled.History;
   if (Compiled.Techniques & MemoIn)
@@ -99,10 +100,14 @@ std::string toJson(const std::vector<Row> &Rows) {
                                             {"location", R->location()},
                                             {"clauses", R->clauses()},
                                             {"visits", Visits},
-                                            {"approximated", Approximated}, {"launches", Launches}, {"seconds", Seconds}, {"offers", offersOf(*R)}});
+                                            {"approximated", Approximated},
+                                            {"launches", Launches},
+                                            {"seconds", Seconds},
+                                            {"offers", offersOf(*R)}});
     if (R->compiled().Techniques & Storage) {
-      Entry["widenings"] = std::accumulate(Widenings.begin(), Widenings.end(), uint64_t(0),
-                                           [](uint64_t Sum, const auto &Cause) { return Sum + Cause.second; });
+      Entry["widenings"] =
+          std::accumulate(Widenings.begin(), Widenings.end(), uint64_t(0),
+                          [](uint64_t Sum, const auto &Cause) { return Sum + Cause.second; });
       Entry["widened_by"] = Widenings;
     }
     if (!R->isGuarded())

@@ -21,7 +21,8 @@ bool readSwitch() {
 } // namespace
 
 Runtime &Runtime::get() {
-  static auto *const Instance = static_cast<Runtime *>(processWide(Shared::Runtime, []() -> void * { return new Runtime; }));
+  static auto *const Instance =
+      static_cast<Runtime *>(processWide(Shared::Runtime, []() -> void * { return new Runtime; }));
   return *Instance;
 }
 
@@ -58,7 +59,8 @@ void Runtime::add(const RegionEntry *Entries, size_t Count) {
 void Runtime::remove(const RegionEntry *Entries, size_t Count) {
   const std::lock_guard Held(Lock);
   for (const RegionEntry *Entry = Entries; Entry != Entries + Count; ++Entry) {
-    if (const auto Known = Live.find(Entry->Region); Known != Live.end() && --Known->second.Users == 0)
+    if (const auto Known = Live.find(Entry->Region);
+        Known != Live.end() && --Known->second.Users == 0)
       retire(Entry->Region);
   }
 }

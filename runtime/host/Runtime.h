@@ -66,7 +66,8 @@ private:
   void requireLabel(const std::string &Label, const std::string &Origin) const;
   /// Returns the regions whose guards check this launch.
   std::vector<Region *> chooseVersion(const KernelEntry &Kernel, offload::Launch &Request);
-  int launchOnDevice(int Device, const KernelEntry *Kernel, const NarrowKernels *Narrow, offload::Launch Request);
+  int launchOnDevice(int Device, const KernelEntry *Kernel, const NarrowKernels *Narrow,
+                     offload::Launch Request);
   void sendOrders(int Device, const std::vector<Region *> &Advancing);
   void finish();
 };

@@ -15,18 +15,24 @@ struct AllDevices {
   std::vector<StorageRequest> Requests;
 
   static AllDevices &get() {
-    static auto *const Instance = static_cast<AllDevices *>(processWide(Shared::Storage, []() -> void * { return new AllDevices; }));
+    static auto *const Instance = static_cast<AllDevices *>(
+        processWide(Shared::Storage, []() -> void * { return new AllDevices; }));
     return *Instance;
   }
 };
 
-Range rangeOf(const offload::Maps &Listed, int Entry) { return {Listed.Pointers[Entry], Listed.Sizes[Entry]}; }
-
-bool hasMapper(const offload::Maps &Listed) {
-  return Listed.Mappers && std::any_of(Listed.Mappers, Listed.Mappers + Listed.Count, [](void *Mapper) { return Mapper; });
+Range rangeOf(const offload::Maps &Listed, int Entry) {
+  return {Listed.Pointers[Entry], Listed.Sizes[Entry]};
 }
 
-bool hasFlags(const offload::Maps &Listed, int Entry, int64_t Flags) { return (Listed.Types[Entry] & Flags) == Flags; }
+bool hasMapper(const offload::Maps &Listed) {
+  return Listed.Mappers && std::any_of(Listed.Mappers, Listed.Mappers + Listed.Count,
+                                       [](void *Mapper) { return Mapper; });
+}
+
+bool hasFlags(const offload::Maps &Listed, int Entry, int64_t Flags) {
+  return (Listed.Types[Entry] & Flags) == Flags;
+}
 
 } // namespace
 
@@ -63,12 +69,15 @@ void DeviceStorage::endRequests(const Site *By) {
                      All.Requests.end());
 }
 
-std::optional<StorageRequest> DeviceStorage::requestFor(const offload::Maps &Listed, int Entry, bool Takes) {
+std::optional<StorageRequest> DeviceStorage::requestFor(const offload::Maps &Listed, int Entry,
+                                                        bool Takes) {
   AllDevices &All = AllDevices::get();
   const std::lock_guard Held(All.Lock);
-  const auto Found = std::find_if(All.Requests.begin(), All.Requests.end(),
-                                  [&](const StorageRequest &R) { return R.Start == Listed.Pointers[Entry]; });
-  if (Found == All.Requests.end() || !Listed.isMapped(Entry) || Listed.Sizes[Entry] < int64_t(Found->Element.CellSize))
+  const auto Found =
+      std::find_if(All.Requests.begin(), All.Requests.end(),
+                   [&](const StorageRequest &R) { return R.Start == Listed.Pointers[Entry]; });
+  if (Found == All.Requests.end() || !Listed.isMapped(Entry) ||
+      Listed.Sizes[Entry] < int64_t(Found->Element.CellSize))
     return std::nullopt;
   const StorageRequest Wanted = *Found;
   // An array that lies inside a mapped struct is reached by the struct's address.
@@ -85,7 +94,7 @@ std::optional<StorageRequest> DeviceStorage::requestFor(const offload::Maps &Lis
 
 void DeviceStorage::forget(const Region &Owner) {
   for (int Device = 0; DeviceStorage *Own = of(Device); ++Device) {
-    const std::lock_guard Held(Own->Lock);
+    const std::scoped_lock Held(Own->InUse, Own->Lock);
     Own->Arrays.remove_if([&](StoredArray &Array) {
       if (Array.Asked.Owner == &Owner)
         Array.useWide(true, "");
@@ -96,14 +105,19 @@ void DeviceStorage::forget(const Region &Owner) {
   }
 }
 
-void DeviceStorage::forArraysIn(offload::Place Where, size_t Size, void (StoredArray::*Act)(Range)) {
+void DeviceStorage::forArraysIn(offload::Place Where, size_t Size,
+                                void (StoredArray::*Act)(Range)) {
   DeviceStorage *Own = Where.Device == offload::Host ? nullptr : of(Where.Device);
   if (!Own)
     return;
-  const std::lock_guard Held(Own->Lock);
   const Range Part(Where.Address, int64_t(Size));
+  const auto Overlaps = [&](const StoredArray &Array) { return Array.OnDevice.overlaps(Part); };
+  if (const std::lock_guard Held(Own->Lock);
+      std::none_of(Own->Arrays.begin(), Own->Arrays.end(), Overlaps))
+    return;
+  const std::scoped_lock Held(Own->InUse, Own->Lock);
   for (StoredArray &Array : Own->Arrays)
-    if (Array.OnDevice.overlaps(Part))
+    if (Overlaps(Array))
       (Array.*Act)(Part);
 }
 
@@ -112,7 +126,8 @@ StoredArray *DeviceStorage::find(const void *Start, int64_t Size) {
   for (StoredArray &Array : Arrays) {
     if (Array.OnHost.overlaps({Start, std::max<int64_t>(Size, 1)}))
       return &Array;
-    if (Start >= Array.HostBase && Start < Array.OnHost.Begin && (!Following || Array.OnHost.Begin < Following->OnHost.Begin))
+    if (Start >= Array.HostBase && Start < Array.OnHost.Begin &&
+        (!Following || Array.OnHost.Begin < Following->OnHost.Begin))
       Following = &Array;
   }
   // A pointer also finds the section that was mapped through it, unless it points into another.
@@ -121,7 +136,8 @@ StoredArray *DeviceStorage::find(const void *Start, int64_t Size) {
 
 bool DeviceStorage::touches(const offload::Maps &Listed) {
   for (int Entry = 0; Entry < Listed.Count; ++Entry)
-    if (find(Listed, Entry) || requestFor(Listed, Entry, false) || Listed.Types[Entry] & (offload::Strided | offload::Return))
+    if (find(Listed, Entry) || requestFor(Listed, Entry, false) ||
+        Listed.Types[Entry] & (offload::Strided | offload::Return))
       return true;
   return hasMapper(Listed) && !Arrays.empty();
 }
@@ -140,7 +156,8 @@ void DeviceStorage::widenForMappers(const offload::Maps &Listed) {
 void DeviceStorage::forgetAttachments(const offload::Maps &Listed) {
   for (int Entry = 0; Entry < Listed.Count; ++Entry) {
     const Range Object = rangeOf(Listed, Entry);
-    const auto First = Attachments.lower_bound(Object.Begin), End = Attachments.lower_bound(Object.End);
+    const auto First = Attachments.lower_bound(Object.Begin),
+               End = Attachments.lower_bound(Object.End);
     if (First != End && !(Listed.Types[Entry] & offload::Literal) &&
         (Listed.Types[Entry] & offload::Private || !offload::mapped(First->first, Device)))
       Attachments.erase(First, End);
@@ -151,7 +168,8 @@ void DeviceStorage::noteAttachments(const offload::Maps &Listed) {
   for (int Entry = 0; Entry < Listed.Count; ++Entry) {
     if (!(Listed.Types[Entry] & offload::Attach))
       continue;
-    Attachments[Listed.Bases[Entry]] = {Listed.baseOf(Entry), static_cast<char *>(Listed.Pointers[Entry])};
+    Attachments[Listed.Bases[Entry]] = {Listed.baseOf(Entry),
+                                        static_cast<char *>(Listed.Pointers[Entry])};
     if (StoredArray *Array = find(Listed.Pointers[Entry], Listed.Sizes[Entry]))
       Array->exposeTo(StoredArray::Attached);
   }
@@ -166,11 +184,12 @@ void DeviceStorage::lendLocked(const void *HostAddress, const std::string &Cause
 }
 
 void DeviceStorage::lend(const void *HostAddress, const std::string &Cause) {
-  const std::lock_guard Held(Lock);
+  const std::scoped_lock Held(InUse, Lock);
   lendLocked(HostAddress, Cause);
 }
 
-void DeviceStorage::adopt(const StorageRequest &Wanted, const offload::Maps &Listed, int Entry, bool WasMapped) {
+void DeviceStorage::adopt(const StorageRequest &Wanted, const offload::Maps &Listed, int Entry,
+                          bool WasMapped) {
   const Range OnHost = rangeOf(Listed, Entry);
   char *Wide = offload::mapped(OnHost.Begin, Device);
   // Under unified shared memory the host's array is the device's.
@@ -179,11 +198,13 @@ void DeviceStorage::adopt(const StorageRequest &Wanted, const offload::Maps &Lis
   if (WasMapped && (offload::mapped(OnHost.Begin - 1, Device) == Wide - 1 ||
                     offload::mapped(OnHost.End, Device) == Wide + OnHost.size()))
     return Wanted.Owner->countWidening("a larger mapping round the array");
-  StoredArray &Array = Arrays.emplace_back(Wanted, OnHost, Listed.baseOf(Entry), offload::Place{Device, Wide});
+  StoredArray &Array =
+      Arrays.emplace_back(Wanted, OnHost, Listed.baseOf(Entry), offload::Place{Device, Wide});
   if (!WasMapped)
     return;
   const auto Earlier = Lent.lower_bound(std::min(Array.HostBase, OnHost.Begin));
-  Array.exposeTo(Earlier != Lent.end() && *Earlier < OnHost.End ? StoredArray::Everyone : StoredArray::Device);
+  Array.exposeTo(Earlier != Lent.end() && *Earlier < OnHost.End ? StoredArray::Everyone
+                                                                : StoredArray::Device);
 }
 
 void DeviceStorage::begin(const offload::Transfer &Call) {
@@ -193,8 +214,10 @@ void DeviceStorage::begin(const offload::Transfer &Call) {
   for (int Entry = 0; Entry < Listed.Count; ++Entry) {
     if (const auto Wanted = requestFor(Listed, Entry, true))
       New.emplace_back(*Wanted, Entry, offload::mapped(Listed.Pointers[Entry], Device));
-    if (StoredArray *Array = hasFlags(Listed, Entry, offload::To | offload::Always) ? find(Listed, Entry) : nullptr)
-      Array->beforeWrite(Written.emplace_back(Array, Array->toDevice(rangeOf(Listed, Entry))).second);
+    if (StoredArray *Array =
+            hasFlags(Listed, Entry, offload::To | offload::Always) ? find(Listed, Entry) : nullptr)
+      Array->beforeWrite(
+          Written.emplace_back(Array, Array->toDevice(rangeOf(Listed, Entry))).second);
   }
 
   // OpenMP answers `use_device_ptr` by overwriting the entry's base.
@@ -212,7 +235,8 @@ void DeviceStorage::begin(const offload::Transfer &Call) {
     if (!(Listed.Types[Entry] & offload::Return))
       continue;
     const StoredArray *Array = find(Listed, Entry);
-    if (!(Listed.Types[Entry] & TrackedPointer) || (Array && !Array->OnDevice.holds(Answers[Entry])))
+    if (!(Listed.Types[Entry] & TrackedPointer) ||
+        (Array && !Array->OnDevice.holds(Answers[Entry])))
       lendLocked(Listed.Pointers[Entry], "use_device_ptr");
     Handed.insert(Listed.Bases[Entry] = Answers[Entry]);
   }
@@ -225,7 +249,8 @@ void DeviceStorage::end(offload::Transfer Call) {
   std::set<const StoredArray *> Released;
   std::vector<std::pair<const StoredArray *, Range>> Owed;
   for (int Entry = 0; Entry < Listed.Count; ++Entry) {
-    StoredArray *Array = Types[Entry] & offload::Return && !Listed.Sizes[Entry] ? nullptr : find(Listed, Entry);
+    StoredArray *Array =
+        Types[Entry] & offload::Return && !Listed.Sizes[Entry] ? nullptr : find(Listed, Entry);
     if (!Array)
       continue;
     Released.insert(Array);
@@ -244,7 +269,8 @@ void DeviceStorage::end(offload::Transfer Call) {
   offload::transfer(Call);
 
   Arrays.remove_if([&](const StoredArray &Array) {
-    if ((!Released.count(&Array) && !hasMapper(Listed)) || offload::mapped(Array.OnHost.Begin, Device))
+    if ((!Released.count(&Array) && !hasMapper(Listed)) ||
+        offload::mapped(Array.OnHost.Begin, Device))
       return false;
     for (const auto &[Debtor, Part] : Owed)
       if (Debtor == &Array)
@@ -259,7 +285,8 @@ void DeviceStorage::update(const offload::Transfer &Call) {
   for (int Entry = 0; Entry < Listed.Count; ++Entry) {
     const bool Writes = Listed.Types[Entry] & offload::To;
     // Such an entry points to a description of the section.
-    if (StoredArray *Whole = Listed.Types[Entry] & offload::Strided ? find(Listed.baseOf(Entry), 0) : nullptr)
+    if (StoredArray *Whole =
+            Listed.Types[Entry] & offload::Strided ? find(Listed.baseOf(Entry), 0) : nullptr)
       Whole->useWide(Writes, "a strided 'target update'");
     StoredArray *Array = find(Listed, Entry);
     if (!Array || !Array->OnHost.holds(rangeOf(Listed, Entry)))
@@ -285,6 +312,8 @@ void DeviceStorage::transfer(offload::Transfer Call) {
     Held.unlock();
     return offload::transfer(Call);
   }
+  Held.unlock();
+  const std::scoped_lock Both(InUse, Lock);
   Call.NoWait = false;
   widenForMappers(Call.Listed);
   if (Call.Kind == offload::Transfer::Begin)

@@ -11,8 +11,8 @@
 
 namespace approx::host {
 
-/// A call that touches such an array holds the device's lock, and ends before it returns. Under
-/// `nowait` it still runs in a task of its own.
+/// A call that touches such an array excludes all other such calls, and ends before it returns.
+/// Under `nowait` it still runs in a task of its own.
 class DeviceStorage {
 public:
   /// Call it once the program is known to have a region with `storage`.
@@ -47,7 +47,8 @@ private:
   class Plan;
 
   const int Device;
-  std::mutex Lock;
+  /// `Lock` guards the members. `InUse` is taken first, and stays held while a kernel has an array.
+  std::mutex InUse, Lock;
   std::list<StoredArray> Arrays;
 
   struct Attachment {
@@ -56,7 +57,8 @@ private:
   };
   /// By the host's address of the pointer.
   std::map<const void *, Attachment> Attachments;
-  /// Host addresses whose device copies a library may hold, and device addresses that were handed out.
+  /// Host addresses whose device copies a library may hold, and device addresses that were handed
+  /// out.
   std::set<const void *> Lent, Handed;
   struct KnownKernel {
     offload::Place Where;
@@ -65,11 +67,14 @@ private:
   std::unordered_map<const KernelUses *, KnownKernel> Kernels;
 
   static void forArraysIn(offload::Place Where, size_t Size, void (StoredArray::*Act)(Range));
-  static std::optional<StorageRequest> requestFor(const offload::Maps &Listed, int Entry, bool Takes);
+  static std::optional<StorageRequest> requestFor(const offload::Maps &Listed, int Entry,
+                                                  bool Takes);
 
   /// The array that OpenMP finds for a section, or for a pointer if the size is 0.
   StoredArray *find(const void *Start, int64_t Size);
-  StoredArray *find(const offload::Maps &Listed, int Entry) { return Listed.isMapped(Entry) ? find(Listed.Pointers[Entry], Listed.Sizes[Entry]) : nullptr; }
+  StoredArray *find(const offload::Maps &Listed, int Entry) {
+    return Listed.isMapped(Entry) ? find(Listed.Pointers[Entry], Listed.Sizes[Entry]) : nullptr;
+  }
   bool touches(const offload::Maps &Listed);
   void widenForMappers(const offload::Maps &Listed);
   void forgetAttachments(const offload::Maps &Listed);

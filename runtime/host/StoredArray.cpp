@@ -23,12 +23,28 @@ void StoredArray::convert(Range Part, bool Widens) const {
   constexpr uint32_t Threads = 256, CellsPerThread = 4, MostTeams = 1 << 20, ArgumentsVersion = 3;
   const auto [First, End] = cellsOf(Part);
   const auto Word = [](auto Value) { return device::bitCast<void *>(Value); };
-  void *Values[] = {OnDevice.Begin, Shadow.Address, Word(First), Word(End), Word(Asked.Element), Word(int64_t(Held)), Word(int64_t(Widens))};
-  std::vector<int64_t> Sizes(std::size(Values)), Types(std::size(Values), offload::Literal | offload::Parameter);
-  const auto Teams = uint32_t(std::clamp<int64_t>((End - First) / Threads / CellsPerThread, 1, MostTeams));
-  offload::KernelArguments Arguments = {ArgumentsVersion, std::size(Values), Values, Values, Sizes.data(), Types.data(),
-                                        nullptr, nullptr, 0, 0, 0, {Teams}, {Threads}, 0};
-  if (offload::launch({nullptr, Shadow.Device, int32_t(Teams), Threads, Asked.Converter, &Arguments}))
+  void *Values[] = {OnDevice.Begin,      Shadow.Address,      Word(First),          Word(End),
+                    Word(Asked.Element), Word(int64_t(Held)), Word(int64_t(Widens))};
+  std::vector<int64_t> Sizes(std::size(Values)),
+      Types(std::size(Values), offload::Literal | offload::Parameter);
+  const auto Teams =
+      uint32_t(std::clamp<int64_t>((End - First) / Threads / CellsPerThread, 1, MostTeams));
+  offload::KernelArguments Arguments = {ArgumentsVersion,
+                                        std::size(Values),
+                                        Values,
+                                        Values,
+                                        Sizes.data(),
+                                        Types.data(),
+                                        nullptr,
+                                        nullptr,
+                                        0,
+                                        0,
+                                        0,
+                                        {Teams},
+                                        {Threads},
+                                        0};
+  if (offload::launch(
+          {nullptr, Shadow.Device, int32_t(Teams), Threads, Asked.Converter, &Arguments}))
     stop("cannot convert an array of '" + Asked.Owner->label() + "' on its device");
 }
 
@@ -37,7 +53,8 @@ bool StoredArray::useNarrow(bool Writes) {
     useWide(true, "");
     offload::release(Shadow);
     // A kernel may read the whole word round a cell.
-    Shadow = offload::allocate(Shadow.Device, cellsOf(OnDevice).second * sizeOf(Wanted) + sizeof(double));
+    Shadow = offload::allocate(Shadow.Device,
+                               cellsOf(OnDevice).second * sizeOf(Wanted) + sizeof(double));
     Held = Shadow.Address ? Wanted : FloatFormat::AsWritten;
   }
   if (!Shadow.Address)
@@ -56,7 +73,8 @@ void StoredArray::useWide(bool Writes, const std::string &Cause) {
 }
 
 uint64_t StoredArray::tagged(const char *WideAddress) const {
-  const uint64_t Scaled = reinterpret_cast<uintptr_t>(Shadow.Address) * (Asked.Element.CellSize / sizeOf(Held));
+  const uint64_t Scaled =
+      reinterpret_cast<uintptr_t>(Shadow.Address) * (Asked.Element.CellSize / sizeOf(Held));
   return (Scaled + (WideAddress - OnDevice.Begin)) | uint64_t(Held) << TagShift;
 }
 
@@ -86,7 +104,8 @@ void StoredArray::copyToHost(Range HostPart) const {
   const int64_t Size = sizeOf(Held);
   std::vector<char> Fetched((End - First) * Size);
   offload::copy(offload::onHost(Fetched.data()), Shadow + First * Size, Fetched.size());
-  device::convert({OnHost.Begin, Fetched.data() - First * Size, First, End, Asked.Element, Held, true});
+  device::convert(
+      {OnHost.Begin, Fetched.data() - First * Size, First, End, Asked.Element, Held, true});
 }
 
 } // namespace approx::host

@@ -8,7 +8,8 @@
 namespace approx::host {
 
 struct Range {
-  Range(const void *Start, int64_t Size) : Begin(offload::onHost(Start).Address), End(Begin + Size) {}
+  Range(const void *Start, int64_t Size)
+      : Begin(offload::onHost(Start).Address), End(Begin ? Begin + Size : nullptr) {}
 
   char *Begin, *End;
 
@@ -42,7 +43,8 @@ public:
   };
 
   StoredArray(const StorageRequest &Asked, Range OnHost, char *HostBase, offload::Place Wide)
-      : Asked(Asked), OnHost(OnHost), OnDevice(Wide.Address, OnHost.size()), HostBase(HostBase), Shadow{Wide.Device} {}
+      : Asked(Asked), OnHost(OnHost), OnDevice(Wide.Address, OnHost.size()), HostBase(HostBase),
+        Shadow{Wide.Device} {}
   StoredArray(const StoredArray &) = delete;
   ~StoredArray() { offload::release(Shadow); }
 
@@ -71,7 +73,9 @@ public:
   /// Widens a part of the shadow into the host's array, once the mapping is gone.
   void copyToHost(Range HostPart) const;
 
-  Range toDevice(Range HostPart) const { return {OnDevice.Begin + (HostPart.Begin - OnHost.Begin), HostPart.size()}; }
+  Range toDevice(Range HostPart) const {
+    return {OnDevice.Begin + (HostPart.Begin - OnHost.Begin), HostPart.size()};
+  }
 
 private:
   offload::Place Shadow;

@@ -9,8 +9,10 @@ namespace approx::host {
 class DeviceStorage::Plan {
 public:
   Plan(DeviceStorage &Storage, offload::Launch &Call, const NarrowKernels *Versions)
-      : Storage(Storage), Call(Call), Listed(Call.Arguments->maps()), Bases(Listed.Bases, Listed.Bases + Listed.Count),
-        Pointers(Listed.Pointers, Listed.Pointers + Listed.Count), Types(Listed.Types, Listed.Types + Listed.Count) {
+      : Storage(Storage), Call(Call), Listed(Call.Arguments->maps()),
+        Bases(Listed.Bases, Listed.Bases + Listed.Count),
+        Pointers(Listed.Pointers, Listed.Pointers + Listed.Count),
+        Types(Listed.Types, Listed.Types + Listed.Count) {
     while (Versions && Versions->Wide && Versions->Wide != Call.Kernel)
       ++Versions;
     Kernel = Versions && Versions->Wide ? Versions : nullptr;
@@ -68,11 +70,13 @@ private:
   std::vector<Target> Targets;
   std::map<StoredArray *, Need> Needs;
 
-  /// Maps that may copy an array must happen outside the launch, so that it can be converted between.
+  /// Maps that may copy an array must happen outside the launch, so that it can be converted
+  /// between.
   void takeOverTransfers() {
     constexpr int64_t Copies = offload::To | offload::From | offload::Always;
     for (int Entry = 0; Entry < Listed.Count; ++Entry) {
-      if (!requestFor(Listed, Entry, false) && !(Types[Entry] & offload::Always && Storage.find(Listed, Entry)))
+      if (!requestFor(Listed, Entry, false) &&
+          !(Types[Entry] & offload::Always && Storage.find(Listed, Entry)))
         continue;
       Own.Bases.push_back(Listed.baseOf(Entry));
       Own.Pointers.push_back(Pointers[Entry]);
@@ -83,8 +87,12 @@ private:
   }
 
   void transferOwn(offload::Transfer::Step Kind) {
-    const offload::Transfer Outer = {Kind, Call.Location, Storage.Device,
-        {int32_t(Own.Types.size()), Own.Bases.data(), Own.Pointers.data(), Own.Sizes.data(), Own.Types.data(), nullptr, nullptr}};
+    const offload::Transfer Outer = {Kind,
+                                     Call.Location,
+                                     Storage.Device,
+                                     {int32_t(Own.Types.size()), Own.Bases.data(),
+                                      Own.Pointers.data(), Own.Sizes.data(), Own.Types.data(),
+                                      nullptr, nullptr}};
     if (!Own.Types.empty())
       Kind == offload::Transfer::Begin ? Storage.begin(Outer) : Storage.end(Outer);
   }
@@ -102,7 +110,8 @@ private:
       return Uses.assign(Known->Uses.Pointers, Known->Uses.Pointers + Known->Uses.Count);
     Known = nullptr;
     for (size_t Place = 0; Place < Parameters.size(); ++Place)
-      Uses.push_back({int32_t(Place), -1, 0, 0, PointerUse::NeedsWide | PointerUse::Written | PointerUse::Escapes});
+      Uses.push_back({int32_t(Place), -1, 0, 0,
+                      PointerUse::NeedsWide | PointerUse::Written | PointerUse::Escapes});
   }
 
   Target mappedTarget(char *Base, const void *Section, int64_t Size) {
@@ -114,7 +123,9 @@ private:
     char *Value = Listed.baseOf(Entry);
     if (Types[Entry] & offload::Private)
       return {Value};
-    const Target Mapped = Listed.isMapped(Entry) ? mappedTarget(Value, Pointers[Entry], Listed.Sizes[Entry]) : Target();
+    const Target Mapped = Listed.isMapped(Entry)
+                              ? mappedTarget(Value, Pointers[Entry], Listed.Sizes[Entry])
+                              : Target();
     if (Mapped.Array || (Listed.isMapped(Entry) && Listed.Sizes[Entry]))
       return Mapped;
     // OpenMP passes a pointer that it does not know as it is, and it may be a device's.
@@ -123,7 +134,8 @@ private:
         return {nullptr, &Array, Value};
     // The end of one array cannot be told from the start of the next allocation.
     for (StoredArray &Array : Storage.Arrays)
-      if (Value == Array.OnDevice.End && Storage.Handed.count(Array.OnDevice.Begin) && !Storage.Handed.count(Value))
+      if (Value == Array.OnDevice.End && Storage.Handed.count(Array.OnDevice.Begin) &&
+          !Storage.Handed.count(Value))
         Needs[&Array] = {true, true, false};
     return Mapped;
   }
@@ -138,19 +150,22 @@ private:
         continue;
       }
       char *Holder = Targets[Use.Holder].OnHost;
-      const auto Attached = Holder ? Storage.Attachments.find(Holder + Use.Place) : Storage.Attachments.end();
+      const auto Attached =
+          Holder ? Storage.Attachments.find(Holder + Use.Place) : Storage.Attachments.end();
       if (Attached != Storage.Attachments.end())
         Found = mappedTarget(Attached->second.Base, Attached->second.Section, 0);
       Strays |= Use.isTouched() && Attached == Storage.Attachments.end();
       HasMembers |= Use.isTouched();
     }
     for (StoredArray &Array : Storage.Arrays)
-      if ((Strays && Array.Known >= StoredArray::Attached) || (HasMembers && Array.Known >= StoredArray::Device))
+      if ((Strays && Array.Known >= StoredArray::Attached) ||
+          (HasMembers && Array.Known >= StoredArray::Device))
         Needs[&Array] = {true, true, false};
   }
 
   bool suits(const PointerUse &Use, const StoredArray &Array) const {
-    if (!Known || !(Known->Uses.Formats & bitOf(Array.format())) || Array.Known == StoredArray::Everyone)
+    if (!Known || !(Known->Uses.Formats & bitOf(Array.format())) ||
+        Array.Known == StoredArray::Everyone)
       return false;
     // An untouched member would stay wide, and could be compared with a tagged pointer.
     if (!Use.isTouched())
@@ -170,12 +185,18 @@ private:
     }
     for (auto &[Array, Own] : Needs) {
       if (Own.Wide)
-        Array->useWide(Own.Written, Kernel ? Kernel->Name : "a kernel that approx-clang did not compile");
+        Array->useWide(Own.Written,
+                       Kernel ? Kernel->Name : "a kernel that approx-clang did not compile");
       else if ((Own.Wide = !Array->useNarrow(Own.Written)))
         Array->useWide(Own.Written, "too little device memory for a narrow copy");
       if (Own.Escapes)
         Array->exposeTo(StoredArray::Device);
     }
+  }
+
+  /// Such a pointer, say to an optional table, fits any version.
+  bool isNull(const PointerUse &Use) const {
+    return Use.Holder < 0 && !Listed.baseOf(Parameters[Use.Place]);
   }
 
   void retarget() {
@@ -184,9 +205,10 @@ private:
     bool IsNeeded = false;
     for (size_t I = 0; I < Uses.size(); ++I) {
       const auto &[OnHost, Array, OnDevice] = Targets[I];
-      const FloatFormat Format = Array && !Needs[Array].Wide ? Array->format() : FloatFormat::AsWritten;
+      const FloatFormat Format =
+          Array && !Needs[Array].Wide ? Array->format() : FloatFormat::AsWritten;
       for (int Version = MixedVersion + 1; Version < NarrowVersions; ++Version)
-        if (Uses[I].isTouched() && Uses[I].formatIn(Version) != Format)
+        if (Uses[I].isTouched() && !isNull(Uses[I]) && Uses[I].formatIn(Version) != Format)
           Fitting &= ~(1 << Version);
       if (Format == FloatFormat::AsWritten)
         continue;
@@ -208,18 +230,21 @@ private:
     if (std::memcmp(Members.data(), Known->Uses.Members, Size) == 0)
       return;
     std::memcpy(Known->Uses.Members, Members.data(), Size);
-    offload::copy(Known->Where + offsetof(KernelUses, Members), offload::onHost(Members.data()), Size);
+    offload::copy(Known->Where + offsetof(KernelUses, Members), offload::onHost(Members.data()),
+                  Size);
   }
 };
 
 int DeviceStorage::launch(offload::Launch Call, const NarrowKernels *Versions) {
-  std::unique_lock Held(Lock);
+  std::unique_lock Using(InUse), Held(Lock);
   Plan Chosen(*this, Call, Versions);
   if (Chosen.prepare())
     Call.Arguments->NoWait = false;
   else
-    Held.unlock();
+    Using.unlock();
+  Held.unlock();
   const int Status = offload::launch(Call);
+  Held.lock();
   Chosen.finish();
   return Status;
 }

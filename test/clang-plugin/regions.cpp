@@ -122,3 +122,17 @@ void deep(double *Y) {
   Y[0] = 1;
   TWICE(TWICE(TWICE(TWICE(}))))
 }
+
+struct Spot {
+  double X, Y;
+};
+
+void spelledOtherwise(Spot *P, double *Q, double A) {
+#pragma approx memo(out : 2 : 4 : 0.1) out(P[0], *Q)
+  P->X = P->Y = Q[0] = A;
+#pragma approx memo(out : 2 : 4 : 0.1) out(P->X, P->Y, Q[1])
+  {
+    (*P).X = P[0].Y = A;
+    *Q = A; // expected-warning {{'*Q' is written here}}
+  }
+}

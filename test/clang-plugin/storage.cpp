@@ -19,10 +19,10 @@ void misuses(double *Y, double *Z, int *Index, Named *Rows, int N) {
 #pragma omp target teams distribute parallel for map(Y[0 : N])
   for (int I = 0; I < N; ++I)
     Y[I] = Z[I];
-    // expected-error@+1 {{'storage' needs floats, doubles or plain structs that hold them, which 'Index' has not}}
+  // expected-error@+1 {{'storage' needs floats, doubles or plain structs that hold them, which 'Index' has not}}
 #pragma approx storage(float : Index)
 #pragma omp target enter data map(to : Index[0 : N])
-    // expected-error@+1 {{which 'Rows' has not}}
+  // expected-error@+1 {{which 'Rows' has not}}
 #pragma approx storage(float : Rows[0 : N])
 #pragma omp target enter data map(to : Rows[0 : N])
 }

@@ -71,7 +71,31 @@ void onHostAndInKernel() {
     EITHER(Y[Step], Step - Step % 4, Step);
 }
 
+struct Body {
+  double *Forces;
+  double &force(int I) const { return Forces[I]; }
+};
+
+void addDamping(const Body &Mesh, int *Steps, int Step) {
+  *Steps = Step;
+  for (int I = 0; I < 8; ++I)
+    Mesh.force(I) += 1 + Step;
+}
+
+void listedUnderAnotherName(const Body &Mesh, int *Steps) {
+  for (int Step = 0; Step < 2; ++Step) {
+    Mesh.force(3) = 10 * Step;
+    double *First = &Mesh.force(0), *Forces = First;
+#pragma approx every(2) inout(Forces[0 : 8]) out(Steps[0])
+    addDamping(Mesh, Steps, Step);
+  }
+  EITHER(Mesh.force(3), 11, 12);
+}
+
 int main(int Argc, char **) {
+  double Forces[8] = {};
+  int Steps = 0;
+  listedUnderAnotherName({Forces}, &Steps);
   residentKernel();
   interiorAndSums(4 + Argc);
   onHostAndInKernel();

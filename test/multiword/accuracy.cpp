@@ -24,11 +24,12 @@ struct Reference {
   std::array<int, 2> Bits;
 };
 
-const Reference References[] = {{"+", nullptr, mpfr_add, {100, 200}},     {"-", nullptr, mpfr_sub, {100, 200}},
-                                {"*", nullptr, mpfr_mul, {100, 200}},     {"/", nullptr, mpfr_div, {100, 200}},
-                                {"sqrt", mpfr_sqrt, nullptr, {100, 200}}, {"exp", mpfr_exp, nullptr, {100, 200}},
-                                {"log", mpfr_log, nullptr, {100, 200}},   {"pow", nullptr, mpfr_pow, {94, 196}},
-                                {"sin", mpfr_sin, nullptr, {100, 200}},   {"cos", mpfr_cos, nullptr, {100, 200}}};
+const Reference References[] = {
+    {"+", nullptr, mpfr_add, {100, 200}},     {"-", nullptr, mpfr_sub, {100, 200}},
+    {"*", nullptr, mpfr_mul, {100, 200}},     {"/", nullptr, mpfr_div, {100, 200}},
+    {"sqrt", mpfr_sqrt, nullptr, {100, 200}}, {"exp", mpfr_exp, nullptr, {100, 200}},
+    {"log", mpfr_log, nullptr, {100, 200}},   {"pow", nullptr, mpfr_pow, {94, 196}},
+    {"sin", mpfr_sin, nullptr, {100, 200}},   {"cos", mpfr_cos, nullptr, {100, 200}}};
 
 template <int N> struct Case {
   Operation Which;
@@ -37,15 +38,24 @@ template <int N> struct Case {
 
 template <int N> Multiword<N> apply(Operation Which, const Multiword<N> &A, const Multiword<N> &B) {
   switch (Which) {
-  case Add: return A + B;
-  case Subtract: return A - B;
-  case Multiply: return A * B;
-  case Divide: return A / B;
-  case Root: return sqrt(A);
-  case Exp: return exp(A);
-  case Log: return log(A);
-  case Pow: return pow(A, B);
-  default: return approx::words::sine(A, Which == Cos);
+  case Add:
+    return A + B;
+  case Subtract:
+    return A - B;
+  case Multiply:
+    return A * B;
+  case Divide:
+    return A / B;
+  case Root:
+    return sqrt(A);
+  case Exp:
+    return exp(A);
+  case Log:
+    return log(A);
+  case Pow:
+    return pow(A, B);
+  default:
+    return approx::words::sine(A, Which == Cos);
   }
 }
 
@@ -64,20 +74,26 @@ struct Exact {
 
 std::mt19937_64 Random(1971);
 
-double uniform(double Low, double High) { return std::uniform_real_distribution(Low, High)(Random); }
+double uniform(double Low, double High) {
+  return std::uniform_real_distribution(Low, High)(Random);
+}
 
 /// Fills the words from `First` on: mostly dense, but also with gaps, ties and single bits.
 template <int N> Multiword<N> withTail(Multiword<N> X, int First) {
   for (int I = First; I < N; ++I) {
     const double Size = Random() % 4 ? uniform(0.5, 1) : 1;
     const int Gap = Random() % 4 ? 0 : int(Random() % 40);
-    X.Words[I] = X.Words[I - 1] == 0 || Random() % 16 == 0 ? 0 : ldexp(Random() % 2 ? Size : -Size, ilogb(X.Words[I - 1]) - 53 - Gap);
+    X.Words[I] = X.Words[I - 1] == 0 || Random() % 16 == 0
+                     ? 0
+                     : ldexp(Random() % 2 ? Size : -Size, ilogb(X.Words[I - 1]) - 53 - Gap);
   }
   return X;
 }
 
 template <int N> Multiword<N> near(double Lead) { return withTail(Multiword<N>(Lead), 1); }
-double anySize(int Octaves) { return ldexp(Random() % 8 ? uniform(1, 2) : 1, int(Random() % (2 * Octaves)) - Octaves); }
+double anySize(int Octaves) {
+  return ldexp(Random() % 8 ? uniform(1, 2) : 1, int(Random() % (2 * Octaves)) - Octaves);
+}
 
 template <int N> Case<N> draw(Operation Which) {
   const double Sign = Random() % 2 ? 1 : -1;
@@ -97,7 +113,8 @@ template <int N> Case<N> draw(Operation Which) {
   } else if (Which == Exp) {
     C.A = near<N>(IsHard ? Sign * 0x1p-50 * anySize(50) : uniform(-500, 700));
   } else if (Which == Pow) {
-    C = {Pow, near<N>(anySize(10)), IsHard ? double(int(Random() % 41) - 20) : near<N>(uniform(-20, 20)), 0};
+    C = {Pow, near<N>(anySize(10)),
+         IsHard ? double(int(Random() % 41) - 20) : near<N>(uniform(-20, 20)), 0};
     C.A = C.A.scaled(IsHard ? Sign : 1);
   } else if (Which >= Sin) {
     C.A = near<N>(IsHard ? M_PI_2 * double(Random() % 1000) : Sign * anySize(40));
@@ -117,8 +134,12 @@ template <int N> void check(int Draws) {
         Cases.push_back({Operation(Which), A, B, 0});
 #endif
   }
-  Cases.insert(Cases.end(), {{Multiply, 0x1.8p1020, 0x1.5555555555555p2, 0}, {Root, 0x1.8p1023, 0, 0},
-                             {Divide, 0x1p1000, 0x1.8p-20, 0}, {Log, 0x1.8p1023, 0, 0}, {Log, 0x1p-1022, 0, 0}, {Exp, 709.7, 0, 0}});
+  Cases.insert(Cases.end(), {{Multiply, 0x1.8p1020, 0x1.5555555555555p2, 0},
+                             {Root, 0x1.8p1023, 0, 0},
+                             {Divide, 0x1p1000, 0x1.8p-20, 0},
+                             {Log, 0x1.8p1023, 0, 0},
+                             {Log, 0x1p-1022, 0, 0},
+                             {Exp, 709.7, 0, 0}});
   Case<N> *All = Cases.data();
   const size_t Count = Cases.size();
 #pragma omp target teams distribute parallel for map(All[0 : Count])
@@ -129,17 +150,20 @@ template <int N> void check(int Draws) {
   for (const Case<N> &C : Cases) {
     const Reference &Own = References[C.Which];
     Exact Wanted(C.A), Other(C.B), Found(C.Result);
-    Own.Unary ? Own.Unary(Wanted.Value, Wanted.Value, MPFR_RNDN) : Own.Binary(Wanted.Value, Wanted.Value, Other.Value, MPFR_RNDN);
+    Own.Unary ? Own.Unary(Wanted.Value, Wanted.Value, MPFR_RNDN)
+              : Own.Binary(Wanted.Value, Wanted.Value, Other.Value, MPFR_RNDN);
     double Error = 0;
     if (mpfr_regular_p(Wanted.Value)) {
       mpfr_div(Found.Value, Found.Value, Wanted.Value, MPFR_RNDN);
       mpfr_sub_si(Found.Value, Found.Value, 1, MPFR_RNDN);
       Error = fabs(mpfr_get_d(Found.Value, MPFR_RNDN));
-    } else if (mpfr_nan_p(Wanted.Value) ? !mpfr_nan_p(Found.Value) : !mpfr_equal_p(Wanted.Value, Found.Value)) {
+    } else if (mpfr_nan_p(Wanted.Value) ? !mpfr_nan_p(Found.Value)
+                                        : !mpfr_equal_p(Wanted.Value, Found.Value)) {
       Error = 1;
     }
     if (!(Error <= ldexp(1, -Own.Bits[N / 4])))
-      fprintf(stderr, "%d words: %s of %a and %a gives %a, off by %g\n", N, Own.Name, C.A.Words[0], C.B.Words[0], C.Result.Words[0], Error);
+      fprintf(stderr, "%d words: %s of %a and %a gives %a, off by %g\n", N, Own.Name, C.A.Words[0],
+              C.B.Words[0], C.Result.Words[0], Error);
     NEAR(Error, 0, ldexp(1, -Own.Bits[N / 4]));
     Worst[C.Which] = fmax(Worst[C.Which], Error);
   }

@@ -19,13 +19,15 @@ template <class Number, int Words> static void check(double Tiny) {
   EQUAL(approx::sum(0, X.data()), 0);
 
   const std::vector<double> Plain(Count, 1 + 0x1p-40);
-  EQUAL(approx::dot<Words>(Count, Plain.data(), Plain.data()) - Count * (1 + 0x1p-39), Count * 0x1p-80);
+  EQUAL(approx::dot<Words>(Count, Plain.data(), Plain.data()) - Count * (1 + 0x1p-39),
+        Count * 0x1p-80);
 
   Number Total = 0;
 #pragma omp target teams distribute parallel for reduction(+ : Total) firstprivate(Term)
   for (size_t I = 0; I < Count; ++I)
     Total += Term;
-  MPI_Allreduce(MPI_IN_PLACE, &Total, 1, approx::mpiType<Number>(), approx::mpiSum<Number>(), MPI_COMM_WORLD);
+  MPI_Allreduce(MPI_IN_PLACE, &Total, 1, approx::mpiType<Number>(), approx::mpiSum<Number>(),
+                MPI_COMM_WORLD);
   EQUAL(Total - 2 * Count, 2 * Count * Tiny);
 }
 

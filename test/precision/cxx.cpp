@@ -26,8 +26,16 @@ static void compute(double X, double *Results) {
     const std::array<double, 2> Row = {X / 7, X / 11};
     double Whole, Sine, Cosine;
     sincos(X, &Sine, &Cosine);
-    const double All[Count] = {(Z * Z).imag() / 7, (1.0 / Z).real(), std::abs(Z), std::exp(Z).real(), Lanes[0],
-                          Row[1], std::modf(X / 7, &Whole), Sine, std::fma(X, 0.1, 0.2), chain(X, 2)};
+    const double All[Count] = {(Z * Z).imag() / 7,
+                               (1.0 / Z).real(),
+                               std::abs(Z),
+                               std::exp(Z).real(),
+                               Lanes[0],
+                               Row[1],
+                               std::modf(X / 7, &Whole),
+                               Sine,
+                               std::fma(X, 0.1, 0.2),
+                               chain(X, 2)};
     for (int I = 0; I < Count; ++I)
       Results[I] = All[I];
   }
@@ -35,8 +43,16 @@ static void compute(double X, double *Results) {
 
 int main(int Argc, char **) {
   const double X = 2 + Argc;
-  const double Expected[Count] = {2 / 7.0, 27 / 82.0, std::sqrt(82.0) / 3, std::exp(3.0) * std::cos(1 / 3.0), 3 / 7.0,
-                                  3 / 11.0, 3 / 7.0, std::sin(3.0), 0.5, 1 / 3.0};
+  const double Expected[Count] = {2 / 7.0,
+                                  27 / 82.0,
+                                  std::sqrt(82.0) / 3,
+                                  std::exp(3.0) * std::cos(1 / 3.0),
+                                  3 / 7.0,
+                                  3 / 11.0,
+                                  3 / 7.0,
+                                  std::sin(3.0),
+                                  0.5,
+                                  1 / 3.0};
   double OnHost[Count], OnDevice[Count];
   compute(X, OnHost);
 #pragma omp target map(from : OnDevice)

@@ -54,7 +54,8 @@ template <int Words> static void carries(double Tiny) {
 static double residual(double X) {
   double Result;
 #pragma approx precision(float) label("residual")
-  Result = std::sqrt(X) * std::sin(X) / X + std::tanh(X - 2) + std::pow(X, X) - 4 - 0.6429703766239181;
+  Result =
+      std::sqrt(X) * std::sin(X) / X + std::tanh(X - 2) + std::pow(X, X) - 4 - 0.6429703766239181;
   return Result;
 }
 

@@ -1,4 +1,5 @@
-// One binary, and each technique by configuration: in the lean kernels, and under a report in the full one.
+// One binary, and each technique by configuration: in the lean kernels, and under a report in the
+// full one.
 // RUN: %cxx -O1 %s -o %t && %t && env APPROX_REPORT=- %t 2>&1 | FileCheck %s
 // CHECK: {{^}}arrays {{.*}} storage(half)
 // RUN: not %t 'perfo(large:2)' 2>&1 | grep -F "perforation without a fill, which would leave stale values, is not compiled"

@@ -14,7 +14,8 @@ void negate(double *Value);
 #pragma omp end declare target
 
 constexpr int N = 64;
-constexpr double Third = 1 / 3.0, InFloat = float(Third), InHalf = 0.333251953125, InBFloat = 0.333984375;
+constexpr double Third = 1 / 3.0, InFloat = float(Third), InHalf = 0.333251953125,
+                 InBFloat = 0.333984375;
 
 static void formats() {
   double A[N], B[N], C[N], Wide[N];
@@ -132,7 +133,8 @@ static void tasksAndDevicePointers() {
   {
 #pragma omp target is_device_ptr(Values)
     Values[2] = Values[1] + Third;
-    omp_target_memcpy(&Fetched, Values, sizeof Fetched, 0, 2 * sizeof Fetched, omp_get_initial_device(), omp_get_default_device());
+    omp_target_memcpy(&Fetched, Values, sizeof Fetched, 0, 2 * sizeof Fetched,
+                      omp_get_initial_device(), omp_get_default_device());
   }
   EITHER(Fetched, float(InFloat + Third), 2 * Third);
 #pragma omp target exit data map(from : Values[0 : N]) nowait

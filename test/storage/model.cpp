@@ -52,7 +52,8 @@ private:
 #pragma omp target enter data map(to : A[0 : Length])
 #pragma approx storage(half : A) if (Format == 2) label("model")
 #pragma omp target data map(to : A[0 : Length])
-    {}
+    {
+    }
   }
 
   void transfer(double *A, const Step &S) {
@@ -77,7 +78,8 @@ private:
     } break;
     case 6: {
 #pragma omp target data use_device_ptr(A)
-      omp_target_memcpy(A + First, &S.Value, sizeof S.Value, 0, 0, omp_get_default_device(), omp_get_initial_device());
+      omp_target_memcpy(A + First, &S.Value, sizeof S.Value, 0, 0, omp_get_default_device(),
+                        omp_get_initial_device());
     } break;
     default:
       A[First] = S.Value;
@@ -126,8 +128,8 @@ int main() {
     Subject Wide(0), Narrow(Format);
     for (int Done = 0; Done <= Steps; ++Done) {
       const int First = int(Random() % Length);
-      const Step Next = {int(Random() % 13), First, 1 + int(Random() % (Length - First)), int(Random() % Length),
-                         double(Random() % 1000) / 997};
+      const Step Next = {int(Random() % 13), First, 1 + int(Random() % (Length - First)),
+                         int(Random() % Length), double(Random() % 1000) / 997};
       for (Subject *Each : {&Wide, &Narrow})
         Done < Steps ? Each->run(Next) : Each->finish();
       for (int I = 0; I < Length; ++I) {

@@ -24,7 +24,8 @@ int main(int Argc, char **Argv) {
 #pragma approx precision(float) label("sum")
   Sum = One + 1e-10 - One;
   FILE *Table = fopen("a table.csv", "w");
-  fprintf(Table, "\xEF\xBB\xBFstep 100, value\r\n\r\n1, 2.0D+00\r\n.3d1,%s\r\n", Sum ? "+4." : "0.5E1");
+  fprintf(Table, "\xEF\xBB\xBFstep 100, value\r\n\r\n1, 2.0D+00\r\n.3d1,%s\r\n",
+          Sum ? "+4." : "0.5E1");
   fclose(Table);
   printf("Sum = %.17g\r\npid %d\ntook %s\n", Sum, getpid(), Sum ? "2.0" : "5D-1,");
   return Argc == 2 && !strcmp(Argv[1], "@verbatim") ? 3 : 1;

@@ -79,8 +79,9 @@ private:
 } // namespace
 
 int main() {
-  const std::vector<RegionSpace> Spaces = {RegionSpace({"source", {"perfo"}, {"none", "zero", "nearest", "linear"}, {}, {}}),
-                                           RegionSpace({"loss", {"every"}, {}, {}, {}})};
+  const std::vector<RegionSpace> Spaces = {
+      RegionSpace({"source", {"perfo"}, {"none", "zero", "nearest", "linear"}, {}, {}}),
+      RegionSpace({"loss", {"every"}, {}, {}, {}})};
   std::vector<Point> All;
   for (const Choice &Source : Spaces[0].allChoices())
     for (const Choice &Loss : Spaces[1].allChoices())
@@ -99,14 +100,18 @@ int main() {
       return Best;
     };
     int Trials = 0;
-    Search Tuning({Spaces, Bound, 1, Seed, [&](const std::vector<Point> &Points) {
+    Search Tuning({Spaces, Bound, 1, Seed,
+                   [&](const std::vector<Point> &Points) {
                      ++Trials;
                      return std::vector{Subject.measure(Spaces, Points.front())};
-                   }, [&] { return double(Trials) / MostTrials; }});
+                   },
+                   [&] { return double(Trials) / MostTrials; }});
     Tuning.run();
     std::shuffle(All.begin(), All.end(), std::mt19937(Seed));
-    const double Best = BestOf(All.size()), Found = Tuning.tried().at(Tuning.best()).Cost, ByChance = BestOf(MostTrials);
-    printf("seed %u: best of %zu %.2fx, search %.2fx in %d trials, random %.2fx\n", Seed, All.size(), 1 / Best, 1 / Found, Trials, 1 / ByChance);
+    const double Best = BestOf(All.size()), Found = Tuning.tried().at(Tuning.best()).Cost,
+                 ByChance = BestOf(MostTrials);
+    printf("seed %u: best of %zu %.2fx, search %.2fx in %d trials, random %.2fx\n", Seed,
+           All.size(), 1 / Best, 1 / Found, Trials, 1 / ByChance);
     HOLDS(Trials <= MostTrials && Best / Found >= 0.95 && Found <= ByChance);
     OfSearch += Best / Found / Seeds;
     OfRandom += Best / ByChance / Seeds;

@@ -16,19 +16,23 @@ Numbers table(const std::string &Text) {
 }
 
 TEST(Numbers, ReadsFortran) {
-  EXPECT_EQ(table("1.0D+03 -.5d-1 2.5-100 +1.Q2 1.5E+00-2.5E+00"), (Numbers{1e3, -0.05, 2.5e-100, 100, 1.5, -2.5}));
+  EXPECT_EQ(table("1.0D+03 -.5d-1 2.5-100 +1.Q2 1.5E+00-2.5E+00"),
+            (Numbers{1e3, -0.05, 2.5e-100, 100, 1.5, -2.5}));
   EXPECT_TRUE(std::isnan(table("1.0 ******").back()));
 }
 
 TEST(Numbers, PassesOverWords) {
-  EXPECT_EQ(table("x2 = 3; date 2024-01-05, 4d 1e 50% (7,8) ends at 9."), (Numbers{3, 50, 7, 8, 9}));
+  EXPECT_EQ(table("x2 = 3; date 2024-01-05, 4d 1e 50% (7,8) ends at 9."),
+            (Numbers{3, 50, 7, 8, 9}));
   EXPECT_EQ(table("inf 1e999 1e-999 1.5."), (Numbers{HUGE_VAL, HUGE_VAL, 0, 1.5}));
 }
 
 TEST(Numbers, TellsAHeaderFromARow) {
   EXPECT_EQ(table("\xEF\xBB\xBFmesh 64,p\r\n\r\n\"1\",2\r\n# 5\r\n3\t4"), (Numbers{1, 2, 3, 4}));
   EXPECT_EQ(table("mass 1\nenergy 2\n"), (Numbers{1, 2}));
-  EXPECT_EQ(table("\xEF\xBB\xBF" "1\n2\n"), (Numbers{1, 2}));
+  EXPECT_EQ(table("\xEF\xBB\xBF"
+                  "1\n2\n"),
+            (Numbers{1, 2}));
 }
 
 } // namespace

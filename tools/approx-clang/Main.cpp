@@ -35,8 +35,9 @@ constexpr const char *Help =
 ExitOnError OrExit;
 
 /// Clang's usual options whose value is the next argument, which is therefore no input.
-constexpr StringLiteral TakeValues[] = {"-D", "-I", "-L", "-MF", "-MQ", "-MT", "-U", "-idirafter", "-include", "-include-pch",
-                                        "-iquote", "-isystem", "-mllvm", "-o", "-target", "-x"};
+constexpr StringLiteral TakeValues[] = {
+    "-D",       "-I",           "-L",      "-MF",      "-MQ",    "-MT", "-U",      "-idirafter",
+    "-include", "-include-pch", "-iquote", "-isystem", "-mllvm", "-o",  "-target", "-x"};
 
 /// The user's arguments, less those that are ours.
 struct Request {
@@ -58,15 +59,17 @@ struct Request {
   }
 
   bool links() const {
-    if (has({"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-r", "--precompile", "--analyze", "-emit-ast",
-             "--offload-device-only", "c-header", "c++-header", "-xc-header", "-xc++-header"}))
+    if (has({"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-r", "--precompile", "--analyze",
+             "-emit-ast", "--offload-device-only", "c-header", "c++-header", "-xc-header",
+             "-xc++-header"}))
       return false;
     StringRef Previous;
     return any_of(ForClang, [&](StringRef Argument) {
       const StringRef Option = std::exchange(Previous, Argument);
       const bool IsValue = Option.starts_with("-X") || is_contained(TakeValues, Option);
       return !IsValue && (Argument == "-" || !Argument.starts_with("-")) &&
-             !is_contained({".h", ".hh", ".hpp", ".hxx", ".pch", ".gch"}, sys::path::extension(Argument));
+             !is_contained({".h", ".hh", ".hpp", ".hxx", ".pch", ".gch"},
+                           sys::path::extension(Argument));
     });
   }
 };
@@ -140,12 +143,14 @@ Arguments ownOptions(const Request &R, const Toolchain &Tools, const std::string
   Arguments Options = {"--start-no-unused-arguments", "-isystem", Own + "/include"};
   // The CMake package's flags name the plugins already.
   if (R.Approximates && !R.has({"-D_APPROX=1"}))
-    append_values(Options, "-D_APPROX=1", "-fplugin=" + Own + "/ApproxPlugin.so", "-fpass-plugin=" + Own + "/ApproxPasses.so",
+    append_values(Options, "-D_APPROX=1", "-fplugin=" + Own + "/ApproxPlugin.so",
+                  "-fpass-plugin=" + Own + "/ApproxPasses.so",
                   // The passes guess from a kernel's names which arrays will be narrow.
                   "-Xarch_device", "-fno-discard-value-names");
   for (const std::string &Format : R.References) {
     if (Format != "double_double" && Format != "quad_double")
-      OrExit(createStringError("-fapprox-reference takes double_double or quad_double, not '" + Format + "'"));
+      OrExit(createStringError("-fapprox-reference takes double_double or quad_double, not '" +
+                               Format + "'"));
     Options.push_back("-fplugin-arg-approx-" + Format);
   }
   addTargets(R, Tools, Options);
@@ -155,10 +160,12 @@ Arguments ownOptions(const Request &R, const Toolchain &Tools, const std::string
 
 /// An executable exports the whole runtime, so that its libraries share it.
 Arguments ownLinkOptions(const Toolchain &Tools) {
-  return {"-Xlinker", "-rpath", "-Xlinker", Tools.Libraries, "-Wl,--export-dynamic-symbol=*approx_*"};
+  return {"-Xlinker", "-rpath", "-Xlinker", Tools.Libraries,
+          "-Wl,--export-dynamic-symbol=*approx_*"};
 }
 
-Arguments buildCommand(const Request &R, const Toolchain &Tools, const std::string &Own, bool IsCxx) {
+Arguments buildCommand(const Request &R, const Toolchain &Tools, const std::string &Own,
+                       bool IsCxx) {
   Arguments Command = {Tools.Programs + (IsCxx ? "/clang++" : "/clang")};
   append_range(Command, ownOptions(R, Tools, Own));
   append_range(Command, R.ForClang);
@@ -181,7 +188,8 @@ void writeWords(ArrayRef<std::string> Words, raw_ostream &File) {
   interleave(Words, File, [&](StringRef Word) { sys::printArg(File, Word, true); }, "\n");
 }
 
-/// Response files with which plain Clang compiles and links as the driver would, for the CMake package.
+/// Response files with which plain Clang compiles and links as the driver would, for the CMake
+/// package.
 void writeFlags(const Request &R, const Toolchain &Tools, const std::string &Own) {
   Arguments Words = ownOptions(R, Tools, Own);
   append_range(Words, R.ForClang);
@@ -203,7 +211,8 @@ std::string responseFileOf(ArrayRef<std::string> Words) {
 }
 
 void becomeCommand(Arguments Command) {
-  if (!sys::commandLineFitsWithinSystemLimits(Command.front(), SmallVector<StringRef>(ArrayRef(Command))))
+  if (!sys::commandLineFitsWithinSystemLimits(Command.front(),
+                                              SmallVector<StringRef>(ArrayRef(Command))))
     Command = {Command.front(), responseFileOf(ArrayRef(Command).drop_front())};
   std::vector<char *> Pointers;
   for (const std::string &Word : Command)
@@ -255,8 +264,10 @@ int main(int Argc, char **Argv) {
   if (R.has({"--version"}))
     errs() << "ApproxOffload " APPROX_VERSION "\n";
 
-  const std::string Self = sys::fs::getMainExecutable(Argv[0], reinterpret_cast<void *>(&readRequest));
-  const std::string Own = (sys::path::parent_path(sys::path::parent_path(Self)) + "/lib/approx").str();
+  const std::string Self =
+      sys::fs::getMainExecutable(Argv[0], reinterpret_cast<void *>(&readRequest));
+  const std::string Own =
+      (sys::path::parent_path(sys::path::parent_path(Self)) + "/lib/approx").str();
   if (!R.FlagsPath.empty()) {
     writeFlags(R, Tools, Own);
     return 0;

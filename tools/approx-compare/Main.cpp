@@ -9,10 +9,12 @@ using namespace approx;
 
 namespace {
 
-cl::opt<std::string> JsonPath("json", cl::value_desc("file"), cl::desc("Write the results as JSON too"), cl::cat(optionCategory()));
-cl::opt<std::string> ReferencePath("reference", cl::value_desc("config"),
-                                   cl::desc("Also give both sides' errors against a run with this configuration"),
-                                   cl::cat(optionCategory()));
+cl::opt<std::string> JsonPath("json", cl::value_desc("file"),
+                              cl::desc("Write the results as JSON too"), cl::cat(optionCategory()));
+cl::opt<std::string>
+    ReferencePath("reference", cl::value_desc("config"),
+                  cl::desc("Also give both sides' errors against a run with this configuration"),
+                  cl::cat(optionCategory()));
 
 class Comparer {
 public:
@@ -20,11 +22,13 @@ public:
 
   Expected<Comparison> compare() {
     // Counting visits takes time, so it is done in the run that warms up.
-    if (Error Fault = take(run(true, true), [&](Trial &Done) { Found.Regions = std::move(Done.Regions); }))
+    if (Error Fault =
+            take(run(true, true), [&](Trial &Done) { Found.Regions = std::move(Done.Regions); }))
       return Fault;
-    if (Error Fault = ReferencePath.empty() ? Error::success()
-                                            : take(run(true, false, {{"APPROX_CONFIG", ReferencePath}}),
-                                                   [&](Trial &Done) { Reference = std::move(Done.Results); }))
+    if (Error Fault = ReferencePath.empty()
+                          ? Error::success()
+                          : take(run(true, false, {{"APPROX_CONFIG", ReferencePath}}),
+                                 [&](Trial &Done) { Reference = std::move(Done.Results); }))
       return Fault;
     while (Found.On.Seconds.size() < How.Runs)
       if (Error Fault = addRun(Found.Off.Seconds.size() > Found.On.Seconds.size()))
@@ -48,11 +52,15 @@ private:
   }
 
   /// The run's files are mapped, and so outlast their folder.
-  Expected<Trial> run(bool Approximates, bool Reports, std::map<std::string, std::string> Environment = {}) {
+  Expected<Trial> run(bool Approximates, bool Reports,
+                      std::map<std::string, std::string> Environment = {}) {
     const TemporaryFolder Own(Folder.Path + "/" + std::to_string(++Started));
-    Expected<Trial> Done = Trial::run(How, {How.Program, Own.Path, Approximates, std::move(Environment), Reports, !Reports, false, How.TimeLimit});
+    Expected<Trial> Done =
+        Trial::run(How, {How.Program, Own.Path, Approximates, std::move(Environment), Reports,
+                         !Reports, false, How.TimeLimit});
     if (!Done)
-      return createStringError("with APPROX=" + Twine(Approximates ? "on" : "off") + ", " + toString(Done.takeError()));
+      return createStringError("with APPROX=" + Twine(Approximates ? "on" : "off") + ", " +
+                               toString(Done.takeError()));
     return Done;
   }
 
@@ -65,7 +73,8 @@ private:
     Side.Seconds.push_back(Done->Seconds);
     if (Done->Joules)
       Side.Joules.push_back(*Done->Joules);
-    if (Error Fault = Reference ? keepWorst(Side.FromReference, *Reference, Done->Results) : Error::success())
+    if (Error Fault =
+            Reference ? keepWorst(Side.FromReference, *Reference, Done->Results) : Error::success())
       return Fault;
     if (Exact)
       return keepWorst(Side.Errors, *Exact, Done->Results);
@@ -78,7 +87,8 @@ private:
 
 int main(int Argc, char **Argv) {
   const ExitOnError OrExit("approx-compare: error: ", Failed);
-  const Setup How = OrExit(parseCommandLine(Argc, Argv, "runs a program with approximation off and on\n"));
+  const Setup How =
+      OrExit(parseCommandLine(Argc, Argv, "runs a program with approximation off and on\n"));
   if (!JsonPath.empty())
     OrExit(checkWritable(JsonPath));
   // Other machines may share the working folder, but not the temporary one.

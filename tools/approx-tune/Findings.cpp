@@ -10,7 +10,7 @@
 #include <sstream>
 
 #define TOML_ENABLE_PARSER 0
-#include <toml++/toml.h>
+#include "runtime/host/Toml.h"
 
 using namespace llvm;
 
@@ -64,10 +64,16 @@ std::string Findings::directiveFor(const RegionReport &Region) const {
     return Chosen == "off" ? "" : "#pragma approx " + Region.Clauses;
   std::string Text = "#pragma approx";
   for (const StringRef Clause : splitClauses(Chosen))
-    Text += (" " + (Clause.starts_with("storage") ? (Clause.drop_back() + ": " + Region.Offers.getString("arrays").value_or("") + ")").str() : Clause.str()));
+    Text +=
+        (" " +
+         (Clause.starts_with("storage")
+              ? (Clause.drop_back() + ": " + Region.Offers.getString("arrays").value_or("") + ")")
+                    .str()
+              : Clause.str()));
   for (const StringRef Clause : splitClauses(Region.Clauses)) {
     const StringRef Name = Clause.take_while([](char C) { return isAlnum(C); });
-    if (is_contained({"label", "if", "in", "out", "inout"}, Name) || (Name == "keep" && Chosen.contains("precision")) ||
+    if (is_contained({"label", "if", "in", "out", "inout"}, Name) ||
+        (Name == "keep" && Chosen.contains("precision")) ||
         (Name == "rescale" && Chosen.contains("perfo")))
       Text += " " + Clause.str();
   }
@@ -77,9 +83,11 @@ std::string Findings::directiveFor(const RegionReport &Region) const {
 std::string Findings::verdict(const Setup &How) const {
   if (!Gain)
     return "Nothing beats the exact program within " + How.BoundText + ", so every region is off.";
-  std::string Text = formatv("{0} {1:f2}x ({2:f2} to {3:f2}) at {4} {5} error, measured afresh", GainName, Gain->Median, Gain->Least,
-                             Gain->Most, percent(Error), MetricNames[How.Judged]);
-  return Text + (ValidatedError ? "; " + percent(*ValidatedError) + " on the second input" : "; not checked on a second input");
+  std::string Text =
+      formatv("{0} {1:f2}x ({2:f2} to {3:f2}) at {4} {5} error, measured afresh", GainName,
+              Gain->Median, Gain->Least, Gain->Most, percent(Error), MetricNames[How.Judged]);
+  return Text + (ValidatedError ? "; " + percent(*ValidatedError) + " on the second input"
+                                : "; not checked on a second input");
 }
 
 void Findings::print(const Setup &How, raw_ostream &Out) const {
@@ -89,7 +97,8 @@ void Findings::print(const Setup &How, raw_ostream &Out) const {
   Out << "To build these settings in, which may be faster still:\n";
   for (const RegionReport &Region : Regions) {
     const std::string Directive = directiveFor(Region);
-    Out << "  " << Region.Location << "\n    " << (Directive.empty() ? "no directive" : Directive) << '\n';
+    Out << "  " << Region.Location << "\n    " << (Directive.empty() ? "no directive" : Directive)
+        << '\n';
   }
 }
 

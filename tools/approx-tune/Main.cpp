@@ -13,16 +13,27 @@ namespace {
 
 const cl::cat Own(optionCategory());
 
-cl::opt<std::string> OutputPath("o", cl::init("tuned.toml"), cl::value_desc("file"), cl::desc("The configuration to write (default tuned.toml)"), Own);
-cl::opt<std::string> Budget("budget", cl::init("5m"), cl::value_desc("time"), cl::desc("How long to take (default 5m)"), Own);
-cl::opt<unsigned> MostTrials("max-trials", cl::value_desc("n"), cl::desc("End the search after this many trials"), Own);
-cl::opt<bool> SavesEnergy("energy", cl::desc("Search for the least energy, not the least time"), Own);
-cl::opt<std::string> Validation("validate", cl::value_desc("command"), cl::desc("The bound must hold for this command too"), Own);
-cl::opt<std::string> StudyPath("study", cl::value_desc("file"), cl::desc("Where the runs are kept (default: -o, ending in .study)"), Own);
-cl::opt<std::string> PagePath("html", cl::value_desc("file"), cl::desc("Write the results as a web page too"), Own);
-cl::opt<unsigned> Jobs("jobs", cl::init(1), cl::value_desc("n"), cl::desc("Trials at once, each on a GPU of its own"), Own);
-cl::opt<unsigned> Seed("seed", cl::init(1), cl::value_desc("n"), cl::desc("For the order of the search's last stage"), Own);
-cl::list<std::string> Without("without", cl::CommaSeparated, cl::value_desc("every,memo"), cl::desc("Techniques to leave out"), Own);
+cl::opt<std::string> OutputPath("o", cl::init("tuned.toml"), cl::value_desc("file"),
+                                cl::desc("The configuration to write (default tuned.toml)"), Own);
+cl::opt<std::string> Budget("budget", cl::init("5m"), cl::value_desc("time"),
+                            cl::desc("How long to take (default 5m)"), Own);
+cl::opt<unsigned> MostTrials("max-trials", cl::value_desc("n"),
+                             cl::desc("End the search after this many trials"), Own);
+cl::opt<bool> SavesEnergy("energy", cl::desc("Search for the least energy, not the least time"),
+                          Own);
+cl::opt<std::string> Validation("validate", cl::value_desc("command"),
+                                cl::desc("The bound must hold for this command too"), Own);
+cl::opt<std::string> StudyPath("study", cl::value_desc("file"),
+                               cl::desc("Where the runs are kept (default: -o, ending in .study)"),
+                               Own);
+cl::opt<std::string> PagePath("html", cl::value_desc("file"),
+                              cl::desc("Write the results as a web page too"), Own);
+cl::opt<unsigned> Jobs("jobs", cl::init(1), cl::value_desc("n"),
+                       cl::desc("Trials at once, each on a GPU of its own"), Own);
+cl::opt<unsigned> Seed("seed", cl::init(1), cl::value_desc("n"),
+                       cl::desc("For the order of the search's last stage"), Own);
+cl::list<std::string> Without("without", cl::CommaSeparated, cl::value_desc("every,memo"),
+                              cl::desc("Techniques to leave out"), Own);
 
 Error checkOptions(const Setup &How) {
   if (How.BoundText.empty())
@@ -31,13 +42,18 @@ Error checkOptions(const Setup &How) {
     return createStringError("--validate needs a command");
   for (const std::string &Name : Without)
     if (!is_contained({"perfo", "memo", "every", "precision", "math", "storage"}, StringRef(Name)))
-      return createStringError("--without takes perfo, memo, every, precision, math or storage, not '" + Name + "'");
+      return createStringError(
+          "--without takes perfo, memo, every, precision, math or storage, not '" + Name + "'");
   if (Jobs == 0)
     return createStringError("--jobs must be at least 1");
   if (Jobs > 1 && !How.OutputFiles.empty())
     return createStringError("with --jobs, the runs would overwrite each other's --output-file");
-  if (const size_t Gpus = Jobs > 1 && How.Launcher.empty() ? host::visibleGpus().Ids.size() : 0; Gpus && Jobs > Gpus)
-    return createStringError("--jobs " + Twine(Jobs) + " needs as many GPUs, since runs that share one spoil each other's times; there are " + Twine(Gpus));
+  if (const size_t Gpus = Jobs > 1 && How.Launcher.empty() ? host::visibleGpus().Ids.size() : 0;
+      Gpus && Jobs > Gpus)
+    return createStringError(
+        "--jobs " + Twine(Jobs) +
+        " needs as many GPUs, since runs that share one spoil each other's times; there are " +
+        Twine(Gpus));
   if (Error Fault = PagePath.empty() ? Error::success() : checkWritable(PagePath))
     return Fault;
   return checkWritable(OutputPath);
@@ -47,9 +63,11 @@ Error checkOptions(const Setup &How) {
 
 int main(int Argc, char **Argv) {
   const ExitOnError OrExit("approx-tune: error: ", Failed);
-  const Setup How = OrExit(parseCommandLine(Argc, Argv, "finds the best configuration within an error bound\n"));
+  const Setup How =
+      OrExit(parseCommandLine(Argc, Argv, "finds the best configuration within an error bound\n"));
   OrExit(checkOptions(How));
-  const Goal Wanted = {SavesEnergy, OrExit(parseDuration("--budget", Budget)), MostTrials, Jobs, Seed, Without};
+  const Goal Wanted = {
+      SavesEnergy, OrExit(parseDuration("--budget", Budget)), MostTrials, Jobs, Seed, Without};
 
   SmallString<128> Path(StudyPath.empty() ? OutputPath : StudyPath);
   if (StudyPath.empty())
@@ -59,7 +77,8 @@ int main(int Argc, char **Argv) {
   if (Kept->OwnRuns)
     errs() << "resuming with the " << Kept->OwnRuns << " runs in '" << Path << "'\n";
   else if (Kept->OtherRuns)
-    errs() << "the program or the command has changed, so the " << Kept->OtherRuns << " runs in '" << Path << "' are kept but not used\n";
+    errs() << "the program or the command has changed, so the " << Kept->OtherRuns << " runs in '"
+           << Path << "' are kept but not used\n";
 
   // Beside the study, where the other machines of a cluster can see it too.
   sys::fs::make_absolute(Path);

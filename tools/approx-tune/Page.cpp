@@ -34,7 +34,8 @@ std::string escaped(StringRef Text) {
   return Result;
 }
 
-/// Error runs rightward by decades. Errors below the first decade, zero among them, lie on its line.
+/// Error runs rightward by decades. Errors below the first decade, zero among them, lie on its
+/// line.
 class Plot {
 public:
   Plot(const Findings &Found, double Bound) : Found(Found), Bound(Bound) {
@@ -51,7 +52,8 @@ public:
   }
 
   void draw(raw_ostream &Out) const {
-    Out << formatv(R"(<svg viewBox="0 0 {0} {1}" role="img" aria-label="{2} against error">)", Right + 30, Bottom + 50, Found.GainName);
+    Out << formatv(R"(<svg viewBox="0 0 {0} {1}" role="img" aria-label="{2} against error">)",
+                   Right + 30, Bottom + 50, Found.GainName);
     drawAxes(Out);
     Out << R"(<path class="front" d=")" << formatv("M{0} {1}", Left, y(1));
     double Best = 1;
@@ -60,10 +62,13 @@ public:
         Out << formatv("H{0}V{1}", x(A->Error), y(Best = A->Gain));
     Out << formatv(R"(H{0}"/>)", Right);
     for (const Findings::Attempt *A : Points)
-      Out << formatv(R"(<circle class="{0}" cx="{1}" cy="{2}" r="4"><title>{3:f2}x at {4}: {5}</title></circle>)",
-                     A->Error <= Bound ? "within" : "over", x(A->Error), y(A->Gain), A->Gain, percent(A->Error), escaped(summaryOf(A->Tried)));
+      Out << formatv(
+          R"(<circle class="{0}" cx="{1}" cy="{2}" r="4"><title>{3:f2}x at {4}: {5}</title></circle>)",
+          A->Error <= Bound ? "within" : "over", x(A->Error), y(A->Gain), A->Gain,
+          percent(A->Error), escaped(summaryOf(A->Tried)));
     if (Found.Gain)
-      Out << formatv(R"(<circle class="winner" cx="{0}" cy="{1}" r="9"/>)", x(Found.Error), y(Found.Gain->Median));
+      Out << formatv(R"(<circle class="winner" cx="{0}" cy="{1}" r="9"/>)", x(Found.Error),
+                     y(Found.Gain->Median));
     Out << "</svg>\n";
   }
 
@@ -76,7 +81,10 @@ private:
   int First, Last;
   double Top = 1.2;
 
-  double x(double Error) const { return Left + (Right - Left) * std::clamp((std::log10(Error) - First) / (Last - First), 0.0, 1.0); }
+  double x(double Error) const {
+    return Left +
+           (Right - Left) * std::clamp((std::log10(Error) - First) / (Last - First), 0.0, 1.0);
+  }
   double y(double Gain) const { return Bottom - (Bottom - Ceiling) * Gain / Top; }
 
   void drawAxes(raw_ostream &Out) const {
@@ -86,7 +94,11 @@ private:
     for (int Decade = First; Decade <= Last; ++Decade) {
       const double At = x(std::pow(10, Decade));
       Out << formatv(R"(<path class="grid" d="M{0} {1}V{2}"/>)", At, Ceiling, Bottom);
-      Label(At, Bottom + 18, "middle", (Decade == First ? "≤ " : Decade == Last ? "≥ " : "") + percent(std::pow(10, Decade)));
+      Label(At, Bottom + 18, "middle",
+            (Decade == First  ? "≤ "
+             : Decade == Last ? "≥ "
+                              : "") +
+                percent(std::pow(10, Decade)));
     }
     const double Step = std::exp2(std::ceil(std::log2(Top / 8)));
     for (double Gain = 0; Gain < Top; Gain += Step) {
@@ -111,24 +123,37 @@ std::string numberCells(const std::optional<Findings::Attempt> &A) {
 std::string Findings::page(const Setup &How) const {
   std::string Text = Head;
   raw_string_ostream Out(Text);
-  Out << "<h1>approx-tune</h1>\n<p><code>" << escaped(quoteCommand(How.Program)) << "</code>\n<p><strong>"
-      << escaped(verdict(How)) << "</strong>\n";
+  Out << "<h1>approx-tune</h1>\n<p><code>" << escaped(quoteCommand(How.Program))
+      << "</code>\n<p><strong>" << escaped(verdict(How)) << "</strong>\n";
   Plot(*this, How.Bound).draw(Out);
-  Out << "<p>Each dot is one run, filled if it is within the bound. The line is the best seen up to each error, and the ring is the winner.\n";
+  Out << "<p>Each dot is one run, filled if it is within the bound. The line is the best seen up "
+         "to each error, and the ring is the winner.\n";
 
-  Out << formatv(R"(<h2>Regions</h2><table><tr><th>Label<th>Directive<th class="number">Share of time)"
-                 R"(<th class="number">Alone: {0}<th class="number">error)", GainName) << '\n';
+  Out << formatv(
+             R"(<h2>Regions</h2><table><tr><th>Label<th>Directive<th class="number">Share of time)"
+             R"(<th class="number">Alone: {0}<th class="number">error)",
+             GainName)
+      << '\n';
   for (const RegionReport &Region : Regions) {
     const Part &Own = Parts.at(Region.Label);
     const std::string Directive = directiveFor(Region);
-    Out << formatv(R"(<tr><td>{0}<td><code>{1}</code><br><small>{2}</small><td class="number">{3}{4})", escaped(Region.Label),
-                   escaped(Directive.empty() ? "off" : Directive), escaped(Region.Location),
-                   Own.Share > 0 ? percent(Own.Share) : "", numberCells(Own.Alone)) << '\n';
+    Out << formatv(
+               R"(<tr><td>{0}<td><code>{1}</code><br><small>{2}</small><td class="number">{3}{4})",
+               escaped(Region.Label), escaped(Directive.empty() ? "off" : Directive),
+               escaped(Region.Location), Own.Share > 0 ? percent(Own.Share) : "",
+               numberCells(Own.Alone))
+        << '\n';
   }
-  Out << formatv(R"(</table><h2>Trials</h2><table><tr><th class="number">#<th class="number">{0}<th class="number">error<th>Settings)", GainName) << '\n';
+  Out << formatv(
+             R"(</table><h2>Trials</h2><table><tr><th class="number">#<th class="number">{0}<th class="number">error<th>Settings)",
+             GainName)
+      << '\n';
   for (const auto &[Index, A] : enumerate(Attempts))
-    Out << formatv(R"(<tr class="{0}"><td class="number">{1}{2}<td><code>{3}</code>{4})", A.Failure.empty() && A.Error <= How.Bound ? "within" : "over",
-                   Index + 1, numberCells(A), escaped(summaryOf(A.Tried)), A.Failure.empty() ? "" : "<br>failed: " + escaped(A.Failure)) << '\n';
+    Out << formatv(R"(<tr class="{0}"><td class="number">{1}{2}<td><code>{3}</code>{4})",
+                   A.Failure.empty() && A.Error <= How.Bound ? "within" : "over", Index + 1,
+                   numberCells(A), escaped(summaryOf(A.Tried)),
+                   A.Failure.empty() ? "" : "<br>failed: " + escaped(A.Failure))
+        << '\n';
   Out << "</table></html>\n";
   return Text;
 }

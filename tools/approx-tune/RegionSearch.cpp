@@ -12,7 +12,8 @@ Choice Search::chooseFormats(size_t Region, double Until) {
   Choice Kept;
   // The ladders need room too.
   const double Allowed = P.Bound / (Space.Techniques.size() > 2 ? 4 : 1);
-  for (const auto &[Field, Options] : {std::pair(&Choice::Arithmetic, &Space.Arithmetics), {&Choice::Storage, &Space.Storages}}) {
+  for (const auto &[Field, Options] :
+       {std::pair(&Choice::Arithmetic, &Space.Arithmetics), {&Choice::Storage, &Space.Storages}}) {
     const Choice Before = Kept;
     for (int Index = 1; Index < int(Options->size()); ++Index) {
       Choice Next = Before;
@@ -27,7 +28,8 @@ Choice Search::chooseFormats(size_t Region, double Until) {
         Kept = Next;
       // The options grow coarser, and the 16-bit formats err some thousand times more than float.
       // Those left out here get their turn among the winner's neighbours.
-      const bool NextIsFloat = Index + 1 < int(Options->size()) && (*Options)[Index + 1].find("(float)") != std::string::npos;
+      const bool NextIsFloat = Index + 1 < int(Options->size()) &&
+                               (*Options)[Index + 1].find("(float)") != std::string::npos;
       if (NextIsFloat && Gains && Own.Error > Allowed)
         continue;
       if (!Gains || !(Own.Error * 1000 <= Allowed))
@@ -67,15 +69,20 @@ std::optional<Search::Lead> Search::leadOn(size_t Region, Choice Foot) const {
   if (!Low && !High)
     return At(Own.FirstRung, 0);
   // Errors grow about as the square of what is skipped.
-  const auto RoomOf = [&](const Step &S) { return S.Found.Error > 0 ? std::sqrt(P.Bound / S.Found.Error) : HUGE_VAL; };
+  const auto RoomOf = [&](const Step &S) {
+    return S.Found.Error > 0 ? std::sqrt(P.Bound / S.Found.Error) : HUGE_VAL;
+  };
   if (!High)
-    return At(Low->Rung + std::min(8 * std::log2(RoomOf(*Low)) + 1, 0.4 * Own.rungs()), Low->Found.Cost / std::clamp(RoomOf(*Low), 1.1, 4.0));
+    return At(Low->Rung + std::min(8 * std::log2(RoomOf(*Low)) + 1, 0.4 * Own.rungs()),
+              Low->Found.Cost / std::clamp(RoomOf(*Low), 1.1, 4.0));
   if (!Low) {
     const double Saved = std::isfinite(High->Found.Cost) ? 1 - High->Found.Cost : 0;
     return At(0.5 * (High->Rung - 1), 1 - Saved * std::min(1.0, 3 * RoomOf(*High)));
   }
   const bool HasSlope = Low->Found.Error > 0 && std::isfinite(High->Found.Error);
-  const double Way = HasSlope ? std::log(P.Bound / Low->Found.Error) / std::log(High->Found.Error / Low->Found.Error) : 0.5;
+  const double Way = HasSlope ? std::log(P.Bound / Low->Found.Error) /
+                                    std::log(High->Found.Error / Low->Found.Error)
+                              : 0.5;
   const double Reach = std::isfinite(High->Found.Cost) ? High->Found.Cost : Low->Found.Cost / 2;
   return At(Low->Rung + std::clamp(Way, 0.2, 0.8) * (High->Rung - Low->Rung),
             Low->Found.Cost * std::pow(Reach / Low->Found.Cost, std::min(Way + 0.3, 1.0)));
@@ -88,11 +95,13 @@ void Search::searchRegion(size_t Region, double Until) {
   do {
     std::vector<Lead> Leads;
     for (int Technique = 1; Technique < int(Space.Techniques.size()); ++Technique) {
-      Choice Foot = {Technique, Space.Techniques[Technique].FirstVariant, 0, Formats.Arithmetic, Formats.Storage};
+      Choice Foot = {Technique, Space.Techniques[Technique].FirstVariant, 0, Formats.Arithmetic,
+                     Formats.Storage};
       if (const auto Found = leadOn(Region, Space.isAsWritten(Foot) ? Choice{Technique} : Foot))
         Leads.push_back(*Found);
     }
-    std::sort(Leads.begin(), Leads.end(), [](const Lead &A, const Lead &B) { return A.Hope < B.Hope; });
+    std::sort(Leads.begin(), Leads.end(),
+              [](const Lead &A, const Lead &B) { return A.Hope < B.Hope; });
     Wanted.clear();
     for (const Lead &Next : Leads)
       Wanted.push_back(alone(Region, Next.Next));

@@ -17,12 +17,16 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-double secondsSince(Clock::time_point Start) { return std::chrono::duration<double>(Clock::now() - Start).count(); }
+double secondsSince(Clock::time_point Start) {
+  return std::chrono::duration<double>(Clock::now() - Start).count();
+}
 
 } // namespace
 
 std::string fingerprintOf(const Setup &How, const Command &Program, bool Meters) {
-  std::string All = formatv("{0} {1} {2:$[,]} {3}", MetricNames[How.Judged], Meters, make_range(How.GoodStatuses.begin(), How.GoodStatuses.end()), How.TimePattern);
+  std::string All =
+      formatv("{0} {1} {2:$[,]} {3}", MetricNames[How.Judged], Meters,
+              make_range(How.GoodStatuses.begin(), How.GoodStatuses.end()), How.TimePattern);
   for (const Command &Words : {Program, How.Launcher, How.OutputPatterns, How.OutputFiles})
     All += '\n' + quoteCommand(Words);
   // The program may stand behind `mpirun`, `env` or `sh -c`.
@@ -30,21 +34,33 @@ std::string fingerprintOf(const Setup &How, const Command &Program, bool Meters)
     Command Names = splitCommand(Argument);
     Names.push_back(Argument);
     for (const std::string &Name : Names)
-      if (const auto Path = Name.empty() ? make_error_code(std::errc::invalid_argument) : sys::findProgramByName(Name); Path && sys::fs::can_execute(*Path))
+      if (const auto Path = Name.empty() ? make_error_code(std::errc::invalid_argument)
+                                         : sys::findProgramByName(Name);
+          Path && sys::fs::can_execute(*Path))
         if (const auto File = MemoryBuffer::getFile(*Path, false, false))
           All += '\n' + utohexstr(xxh3_64bits((*File)->getBuffer()));
   }
   return utohexstr(xxh3_64bits(All), /*LowerCase=*/true);
 }
 
-Runner::Runner(const Setup &How, Command Program, bool Meters, Study &Kept, std::string Folder, std::string Name)
-    : How(How), Program(std::move(Program)), Meters(Meters), Kept(Kept), Folder(std::move(Folder)), Name(std::move(Name)), TimeLimit(How.TimeLimit) {}
+Runner::Runner(const Setup &How, Command Program, bool Meters, Study &Kept, std::string Folder,
+               std::string Name)
+    : How(How), Program(std::move(Program)), Meters(Meters), Kept(Kept), Folder(std::move(Folder)),
+      Name(std::move(Name)), TimeLimit(How.TimeLimit) {}
 
-Expected<Trial> Runner::start(const RunKey &Key, const std::string &In, std::optional<size_t> Gpu) const {
+Expected<Trial> Runner::start(const RunKey &Key, const std::string &In,
+                              std::optional<size_t> Gpu) const {
   const bool Approximates = !Key.Configuration.empty();
-  Run Wanted = {Program, In, Approximates, {{"APPROX_CONFIG", Approximates ? In + "/settings.toml" : ""}},
-                Key.Purpose == Profile || Key.Purpose == Count, Meters, true, TimeLimit};
-  if (const host::VisibleGpus *Gpus = Gpu && How.Launcher.empty() ? &host::visibleGpus() : nullptr; Gpus && *Gpu < Gpus->Ids.size())
+  Run Wanted = {Program,
+                In,
+                Approximates,
+                {{"APPROX_CONFIG", Approximates ? In + "/settings.toml" : ""}},
+                Key.Purpose == Profile || Key.Purpose == Count,
+                Meters,
+                true,
+                TimeLimit};
+  if (const host::VisibleGpus *Gpus = Gpu && How.Launcher.empty() ? &host::visibleGpus() : nullptr;
+      Gpus && *Gpu < Gpus->Ids.size())
     Wanted.Environment[Gpus->Variable] = Gpus->Ids[*Gpu];
   if (const std::error_code Fault = sys::fs::create_directories(In))
     return createFileError(In, Fault);
@@ -107,7 +123,12 @@ Record Runner::run(const RunKey &Key, std::optional<size_t> Gpu) const {
   if (Error Fault = Done ? keepWorst(Errors, *Exact, Done->Results) : Done.takeError())
     return {0, secondsSince(Start), std::nullopt, HUGE_VAL, toString(std::move(Fault)), ""};
 
-  Record Found = {Done->Seconds, 0, Done->Joules, 0, "", Done->Regions.empty() ? "" : formatv("{0}", json::Value(Done->Regions)).str()};
+  Record Found = {Done->Seconds,
+                  0,
+                  Done->Joules,
+                  0,
+                  "",
+                  Done->Regions.empty() ? "" : formatv("{0}", json::Value(Done->Regions)).str()};
   for (const auto &[Output, Own] : Errors) {
     Found.Error = std::max(Found.Error, Own[How.Judged]);
     if (isLost(Own))
@@ -134,20 +155,24 @@ Expected<std::vector<Record>> Runner::measure(const std::vector<RunKey> &Keys) {
     Running.push_back(std::async(std::launch::async, [&, I, Stored] {
       Records[I] = run(Keys[I], Keys.size() > 1 ? std::optional(I) : std::nullopt);
       // What makes an exact run fail may be mended without any change that the study can see.
-      return Stored.Configuration.empty() && !Records[I].Failure.empty() ? "" : toString(Kept.add(Stored, Records[I]));
+      return Stored.Configuration.empty() && !Records[I].Failure.empty()
+                 ? ""
+                 : toString(Kept.add(Stored, Records[I]));
     }));
   }
   for (std::future<std::string> &Job : Running)
     if (const std::string Fault = Job.get(); !Fault.empty())
       return createStringError(Fault);
-  Elapsed += max_element(Records, [](const Record &A, const Record &B) { return A.Wall < B.Wall; })->Wall;
+  Elapsed +=
+      max_element(Records, [](const Record &A, const Record &B) { return A.Wall < B.Wall; })->Wall;
   return Records;
 }
 
 Expected<Record> Runner::require(const RunKey &Key) {
   Expected<std::vector<Record>> Found = measure({Key});
   if (Found && !Found->front().Failure.empty())
-    return createStringError("with APPROX=" + Twine(Key.Configuration.empty() ? "off" : "on") + ", " + Found->front().Failure);
+    return createStringError("with APPROX=" + Twine(Key.Configuration.empty() ? "off" : "on") +
+                             ", " + Found->front().Failure);
   return Found ? Expected<Record>(Found->front()) : Found.takeError();
 }
 

@@ -14,7 +14,8 @@ class Runner {
 public:
   /// `Folder` keeps the exact outputs, for a search that resumes. `Name` sets this command's runs
   /// apart from another's in the same study.
-  Runner(const Setup &How, Command Program, bool Meters, Study &Kept, std::string Folder, std::string Name);
+  Runner(const Setup &How, Command Program, bool Meters, Study &Kept, std::string Folder,
+         std::string Name);
 
   /// The run that the others are compared with. Fails if the program does.
   llvm::Expected<Record> reference();
@@ -40,7 +41,8 @@ private:
   double TimeLimit, Elapsed = 0;
 
   llvm::Expected<Record> loadReference();
-  llvm::Expected<Trial> start(const RunKey &Key, const std::string &In, std::optional<size_t> Gpu) const;
+  llvm::Expected<Trial> start(const RunKey &Key, const std::string &In,
+                              std::optional<size_t> Gpu) const;
   Record run(const RunKey &Key, std::optional<size_t> Gpu) const;
 };
 

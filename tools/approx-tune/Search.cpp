@@ -14,7 +14,8 @@ constexpr size_t MostEstimates = 300;
 } // namespace
 
 Search::Search(Problem Given)
-    : P(std::move(Given)), Exact(P.Regions.size()), Tried{{Exact, {1, 0}}}, Best(Exact), Random(P.Seed) {}
+    : P(std::move(Given)), Exact(P.Regions.size()), Tried{{Exact, {1, 0}}}, Best(Exact),
+      Random(P.Seed) {}
 
 Point Search::alone(size_t Region, const Choice &C) const {
   Point Made = Exact;
@@ -67,8 +68,10 @@ std::vector<Search::Estimate> Search::estimatesOf(size_t Region) const {
     const Outcome Low = Lower.Rung >= 0 ? Known.at(Lower) : Outcome{1, High.Error / 100};
     for (Choice C = Upper; --C.Rung > Lower.Rung && std::isfinite(Low.Error);) {
       const double Way = double(C.Rung - Lower.Rung) / (Upper.Rung - Lower.Rung);
-      All.push_back({{C}, Low.Cost * std::pow(High.Cost / Low.Cost, Way),
-                     Low.Error > 0 ? Low.Error * std::pow(High.Error / Low.Error, Way) : High.Error * Way * Way});
+      All.push_back({{C},
+                     Low.Cost * std::pow(High.Cost / Low.Cost, Way),
+                     Low.Error > 0 ? Low.Error * std::pow(High.Error / Low.Error, Way)
+                                   : High.Error * Way * Way});
     }
   }
   return All;
@@ -107,7 +110,8 @@ void Search::combine(double Until) {
       return;
     const Outcome &Found = Tried.at(Front[Pick].At);
     (isWithin(Found) ? Low : High) = Pick;
-    Allowed = Front[Pick].Error * std::clamp(Found.Error > 0 ? P.Bound / Found.Error : 4, 0.25, 4.0);
+    Allowed =
+        Front[Pick].Error * std::clamp(Found.Error > 0 ? P.Bound / Found.Error : 4, 0.25, 4.0);
   }
 }
 
@@ -131,9 +135,13 @@ std::array<std::vector<Point>, 4> Search::neighboursOf(const Point &Centre) {
       Add(Rungs == 1 ? 0 : Rungs <= 3 ? 1 : 3, Centre, Region, Moved(Own, Rungs));
     for (const int Variants : {-3, -2, -1, 1, 2, 3})
       for (const int Rungs : {-4, -2, -1, 0, 2, 6})
-        Add(Rungs == 0 && std::abs(Variants) == 1 ? 1 : std::abs(Rungs) + std::abs(Variants) <= 3 ? 2 : 3, Centre, Region, Moved(Own, Rungs, Variants));
+        Add(Rungs == 0 && std::abs(Variants) == 1       ? 1
+            : std::abs(Rungs) + std::abs(Variants) <= 3 ? 2
+                                                        : 3,
+            Centre, Region, Moved(Own, Rungs, Variants));
     // A format may pay only beside another region's, as precision does beside storage.
-    for (const auto &[Field, Count] : {std::pair(&Choice::Arithmetic, Space.Arithmetics.size()), {&Choice::Storage, Space.Storages.size()}})
+    for (const auto &[Field, Count] : {std::pair(&Choice::Arithmetic, Space.Arithmetics.size()),
+                                       {&Choice::Storage, Space.Storages.size()}})
       for (int Index = 0; Index < int(Count); ++Index) {
         Choice C = Own;
         C.*Field = Index;
@@ -141,11 +149,13 @@ std::array<std::vector<Point>, 4> Search::neighboursOf(const Point &Centre) {
       }
     // Another technique may do as well alone, and better here.
     const std::vector<Estimate> Alone = estimatesOf(Region);
-    const auto Now = std::find_if(Alone.begin(), Alone.end(), [&](const Estimate &E) { return E.At.front() == Own; });
+    const auto Now = std::find_if(Alone.begin(), Alone.end(),
+                                  [&](const Estimate &E) { return E.At.front() == Own; });
     for (const double Growth : {0.5, 1.0, 2.0}) {
       auto Rival = Now;
       for (auto Other = Alone.begin(); Now != Alone.end() && Other != Alone.end(); ++Other)
-        if (Other->At.front().Technique != Own.Technique && Other->Error <= Growth * Now->Error && Other->Cost < Rival->Cost)
+        if (Other->At.front().Technique != Own.Technique && Other->Error <= Growth * Now->Error &&
+            Other->Cost < Rival->Cost)
           Rival = Other;
       if (Rival != Now)
         Add(1, Centre, Region, Rival->At.front());
@@ -154,7 +164,9 @@ std::array<std::vector<Point>, 4> Search::neighboursOf(const Point &Centre) {
     for (size_t Other = 0; Other < P.Regions.size(); ++Other)
       for (const int Given : {1, 2, 4}) {
         Point Eased = Centre;
-        Eased[Other] = Centre[Other].Rung >= Given ? Moved(Centre[Other], -Given) : Choice{0, 0, 0, Centre[Other].Arithmetic, Centre[Other].Storage};
+        Eased[Other] = Centre[Other].Rung >= Given
+                           ? Moved(Centre[Other], -Given)
+                           : Choice{0, 0, 0, Centre[Other].Arithmetic, Centre[Other].Storage};
         for (const int Taken : {1, 2, 4})
           if (Other != Region)
             Add(Given + Taken <= 3 ? 2 : 3, Eased, Region, Moved(Own, Taken));
@@ -169,7 +181,8 @@ std::array<std::vector<Point>, 4> Search::neighboursOf(const Point &Centre) {
 std::vector<Point> Search::stepsTowardsBound(double Slack) const {
   std::multimap<double, Point> ByPromise;
   for (const auto &[At, Found] : Tried) {
-    const double Excess = Found.Error / P.Bound, Promise = Found.Cost * std::pow(std::max(Excess, 0.25), 0.2);
+    const double Excess = Found.Error / P.Bound,
+                 Promise = Found.Cost * std::pow(std::max(Excess, 0.25), 0.2);
     if (!(Promise < Slack * Tried.at(Best).Cost))
       continue;
     const int Far = int(std::clamp(std::ceil(std::fabs(4 * std::log2(Excess))), 1.0, 8.0));
@@ -192,7 +205,8 @@ void Search::polish() {
   do {
     const auto Tiers = neighboursOf(Best);
     Wanted.clear();
-    for (const std::vector<Point> &Part : {Tiers[0], Tiers[1], stepsTowardsBound(0.97), Tiers[2], Tiers[3], stepsTowardsBound(1.05)})
+    for (const std::vector<Point> &Part :
+         {Tiers[0], Tiers[1], stepsTowardsBound(0.97), Tiers[2], Tiers[3], stepsTowardsBound(1.05)})
       Wanted.insert(Wanted.end(), Part.begin(), Part.end());
   } while (measureNext(Wanted, 1));
 }
@@ -200,11 +214,13 @@ void Search::polish() {
 void Search::run() {
   std::vector<size_t> Order(P.Regions.size());
   std::iota(Order.begin(), Order.end(), 0);
-  std::sort(Order.begin(), Order.end(), [&](size_t A, size_t B) { return P.Regions[A].Share > P.Regions[B].Share; });
+  std::sort(Order.begin(), Order.end(),
+            [&](size_t A, size_t B) { return P.Regions[A].Share > P.Regions[B].Share; });
   // The source's own settings come first, so that the tuner never does worse than they do.
   Point Written = Exact;
   for (size_t Region = 0; Region < Written.size(); ++Region)
-    Written[Region].Technique = P.Regions[Region].Techniques.size() > 1 && P.Regions[Region].isAsWritten({1});
+    Written[Region].Technique =
+        P.Regions[Region].Techniques.size() > 1 && P.Regions[Region].isAsWritten({1});
   measureAll({Written}, 1);
 
   // What one region leaves of its share of the budget goes to the rest.

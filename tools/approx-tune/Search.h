@@ -56,7 +56,8 @@ private:
 
   bool isWithin(const Outcome &O) const { return O.Error <= P.Bound; }
   Point alone(size_t Region, const Choice &C) const;
-  /// Takes as many as there are jobs, from the first that have not been tried. False if there is none.
+  /// Takes as many as there are jobs, from the first that have not been tried. False if there is
+  /// none.
   bool measureNext(const std::vector<Point> &Wanted, double Until);
   void measureAll(const std::vector<Point> &Wanted, double Until);
   /// Of the trials that change this region alone.

@@ -10,7 +10,9 @@ namespace {
 
 using Texts = std::vector<std::string>;
 
-bool has(const Texts &List, const std::string &Wanted) { return std::count(List.begin(), List.end(), Wanted); }
+bool has(const Texts &List, const std::string &Wanted) {
+  return std::count(List.begin(), List.end(), Wanted);
+}
 
 std::string print(double Value) {
   char Text[32];
@@ -24,8 +26,10 @@ double rounded(double Value) {
   return std::round(Value / Unit) * Unit;
 }
 
-Ladder ladderOf(const Texts &Starts, const Texts &Ends, const std::string &FirstStart, int FirstVariant = 0) {
-  Ladder Made = {{}, FirstVariant, int(std::find(Starts.begin(), Starts.end(), FirstStart) - Starts.begin())};
+Ladder ladderOf(const Texts &Starts, const Texts &Ends, const std::string &FirstStart,
+                int FirstVariant = 0) {
+  Ladder Made = {
+      {}, FirstVariant, int(std::find(Starts.begin(), Starts.end(), FirstStart) - Starts.begin())};
   for (const std::string &End : Ends) {
     Texts &Rungs = Made.Clauses.emplace_back();
     for (const std::string &Start : Starts)
@@ -43,7 +47,9 @@ void addPerforation(const Texts &Fills, std::vector<Ladder> &Into) {
   for (int Step = 2; Step <= 256; Step += 1 + Step / 14)
     Strides.push_back("perfo(large:" + print(Step) + ")");
   // Whole warps skipping together keep a memory-bound kernel's accesses coalesced.
-  const auto WithGrains = [&](const std::string &Fill) { return Texts{Filled(Fill), Filled(Fill) + " grain(32)"}; };
+  const auto WithGrains = [&](const std::string &Fill) {
+    return Texts{Filled(Fill), Filled(Fill) + " grain(32)"};
+  };
   Texts Rebuilding = WithGrains(Fills.back());
   if (Fills.back() == "linear")
     Rebuilding.insert(Rebuilding.begin() + 1, Filled("nearest"));
@@ -60,7 +66,8 @@ void addPerforation(const Texts &Fills, std::vector<Ladder> &Into) {
     Texts Rates;
     for (double Kept = 0.5 * std::pow(0.93, -9); Kept > 0.002; Kept *= 0.93)
       Rates.push_back("perfo(" + Kind + ":" + print(1 - rounded(Kept)) + ")");
-    Into.push_back(ladderOf(Rates, Kind == "rand" ? Texts{Filled(Fills.back())} : Clearing, "perfo(" + Kind + ":0.5)"));
+    Into.push_back(ladderOf(Rates, Kind == "rand" ? Texts{Filled(Fills.back())} : Clearing,
+                            "perfo(" + Kind + ":0.5)"));
   }
 }
 
@@ -81,7 +88,8 @@ Ladder thresholdLadder(const Texts &Heads, int FirstVariant) {
 } // namespace
 
 RegionSpace::RegionSpace(const Offer &Offered)
-    : Label(Offered.Label), Share(Offered.Share), Techniques{{{{""}}}}, Arithmetics{""}, Storages{""} {
+    : Label(Offered.Label), Share(Offered.Share), Techniques{{{{""}}}}, Arithmetics{""},
+      Storages{""} {
   if (Offered.HasClauses)
     Techniques.push_back({{{AsWritten}}});
   if (has(Offered.Techniques, "perfo") && !Offered.Fills.empty())
@@ -89,7 +97,8 @@ RegionSpace::RegionSpace(const Offer &Offered)
   Texts Heads;
   if (has(Offered.Techniques, "memo(out)")) {
     for (const int Replays : {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128})
-      Heads.push_back("memo(out:" + print(std::min(Offered.History, 2)) + ":" + print(Replays) + ":");
+      Heads.push_back("memo(out:" + print(std::min(Offered.History, 2)) + ":" + print(Replays) +
+                      ":");
     Techniques.push_back(thresholdLadder(std::exchange(Heads, {}), 5));
   }
   if (has(Offered.Techniques, "memo(in)")) {
@@ -121,13 +130,14 @@ RegionSpace::RegionSpace(const Offer &Offered)
 
 bool RegionSpace::holds(const Choice &C) const {
   const Ladder &Own = Techniques[C.Technique];
-  return C.Variant >= 0 && C.Variant < int(Own.Clauses.size()) && C.Rung >= 0 && C.Rung < Own.rungs() &&
-         !(isAsWritten(C) && (C.Arithmetic || C.Storage));
+  return C.Variant >= 0 && C.Variant < int(Own.Clauses.size()) && C.Rung >= 0 &&
+         C.Rung < Own.rungs() && !(isAsWritten(C) && (C.Arithmetic || C.Storage));
 }
 
 std::string RegionSpace::clausesOf(const Choice &C) const {
   std::string Text;
-  for (const std::string &Part : {Techniques[C.Technique].Clauses[C.Variant][C.Rung], Arithmetics[C.Arithmetic], Storages[C.Storage]})
+  for (const std::string &Part : {Techniques[C.Technique].Clauses[C.Variant][C.Rung],
+                                  Arithmetics[C.Arithmetic], Storages[C.Storage]})
     Text += (Text.empty() || Part.empty() ? "" : " ") + Part;
   return Text.empty() ? "off" : Text;
 }

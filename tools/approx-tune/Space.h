@@ -52,7 +52,9 @@ struct RegionSpace {
   std::vector<Ladder> Techniques;
   std::vector<std::string> Arithmetics, Storages;
 
-  bool isAsWritten(const Choice &C) const { return Techniques[C.Technique].Clauses[0][0] == AsWritten; }
+  bool isAsWritten(const Choice &C) const {
+    return Techniques[C.Technique].Clauses[0][0] == AsWritten;
+  }
   bool holds(const Choice &C) const;
   std::string clausesOf(const Choice &C) const;
   std::vector<Choice> allChoices() const;

@@ -16,7 +16,8 @@ std::string textOf(sqlite3_stmt *Row, int Column) {
 
 } // namespace
 
-Error Study::query(const char *Sql, const std::vector<Value> &Arguments, function_ref<void(sqlite3_stmt *)> EachRow) {
+Error Study::query(const char *Sql, const std::vector<Value> &Arguments,
+                   function_ref<void(sqlite3_stmt *)> EachRow) {
   const std::lock_guard Held(Lock);
   sqlite3_stmt *Statement = nullptr;
   int Status = sqlite3_prepare_v2(Database, Sql, -1, &Statement, nullptr);
@@ -32,37 +33,46 @@ Error Study::query(const char *Sql, const std::vector<Value> &Arguments, functio
   while (Statement && (Status = sqlite3_step(Statement)) == SQLITE_ROW)
     if (EachRow)
       EachRow(Statement);
-  const std::string Why = Status == SQLITE_BUSY ? "another approx-tune is using it" : sqlite3_errmsg(Database);
+  const std::string Why =
+      Status == SQLITE_BUSY ? "another approx-tune is using it" : sqlite3_errmsg(Database);
   sqlite3_finalize(Statement);
-  return Status == SQLITE_DONE ? Error::success() : createStringError("the study '" + Path + "': " + Why);
+  return Status == SQLITE_DONE ? Error::success()
+                               : createStringError("the study '" + Path + "': " + Why);
 }
 
 Error Study::prepare() {
   int Application = 0, Version = 0, Tables = 0;
-  if (Error Fault = query("SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) "
-                          "FROM pragma_application_id, pragma_user_version", {}, [&](sqlite3_stmt *Row) {
-        Application = sqlite3_column_int(Row, 0);
-        Version = sqlite3_column_int(Row, 1);
-        Tables = sqlite3_column_int(Row, 2);
-      }))
+  if (Error Fault =
+          query("SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) "
+                "FROM pragma_application_id, pragma_user_version",
+                {}, [&](sqlite3_stmt *Row) {
+                  Application = sqlite3_column_int(Row, 0);
+                  Version = sqlite3_column_int(Row, 1);
+                  Tables = sqlite3_column_int(Row, 2);
+                }))
     return Fault;
   if (Tables && (Application != ApplicationId || Version != FormatVersion))
-    return createStringError("'" + Path + "' is " + (Application == ApplicationId ? "a study of a later release" : "not a study"));
+    return createStringError(
+        "'" + Path + "' is " +
+        (Application == ApplicationId ? "a study of a later release" : "not a study"));
 
   // The lock lasts until the process ends, however it does.
   for (const std::string &Sql : std::vector<std::string>{
            "PRAGMA locking_mode = EXCLUSIVE", "BEGIN EXCLUSIVE",
            "PRAGMA application_id = " + std::to_string(ApplicationId),
            "PRAGMA user_version = " + std::to_string(FormatVersion),
-           "CREATE TABLE IF NOT EXISTS runs (subject TEXT, purpose TEXT, configuration TEXT, repeat INTEGER, "
+           "CREATE TABLE IF NOT EXISTS runs (subject TEXT, purpose TEXT, configuration TEXT, "
+           "repeat INTEGER, "
            "seconds REAL, wall REAL, joules REAL, error REAL, failure TEXT, regions TEXT, "
-           "UNIQUE (subject, purpose, configuration, repeat))", "COMMIT"})
+           "UNIQUE (subject, purpose, configuration, repeat))",
+           "COMMIT"})
     if (Error Fault = query(Sql.c_str()))
       return Fault;
-  return query("SELECT total(subject = ?1), total(subject != ?1) FROM runs", {Subject}, [&](sqlite3_stmt *Row) {
-    OwnRuns = sqlite3_column_int(Row, 0);
-    OtherRuns = sqlite3_column_int(Row, 1);
-  });
+  return query("SELECT total(subject = ?1), total(subject != ?1) FROM runs", {Subject},
+               [&](sqlite3_stmt *Row) {
+                 OwnRuns = sqlite3_column_int(Row, 0);
+                 OtherRuns = sqlite3_column_int(Row, 1);
+               });
 }
 
 Expected<std::unique_ptr<Study>> Study::open(const std::string &Path, const std::string &Subject) {
@@ -80,14 +90,18 @@ Study::~Study() { sqlite3_close(Database); }
 
 Expected<std::optional<Record>> Study::find(const RunKey &Key) {
   std::optional<Record> Found;
-  if (Error Fault = query("SELECT seconds, wall, joules, error, failure, regions FROM runs "
-                          "WHERE subject = ? AND purpose = ? AND configuration = ? AND repeat = ?",
-                          {Subject, Key.Purpose, Key.Configuration, Key.Repeat}, [&](sqlite3_stmt *Row) {
-        const bool IsMetered = sqlite3_column_type(Row, 2) != SQLITE_NULL;
-        Found = {sqlite3_column_double(Row, 0), sqlite3_column_double(Row, 1),
-                 IsMetered ? std::optional(sqlite3_column_double(Row, 2)) : std::nullopt,
-                 sqlite3_column_double(Row, 3), textOf(Row, 4), textOf(Row, 5)};
-      }))
+  if (Error Fault =
+          query("SELECT seconds, wall, joules, error, failure, regions FROM runs "
+                "WHERE subject = ? AND purpose = ? AND configuration = ? AND repeat = ?",
+                {Subject, Key.Purpose, Key.Configuration, Key.Repeat}, [&](sqlite3_stmt *Row) {
+                  const bool IsMetered = sqlite3_column_type(Row, 2) != SQLITE_NULL;
+                  Found = {sqlite3_column_double(Row, 0),
+                           sqlite3_column_double(Row, 1),
+                           IsMetered ? std::optional(sqlite3_column_double(Row, 2)) : std::nullopt,
+                           sqlite3_column_double(Row, 3),
+                           textOf(Row, 4),
+                           textOf(Row, 5)};
+                }))
     return Fault;
   return Found;
 }
@@ -95,7 +109,8 @@ Expected<std::optional<Record>> Study::find(const RunKey &Key) {
 Error Study::add(const RunKey &Key, const Record &Done) {
   return query("INSERT OR IGNORE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                {Subject, Key.Purpose, Key.Configuration, Key.Repeat, Done.Seconds, Done.Wall,
-                Done.Joules ? Value(*Done.Joules) : nullptr, Done.Error, Done.Failure, Done.Regions});
+                Done.Joules ? Value(*Done.Joules) : nullptr, Done.Error, Done.Failure,
+                Done.Regions});
 }
 
 } // namespace approx::tune

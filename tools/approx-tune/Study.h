@@ -38,7 +38,8 @@ struct Record {
 class Study {
 public:
   /// One file holds the runs of several subjects: a changed program starts anew, and loses nothing.
-  static llvm::Expected<std::unique_ptr<Study>> open(const std::string &Path, const std::string &Subject);
+  static llvm::Expected<std::unique_ptr<Study>> open(const std::string &Path,
+                                                     const std::string &Subject);
   ~Study();
 
   /// Any thread may call these. A record is on the disk when `add` returns.

@@ -27,11 +27,18 @@ Offer commonOffer(ArrayRef<RegionReport> Regions, StringRef Label) {
     if (Region.Label != Label)
       continue;
     const json::Object &Offers = Region.Offers;
-    const Offer Own = {Region.Label, listIn(Offers, "techniques"), listIn(Offers, "fills"), listIn(Offers, "precision"), listIn(Offers, "storage"),
-                       int(Offers.getInteger("history").value_or(0)), int(Offers.getInteger("table").value_or(0))};
+    const Offer Own = {Region.Label,
+                       listIn(Offers, "techniques"),
+                       listIn(Offers, "fills"),
+                       listIn(Offers, "precision"),
+                       listIn(Offers, "storage"),
+                       int(Offers.getInteger("history").value_or(0)),
+                       int(Offers.getInteger("table").value_or(0))};
     Common = Common.value_or(Own);
-    for (const auto List : {&Offer::Techniques, &Offer::Fills, &Offer::Precisions, &Offer::Storages})
-      erase_if(*Common.*List, [&](const std::string &Name) { return !is_contained(Own.*List, Name); });
+    for (const auto List :
+         {&Offer::Techniques, &Offer::Fills, &Offer::Precisions, &Offer::Storages})
+      erase_if(*Common.*List,
+               [&](const std::string &Name) { return !is_contained(Own.*List, Name); });
     Common->History = std::min(Common->History, Own.History);
     Common->Table = std::min(Common->Table, Own.Table);
     Common->HasClauses |= !Offers.getBoolean("auto").value_or(false);
@@ -56,21 +63,28 @@ Findings::Attempt Tuner::attemptOf(const Settings &Tried, const Record &Done) co
 
 void Tuner::profile() {
   const Record Reference = OrExit(First.reference());
-  const Record Profiled = OrExit(First.require({Runner::Profile, ""})), Again = OrExit(First.require({"exact", ""}));
+  const Record Profiled = OrExit(First.require({Runner::Profile, ""})),
+               Again = OrExit(First.require({"exact", ""}));
   if (Profiled.Regions.empty())
     OrExit(createStringError("the program has no '#pragma approx' region to tune"));
   if (Wanted.SavesEnergy && (!Again.Joules || Again.Seconds < ShortestMetered))
-    OrExit(createStringError(Again.Joules ? "the run is too short to measure its energy; the counters need a second or more"
-                                          : "no GPU's energy counter can be read for what is timed"));
+    OrExit(createStringError(
+        Again.Joules
+            ? "the run is too short to measure its energy; the counters need a second or more"
+            : "no GPU's energy counter can be read for what is timed"));
   if (const double Noise = std::max(Profiled.Error, Again.Error); Noise > How.Bound)
-    OrExit(createStringError("two exact runs differ by " + percent(Noise) + ", which is more than " + How.BoundText));
+    OrExit(createStringError("two exact runs differ by " + percent(Noise) +
+                             ", which is more than " + How.BoundText));
   ExactCost = Spread({costOf(Reference), costOf(Profiled), costOf(Again)}).Median;
   ExactWall = Again.Wall;
   Found.Regions = OrExit(json::parse<std::vector<RegionReport>>(Profiled.Regions));
 
   // Nothing is counted while approximation is off. Counting may take far longer than a trial does.
-  const Record Counted = OrExit(First.measure({{Runner::Count, configurationOf(settingsOf({}))}})).front();
-  const auto Visited = Counted.Regions.empty() ? Found.Regions : OrExit(json::parse<std::vector<RegionReport>>(Counted.Regions));
+  const Record Counted =
+      OrExit(First.measure({{Runner::Count, configurationOf(settingsOf({}))}})).front();
+  const auto Visited = Counted.Regions.empty()
+                           ? Found.Regions
+                           : OrExit(json::parse<std::vector<RegionReport>>(Counted.Regions));
   for (const auto &[Label, Clauses] : settingsOf({})) {
     double Seconds = 0;
     bool IsReached = Counted.Regions.empty(), IsOutsideKernels = false;
@@ -83,10 +97,13 @@ void Tuner::profile() {
     const double Share = Found.Parts[Label].Share = std::min(Seconds / Profiled.Seconds, 1.0);
     const bool Matters = IsReached && (IsOutsideKernels || Share >= LeastShare);
     errs() << "region '" << Label << "': "
-           << (!IsReached ? "never reached" : IsOutsideKernels ? "on the host" : percent(Share) + " of the time")
+           << (!IsReached         ? "never reached"
+               : IsOutsideKernels ? "on the host"
+                                  : percent(Share) + " of the time")
            << (Matters ? "\n" : ", so it stays off\n");
     Offer Common = commonOffer(Found.Regions, Label);
-    erase_if(Common.Techniques, [&](StringRef Name) { return is_contained(Wanted.Without, Name.split('(').first); });
+    erase_if(Common.Techniques,
+             [&](StringRef Name) { return is_contained(Wanted.Without, Name.split('(').first); });
     Common.Share = IsOutsideKernels ? std::max(Share, 0.5) : Share;
     if (Matters)
       Spaces.emplace_back(Common);
@@ -104,8 +121,12 @@ std::vector<Outcome> Tuner::measure(const std::vector<Point> &Points) {
     const bool Works = Own.Failure.empty(), IsWithin = Works && Own.Error <= How.Bound;
     Outcomes.push_back(Works ? Outcome{1 / Own.Gain, Own.Error} : Outcome{HUGE_VAL, HUGE_VAL});
     BestGain = std::max(BestGain, IsWithin ? Own.Gain : 0);
-    errs() << formatv("[{0,4:f0} s] trial {1,-3} best {2:f2}x  ", elapsed(), Found.Attempts.size(), BestGain)
-           << (Works ? formatv("{0:f2}x at {1}{2}", Own.Gain, percent(Own.Error), IsWithin ? "" : " (over)").str() : "failed")
+    errs() << formatv("[{0,4:f0} s] trial {1,-3} best {2:f2}x  ", elapsed(), Found.Attempts.size(),
+                      BestGain)
+           << (Works ? formatv("{0:f2}x at {1}{2}", Own.Gain, percent(Own.Error),
+                               IsWithin ? "" : " (over)")
+                           .str()
+                     : "failed")
            << "  " << summaryOf(Own.Tried) << (Works ? "\n" : ": " + Own.Failure + '\n');
   }
   return Outcomes;
@@ -118,8 +139,9 @@ bool Tuner::validate(const Settings &Candidate, std::optional<double> &Error) {
   Error = Done.Error;
   if (Done.Failure.empty() && Done.Error <= How.Bound)
     return true;
-  errs() << "on the second input, " << (Done.Failure.empty() ? "the error is " + percent(Done.Error) : Done.Failure)
-         << ": " << summaryOf(Candidate) << '\n';
+  errs() << "on the second input, "
+         << (Done.Failure.empty() ? "the error is " + percent(Done.Error) : Done.Failure) << ": "
+         << summaryOf(Candidate) << '\n';
   return false;
 }
 
@@ -136,7 +158,8 @@ std::vector<Point> Tuner::finalists(const Search &Done) {
   double Ceiling = HUGE_VAL;
   int Refused = 0;
   for (const auto &[At, Searched] : Ranked) {
-    if (Fresh.size() == Finalists || (!Fresh.empty() && elapsed() + 2 * How.Runs * ExactWall > Wanted.Budget))
+    if (Fresh.size() == Finalists ||
+        (!Fresh.empty() && elapsed() + 2 * How.Runs * ExactWall > Wanted.Budget))
       break;
     // Those near the bound fail together, so each refusal asks for a wider margin.
     if (Searched.Error > Ceiling)
@@ -148,7 +171,8 @@ std::vector<Point> Tuner::finalists(const Search &Done) {
     }
     std::vector<double> Costs;
     for (int Repeat = 0; Repeat < int(RunsOfFinalists); ++Repeat) {
-      const Record Again = OrExit(First.measure({{"finalist", configurationOf(Candidate), Repeat}})).front();
+      const Record Again =
+          OrExit(First.measure({{"finalist", configurationOf(Candidate), Repeat}})).front();
       Costs.push_back(Again.Failure.empty() ? costOf(Again) : HUGE_VAL);
     }
     Fresh.emplace(Spread(Costs).Median, At);
@@ -186,7 +210,8 @@ void Tuner::measureParts(const Point &Winner) {
     if (std::exchange(Alone[Index], Winner[Index]) == Winner[Index])
       continue;
     const Settings Tried = settingsOf(Alone);
-    Found.Parts[Space.Label].Alone = attemptOf(Tried, OrExit(First.measure({{"search", configurationOf(Tried)}})).front());
+    Found.Parts[Space.Label].Alone =
+        attemptOf(Tried, OrExit(First.measure({{"search", configurationOf(Tried)}})).front());
   }
 }
 
@@ -195,11 +220,18 @@ Findings Tuner::run() {
   profile();
   // A second input that cannot run must not wait until the budget is spent.
   const double SecondWall = Second ? OrExit(Second->reference()).Wall : 0;
-  const double ForConfirming = (2 * How.Runs + Finalists * RunsOfFinalists + Spaces.size()) * ExactWall + Finalists * SecondWall;
-  const double Start = elapsed(), ForSearch = std::max(Wanted.Budget - Start - ForConfirming, Wanted.Budget / 2);
-  Search Searching({Spaces, How.Bound, Wanted.Jobs, Wanted.Seed, [&](const std::vector<Point> &Points) { return measure(Points); }, [&] {
-    return std::max((elapsed() - Start) / ForSearch, Wanted.MostTrials ? double(Found.Attempts.size()) / Wanted.MostTrials : 0);
-  }});
+  const double ForConfirming =
+      (2 * How.Runs + Finalists * RunsOfFinalists + Spaces.size()) * ExactWall +
+      Finalists * SecondWall;
+  const double Start = elapsed(),
+               ForSearch = std::max(Wanted.Budget - Start - ForConfirming, Wanted.Budget / 2);
+  Search Searching(
+      {Spaces, How.Bound, Wanted.Jobs, Wanted.Seed,
+       [&](const std::vector<Point> &Points) { return measure(Points); },
+       [&] {
+         return std::max((elapsed() - Start) / ForSearch,
+                         Wanted.MostTrials ? double(Found.Attempts.size()) / Wanted.MostTrials : 0);
+       }});
   Searching.run();
 
   Found.Winner = settingsOf({});

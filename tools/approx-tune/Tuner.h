@@ -22,7 +22,8 @@ struct Goal {
 class Tuner {
 public:
   /// `Second` may be null. `OrExit` ends the program where the study or an exact run fails.
-  Tuner(const Setup &How, const Goal &Wanted, Runner &First, Runner *Second, const llvm::ExitOnError &OrExit)
+  Tuner(const Setup &How, const Goal &Wanted, Runner &First, Runner *Second,
+        const llvm::ExitOnError &OrExit)
       : How(How), Wanted(Wanted), First(First), Second(Second), OrExit(OrExit) {}
 
   Findings run();
@@ -37,7 +38,9 @@ private:
   std::vector<RegionSpace> Spaces;
   double ExactCost = 0, ExactWall = 0, BestGain = 1;
 
-  double costOf(const Record &Done) const { return Wanted.SavesEnergy ? Done.Joules.value_or(HUGE_VAL) : Done.Seconds; }
+  double costOf(const Record &Done) const {
+    return Wanted.SavesEnergy ? Done.Joules.value_or(HUGE_VAL) : Done.Seconds;
+  }
   double elapsed() const { return First.elapsed() + (Second ? Second->elapsed() : 0); }
   Settings settingsOf(const Point &At) const;
   Findings::Attempt attemptOf(const Settings &Tried, const Record &Done) const;

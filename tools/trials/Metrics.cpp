@@ -26,7 +26,9 @@ public:
   }
 
   Errors errors() const {
-    const auto Ratio = [](double Error, double Size) { return Error == 0 ? 0 : std::isnan(Error / Size) ? HUGE_VAL : Error / Size; };
+    const auto Ratio = [](double Error, double Size) {
+      return Error == 0 ? 0 : std::isnan(Error / Size) ? HUGE_VAL : Error / Size;
+    };
     return {Ratio(Errors1, Sizes1), std::sqrt(Ratio(Errors2, Sizes2)), Ratio(Relative, Count),
             Ratio(LargestError, LargestSize), Ratio(Changed, Count)};
   }

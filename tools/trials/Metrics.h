@@ -24,8 +24,9 @@ inline bool isLost(const Errors &Found) { return std::isinf(Found[Mape]); }
 /// Raises `Worst` to this run's errors. Fails if the two runs' outputs differ in name or length.
 llvm::Error keepWorst(ErrorsByOutput &Worst, const Outputs &Exact, const Outputs &Approximate);
 
-constexpr const char *NoOutputs = "the program names no result with approx_output, so no error can be bounded; "
-                                  "--output-regex or --output-file would find one";
+constexpr const char *NoOutputs =
+    "the program names no result with approx_output, so no error can be bounded; "
+    "--output-regex or --output-file would find one";
 
 } // namespace approx
 

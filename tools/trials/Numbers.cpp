@@ -48,7 +48,8 @@ bool readWord(StringRef Word, NumberSink Found) {
     return Found(NAN), true;
   SmallVector<double, 2> Values;
   for (StringRef Rest = Word; !Rest.empty();)
-    if (!takeNumber(Rest, Values.emplace_back()) || (!Rest.empty() && !(isSign(Rest.front()) && Word.contains('.'))))
+    if (!takeNumber(Rest, Values.emplace_back()) ||
+        (!Rest.empty() && !(isSign(Rest.front()) && Word.contains('.'))))
       return false;
   for_each(Values, Found);
   return true;
@@ -61,7 +62,8 @@ bool readNumbers(StringRef Text, NumberSink Found) {
   while (!(Text = Text.drop_while(isSeparator)).empty()) {
     const StringRef Word = Text.take_until(isSeparator);
     // A sentence may end after a number.
-    HasWords |= !readWord(Word, Found) && !(Word.size() > 1 && Word.ends_with(".") && readWord(Word.drop_back(), Found));
+    HasWords |= !readWord(Word, Found) &&
+                !(Word.size() > 1 && Word.ends_with(".") && readWord(Word.drop_back(), Found));
     Text = Text.drop_front(Word.size());
   }
   return HasWords;

@@ -80,7 +80,8 @@ Expected<Outputs> Outputs::read(StringRef Folder) {
 std::vector<std::string> filesIn(StringRef Folder, StringRef Ending) {
   std::vector<std::string> Paths;
   std::error_code Fault;
-  for (sys::fs::directory_iterator Entry(Folder, Fault), End; !Fault && Entry != End; Entry.increment(Fault))
+  for (sys::fs::directory_iterator Entry(Folder, Fault), End; !Fault && Entry != End;
+       Entry.increment(Fault))
     if (StringRef(Entry->path()).ends_with(Ending))
       Paths.push_back(Entry->path());
   sort(Paths, [](StringRef A, StringRef B) { return A.compare_numeric(B) < 0; });

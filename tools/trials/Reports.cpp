@@ -13,18 +13,24 @@ bool fromJSON(const json::Value &From, RegionReport &Into, json::Path Where) {
   // A program of an earlier release reports only the first five.
   return Fields && Fields.map("label", Into.Label) && Fields.map("location", Into.Location) &&
          Fields.map("clauses", Into.Clauses) && Fields.map("visits", Into.Visits) &&
-         Fields.map("approximated", Into.Approximated) && Fields.mapOptional("launches", Into.Launches) &&
-         Fields.mapOptional("seconds", Into.Seconds) && Fields.mapOptional("widened_by", Into.WidenedBy);
+         Fields.map("approximated", Into.Approximated) &&
+         Fields.mapOptional("launches", Into.Launches) &&
+         Fields.mapOptional("seconds", Into.Seconds) &&
+         Fields.mapOptional("widened_by", Into.WidenedBy);
 }
 
 json::Value toJSON(const RegionReport &Region) {
   json::Object WidenedBy;
   for (const auto &[Cause, Count] : Region.WidenedBy)
     WidenedBy[Cause] = Count;
-  return json::Object{{"label", Region.Label},       {"location", Region.Location},
-                      {"clauses", Region.Clauses},   {"visits", Region.Visits},
-                      {"approximated", Region.Approximated}, {"launches", Region.Launches},
-                      {"seconds", Region.Seconds},   {"widened_by", std::move(WidenedBy)},
+  return json::Object{{"label", Region.Label},
+                      {"location", Region.Location},
+                      {"clauses", Region.Clauses},
+                      {"visits", Region.Visits},
+                      {"approximated", Region.Approximated},
+                      {"launches", Region.Launches},
+                      {"seconds", Region.Seconds},
+                      {"widened_by", std::move(WidenedBy)},
                       {"offers", json::Object(Region.Offers)}};
 }
 
@@ -38,7 +44,8 @@ Expected<std::vector<RegionReport>> readReports(StringRef Folder) {
     if (!File)
       return createFileError(Path, File.getError());
     // A process that ends by _exit leaves its report empty.
-    Expected<json::Value> Report = json::parse((*File)->getBufferSize() ? (*File)->getBuffer() : R"({"regions": []})");
+    Expected<json::Value> Report =
+        json::parse((*File)->getBufferSize() ? (*File)->getBuffer() : R"({"regions": []})");
     if (!Report)
       return createFileError(Path, Report.takeError());
     std::vector<RegionReport> Own;
@@ -48,7 +55,8 @@ Expected<std::vector<RegionReport>> readReports(StringRef Folder) {
 
     for (const RegionReport &Region : Own) {
       const auto Same = find_if(Pooled, [&](const RegionReport &Other) {
-        return Other.Label == Region.Label && Other.Location == Region.Location && Other.Clauses == Region.Clauses;
+        return Other.Label == Region.Label && Other.Location == Region.Location &&
+               Other.Clauses == Region.Clauses;
       });
       if (Same == Pooled.end()) {
         Pooled.push_back(Region);
@@ -69,6 +77,8 @@ json::Value jsonNumber(std::optional<double> Value) {
   return Value && std::isfinite(*Value) ? json::Value(*Value) : nullptr;
 }
 
-std::string jsonText(StringRef Text) { return json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text); }
+std::string jsonText(StringRef Text) {
+  return json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text);
+}
 
 } // namespace approx

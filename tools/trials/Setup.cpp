@@ -17,32 +17,41 @@ namespace {
 
 const cl::cat Shared(optionCategory());
 
-cl::opt<unsigned> Runs("runs", cl::init(5), cl::value_desc("n"), cl::desc("Timed runs of each kind (default 5)"), Shared);
+cl::opt<unsigned> Runs("runs", cl::init(5), cl::value_desc("n"),
+                       cl::desc("Timed runs of each kind (default 5)"), Shared);
 cl::opt<std::string> MaxError("max-error", cl::value_desc("bound"),
-                              cl::desc("The error that no output may exceed, such as 0.1% or 1e-3"), Shared);
-cl::opt<Metric> Judged("metric", cl::init(L1), cl::desc("The error that --max-error bounds"),
-                       cl::values(clEnumValN(L1, "l1", "sum |a - e| / sum |e| (the default)"),
-                                  clEnumValN(L2, "l2", "the same with Euclidean norms"),
-                                  clEnumValN(Mape, "mape", "the mean of |a - e| / |e|"),
-                                  clEnumValN(Max, "max", "max |a - e| / max |e|"),
-                                  clEnumValN(Mismatch, "mismatch", "the share of values that differ")),
-                       Shared);
-cl::list<std::string> OutputPatterns("output-regex", cl::value_desc("pattern"),
-                                     cl::desc("An output: the numbers that this finds in standard output"), Shared);
-cl::list<std::string> OutputFiles("output-file", cl::value_desc("path"),
-                                  cl::desc("An output: the numbers in a text file that the program writes"), Shared);
-cl::opt<std::string> TimePattern("time-regex", cl::value_desc("pattern"),
-                                 cl::desc("The time: the largest number that this finds in standard output"), Shared);
+                              cl::desc("The error that no output may exceed, such as 0.1% or 1e-3"),
+                              Shared);
+cl::opt<Metric>
+    Judged("metric", cl::init(L1), cl::desc("The error that --max-error bounds"),
+           cl::values(clEnumValN(L1, "l1", "sum |a - e| / sum |e| (the default)"),
+                      clEnumValN(L2, "l2", "the same with Euclidean norms"),
+                      clEnumValN(Mape, "mape", "the mean of |a - e| / |e|"),
+                      clEnumValN(Max, "max", "max |a - e| / max |e|"),
+                      clEnumValN(Mismatch, "mismatch", "the share of values that differ")),
+           Shared);
+cl::list<std::string>
+    OutputPatterns("output-regex", cl::value_desc("pattern"),
+                   cl::desc("An output: the numbers that this finds in standard output"), Shared);
+cl::list<std::string>
+    OutputFiles("output-file", cl::value_desc("path"),
+                cl::desc("An output: the numbers in a text file that the program writes"), Shared);
+cl::opt<std::string>
+    TimePattern("time-regex", cl::value_desc("pattern"),
+                cl::desc("The time: the largest number that this finds in standard output"),
+                Shared);
 cl::list<int> GoodStatuses("ok-exit", cl::CommaSeparated, cl::value_desc("0,1"),
                            cl::desc("The exit statuses of a good run (default 0)"), Shared);
-cl::opt<std::string> TimeLimit("timeout", cl::value_desc("time"), cl::desc("Stop a run after this long, such as 90s or 5m"), Shared);
+cl::opt<std::string> TimeLimit("timeout", cl::value_desc("time"),
+                               cl::desc("Stop a run after this long, such as 90s or 5m"), Shared);
 cl::opt<std::string> Launcher("launcher", cl::value_desc("command"),
                               cl::desc("What starts each run, such as 'srun -n 4'"), Shared);
 cl::list<std::string> Program(cl::Positional, cl::OneOrMore, cl::desc("-- command..."), Shared);
 
 Error checkPattern(StringRef Option, const std::string &Pattern) {
   const RE2 Compiled(Pattern, RE2::Quiet);
-  return Compiled.ok() ? Error::success() : createStringError(Option + " '" + Pattern + "': " + Compiled.error());
+  return Compiled.ok() ? Error::success()
+                       : createStringError(Option + " '" + Pattern + "': " + Compiled.error());
 }
 
 } // namespace
@@ -53,7 +62,8 @@ cl::OptionCategory &optionCategory() {
 }
 
 Expected<double> parseDuration(StringRef Option, StringRef Text) {
-  const double Unit = StringSwitch<double>(Text.take_back()).Case("s", 1).Case("m", 60).Case("h", 3600).Default(0);
+  const double Unit =
+      StringSwitch<double>(Text.take_back()).Case("s", 1).Case("m", 60).Case("h", 3600).Default(0);
   double Count = 0;
   if (Text.drop_back(Unit > 0).getAsDouble(Count) || !(Count > 0) || !std::isfinite(Count))
     return createStringError(Option + " takes a time such as 90s, 5m or 1h, not '" + Text + "'");
@@ -69,7 +79,17 @@ Expected<Setup> parseCommandLine(int Argc, char **Argv, const char *Overview) {
   if (!cl::ParseCommandLineOptions(int(Verbatim - Argv), Argv, Overview, &errs()))
     std::exit(Failed);
 
-  Setup S = {Program, splitCommand(Launcher), OutputPatterns, OutputFiles, TimePattern, GoodStatuses, Judged, HUGE_VAL, MaxError, 0, Runs};
+  Setup S = {Program,
+             splitCommand(Launcher),
+             OutputPatterns,
+             OutputFiles,
+             TimePattern,
+             GoodStatuses,
+             Judged,
+             HUGE_VAL,
+             MaxError,
+             0,
+             Runs};
   S.Program.insert(S.Program.end(), Verbatim, Argv + Argc);
   if (S.GoodStatuses.empty())
     S.GoodStatuses = {0};
@@ -78,10 +98,13 @@ Expected<Setup> parseCommandLine(int Argc, char **Argv, const char *Overview) {
   if (StringRef Text = MaxError; MaxError.getNumOccurrences()) {
     const double Scale = Text.consume_back("%") ? 0.01 : 1;
     if (Text.getAsDouble(S.Bound) || !(S.Bound >= 0))
-      return createStringError("--max-error takes a number such as 0.1% or 1e-3, not '" + MaxError + "'");
+      return createStringError("--max-error takes a number such as 0.1% or 1e-3, not '" + MaxError +
+                               "'");
     S.Bound *= Scale;
   }
-  if (Error Fault = TimeLimit.getNumOccurrences() ? parseDuration("--timeout", TimeLimit).moveInto(S.TimeLimit) : Error::success())
+  if (Error Fault = TimeLimit.getNumOccurrences()
+                        ? parseDuration("--timeout", TimeLimit).moveInto(S.TimeLimit)
+                        : Error::success())
     return Fault;
   for (const std::string &Pattern : S.OutputPatterns)
     if (Error Fault = checkPattern("--output-regex", Pattern))
@@ -93,9 +116,12 @@ Expected<Setup> parseCommandLine(int Argc, char **Argv, const char *Overview) {
 
 Error checkWritable(const std::string &Path) {
   const StringRef Folder = sys::path::parent_path(Path);
-  const std::error_code Fault = sys::fs::is_directory(Path) ? make_error_code(std::errc::is_a_directory)
-                                : sys::fs::access(Folder.empty() ? "." : Folder, sys::fs::AccessMode::Write);
-  return Fault ? createStringError("cannot write '" + Path + "': " + Fault.message()) : Error::success();
+  const std::error_code Fault =
+      sys::fs::is_directory(Path)
+          ? make_error_code(std::errc::is_a_directory)
+          : sys::fs::access(Folder.empty() ? "." : Folder, sys::fs::AccessMode::Write);
+  return Fault ? createStringError("cannot write '" + Path + "': " + Fault.message())
+               : Error::success();
 }
 
 Error writeWhole(StringRef Path, StringRef Content) {
@@ -114,10 +140,15 @@ Command splitCommand(StringRef Text) {
 }
 
 std::string quoteCommand(const Command &Words) {
-  return join(map_to_vector(Words, [](StringRef Word) {
-    const bool IsPlain = !Word.empty() && all_of(Word, [](char C) { return isAlnum(C) || StringRef("%+,-./:=@_").contains(C); });
-    return IsPlain ? Word.str() : "'" + join(split(Word, '\''), "'\\''") + "'";
-  }), " ");
+  return join(map_to_vector(Words,
+                            [](StringRef Word) {
+                              const bool IsPlain = !Word.empty() && all_of(Word, [](char C) {
+                                return isAlnum(C) || StringRef("%+,-./:=@_").contains(C);
+                              });
+                              return IsPlain ? Word.str()
+                                             : "'" + join(split(Word, '\''), "'\\''") + "'";
+                            }),
+              " ");
 }
 
 } // namespace approx

@@ -33,7 +33,8 @@ void readMatches(const std::string &Pattern, const std::string &Text, NumberSink
   Bytes.set_encoding(RE2::Options::EncodingLatin1);
   const RE2 Compiled("(?m)" + Pattern, Bytes);
   std::vector<re2::StringPiece> Groups(1 + Compiled.NumberOfCapturingGroups());
-  for (size_t At = 0; At <= Text.size() && Compiled.Match(Text, At, Text.size(), RE2::UNANCHORED, Groups.data(), int(Groups.size()));) {
+  for (size_t At = 0; At <= Text.size() && Compiled.Match(Text, At, Text.size(), RE2::UNANCHORED,
+                                                          Groups.data(), int(Groups.size()));) {
     for (const re2::StringPiece &Group : drop_begin(Groups, Groups.size() > 1))
       readNumbers({Group.data(), Group.size()}, Found);
     At = Groups[0].data() - Text.data() + std::max<size_t>(Groups[0].size(), 1);
@@ -45,7 +46,9 @@ Error recordNumbers(const Twine &Path, StringRef Name, function_ref<void(NumberS
   std::error_code Fault;
   raw_fd_ostream File(Path.str(), Fault);
   RecordHeader Header = {RecordType::Real, sizeof(double), Name.size(), 0};
-  const auto Put = [&](const auto &Value) { File.write(reinterpret_cast<const char *>(&Value), sizeof Value); };
+  const auto Put = [&](const auto &Value) {
+    File.write(reinterpret_cast<const char *>(&Value), sizeof Value);
+  };
   if (Fault)
     return createFileError(Path, Fault);
   File << RecordsMagic;
@@ -62,7 +65,8 @@ Error recordNumbers(const Twine &Path, StringRef Name, function_ref<void(NumberS
   File.clear_error();
   if (Fault)
     return createFileError(Path, Fault);
-  return Header.Count ? Error::success() : createStringError("the output '" + Name + "' has no number");
+  return Header.Count ? Error::success()
+                      : createStringError("the output '" + Name + "' has no number");
 }
 
 std::vector<std::string> environmentOf(const Run &Wanted) {
@@ -84,11 +88,13 @@ std::vector<std::string> environmentOf(const Run &Wanted) {
 /// Returns the time that it took.
 Expected<double> execute(const Setup &How, const Run &Wanted) {
   // `timeout` stops all the processes of a run, and `setpriv` has it do so if this tool is killed.
-  Command Words = {"setpriv", "--pdeathsig", "TERM", "timeout", "--kill-after=2", std::to_string(Wanted.TimeLimit)};
+  Command Words = {"setpriv", "--pdeathsig",    "TERM",
+                   "timeout", "--kill-after=2", std::to_string(Wanted.TimeLimit)};
   const size_t First = Words.size();
   append_range(Words, concat<const std::string>(How.Launcher, Wanted.Program));
   for (const std::string &Name : {Words.front(), Words[First]})
-    if (const ErrorOr<std::string> Path = sys::findProgramByName(Name); !Path || !sys::fs::can_execute(*Path))
+    if (const ErrorOr<std::string> Path = sys::findProgramByName(Name);
+        !Path || !sys::fs::can_execute(*Path))
       return createStringError("cannot run '" + Name + "': no such program");
 
   const std::vector<std::string> Environment = environmentOf(Wanted);
@@ -97,17 +103,25 @@ Expected<double> execute(const Setup &How, const Run &Wanted) {
   std::string Why;
   const auto Start = std::chrono::steady_clock::now();
   const int Status = sys::ExecuteAndWait(
-      *sys::findProgramByName(Words.front()), SmallVector<StringRef>(ArrayRef(Words)), SmallVector<StringRef>(ArrayRef(Environment)),
-      {StringRef(), ReadsOutput ? StringRef(Printed) : StringRef(), Wanted.IsQuiet ? std::optional<StringRef>(Complaints) : std::nullopt}, 0, 0, &Why);
-  const double Taken = std::chrono::duration<double>(std::chrono::steady_clock::now() - Start).count();
+      *sys::findProgramByName(Words.front()), SmallVector<StringRef>(ArrayRef(Words)),
+      SmallVector<StringRef>(ArrayRef(Environment)),
+      {StringRef(), ReadsOutput ? StringRef(Printed) : StringRef(),
+       Wanted.IsQuiet ? std::optional<StringRef>(Complaints) : std::nullopt},
+      0, 0, &Why);
+  const double Taken =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - Start).count();
 
   if (Wanted.TimeLimit > 0 && Taken >= Wanted.TimeLimit)
-    return createStringError(std::errc::timed_out, "the program was stopped after %.3g s", Wanted.TimeLimit);
+    return createStringError(std::errc::timed_out, "the program was stopped after %.3g s",
+                             Wanted.TimeLimit);
   if (is_contained(How.GoodStatuses, Status))
     return Taken;
   const std::string Said = contentOf(Complaints);
-  const StringRef Trimmed = StringRef(Said).rtrim(), LastLine = Trimmed.substr(Trimmed.rfind('\n') + 1).take_back(300);
-  return createStringError((Status >= 0 ? "the program ended with status " + itostr(Status) + ", which --ok-exit does not list" : "the program crashed: " + Why) +
+  const StringRef Trimmed = StringRef(Said).rtrim(),
+                  LastLine = Trimmed.substr(Trimmed.rfind('\n') + 1).take_back(300);
+  return createStringError((Status >= 0 ? "the program ended with status " + itostr(Status) +
+                                              ", which --ok-exit does not list"
+                                        : "the program crashed: " + Why) +
                            (LastLine.empty() ? "" : "; it said: " + LastLine.str()));
 }
 
@@ -124,7 +138,8 @@ Expected<Trial> Trial::run(const Setup &How, const Run &Wanted) {
   // A file that an earlier run wrote must not pass for this one's, and file times are coarse.
   std::vector<Clock::time_point> Changed;
   for (const std::string &Path : How.OutputFiles)
-    std::this_thread::sleep_until(std::min(Changed.emplace_back(lastChange(Path)), Clock::now()) + std::chrono::milliseconds(20));
+    std::this_thread::sleep_until(std::min(Changed.emplace_back(lastChange(Path)), Clock::now()) +
+                                  std::chrono::milliseconds(20));
   const bool MetersHere = Wanted.Meters && How.Launcher.empty();
   const host::EnergyReading Before = MetersHere ? host::readEnergy() : host::EnergyReading();
 
@@ -137,14 +152,16 @@ Expected<Trial> Trial::run(const Setup &How, const Run &Wanted) {
 
   const std::string Printed = contentOf(Wanted.Folder + "/stdout");
   for (const auto &[Index, Pattern] : enumerate(How.OutputPatterns))
-    if (Error Fault = recordNumbers(Wanted.Folder + "/printed" + Twine(Index) + ".records", Pattern,
-                                    [&, &Pattern = Pattern](NumberSink Found) { readMatches(Pattern, Printed, Found); }))
+    if (Error Fault = recordNumbers(
+            Wanted.Folder + "/printed" + Twine(Index) + ".records", Pattern,
+            [&, &Pattern = Pattern](NumberSink Found) { readMatches(Pattern, Printed, Found); }))
       return Fault;
   for (const auto &[Index, Path] : enumerate(How.OutputFiles)) {
     std::ifstream File(Path, std::ios::binary);
     if (!File || lastChange(Path) == Changed[Index])
       return createStringError("the program did not write '" + Path + "'");
-    if (Error Fault = recordNumbers(Wanted.Folder + "/file" + Twine(Index) + ".records", Path, [&](NumberSink Found) { readTable(File, Found); }))
+    if (Error Fault = recordNumbers(Wanted.Folder + "/file" + Twine(Index) + ".records", Path,
+                                    [&](NumberSink Found) { readTable(File, Found); }))
       return Fault;
   }
   if (Error Fault = Outputs::read(Wanted.Folder).moveInto(Done.Results))
@@ -152,13 +169,19 @@ Expected<Trial> Trial::run(const Setup &How, const Run &Wanted) {
 
   if (!How.TimePattern.empty()) {
     Done = {0, "what the program prints", std::nullopt, std::move(Done.Results), {}};
-    readMatches(How.TimePattern, Printed, [&](double Value) { Done.Seconds = std::max(Done.Seconds, Value); });
+    readMatches(How.TimePattern, Printed,
+                [&](double Value) { Done.Seconds = std::max(Done.Seconds, Value); });
     if (!(Done.Seconds > 0 && std::isfinite(Done.Seconds)))
       return createStringError("--time-regex finds no positive number in the program's output");
   } else if (Done.Results.Seconds) {
-    Done = {*Done.Results.Seconds, "the program's timer", Done.Results.Joules, std::move(Done.Results), {}};
+    Done = {*Done.Results.Seconds,
+            "the program's timer",
+            Done.Results.Joules,
+            std::move(Done.Results),
+            {}};
   }
-  if (Error Fault = Wanted.Reports ? readReports(Wanted.Folder).moveInto(Done.Regions) : Error::success())
+  if (Error Fault =
+          Wanted.Reports ? readReports(Wanted.Folder).moveInto(Done.Regions) : Error::success())
     return Fault;
   return Done;
 }

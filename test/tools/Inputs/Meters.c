@@ -18,7 +18,8 @@ int nvmlDeviceGetTotalEnergyConsumption(uintptr_t Device, unsigned long long *Mi
 #else
 int rsmi_init(uint64_t Flags) { return Flags != 0; }
 int rsmi_num_monitor_devices(uint32_t *Count) { return *Count = 2, 0; }
-int rsmi_dev_energy_count_get(uint32_t Device, uint64_t *Ticks, float *Microjoules, uint64_t *Time) {
+int rsmi_dev_energy_count_get(uint32_t Device, uint64_t *Ticks, float *Microjoules,
+                              uint64_t *Time) {
   *Microjoules = 16;
   return *Time = 0, *Ticks = (uint64_t)(1e6 / 16 * joules(Device)), 0;
 }

@@ -42,7 +42,7 @@ int main(int Argc, char **Argv) {
   const char *Mode = Argc > 2 ? Argv[2] : "";
   static double Y[Count];
   approx_timer_start();
-#pragma approx auto in(I) label("the \"curve\" <script>")
+#pragma approx auto in(I)label("the \"curve\" <script>")
   for (int I = 0; I < Count; ++I) {
     Y[I] = 2 + sin(Scale * I / Count);
     ++Computed;

@@ -1,13 +1,14 @@
-// NVIDIA's libraries, loaded at run time, so that the benchmark builds and runs without them.
-#ifndef APPROX_BENCHMARKS_SPARSE_CUDA_H
-#define APPROX_BENCHMARKS_SPARSE_CUDA_H
+// NVIDIA's libraries, loaded at run time, so that a benchmark builds and runs without them.
+#ifndef APPROX_BENCHMARKS_COMMON_CUDA_H
+#define APPROX_BENCHMARKS_COMMON_CUDA_H
 
 #include <dlfcn.h>
+#include <memory>
 #include <omp.h>
 #include <stdexcept>
 #include <string>
 
-namespace sparse::cuda {
+namespace bench::cuda {
 
 /// Why a library is of no use here.
 struct Unavailable : std::runtime_error {
@@ -37,27 +38,27 @@ private:
   void *Handle;
 };
 
-inline void *onDevice(const void *Mapped) {
-  return omp_get_mapped_ptr(Mapped, omp_get_default_device());
-}
-
 /// The driver, with OpenMP's context made current. Unavailable unless that is an NVIDIA GPU's.
 class Driver : public Library {
 public:
-  explicit Driver(const void *Mapped) : Library("libcuda.so.1") {
+  Driver() : Library("libcuda.so.1") {
     constexpr int ContextAttribute = 1;
+    const auto Free = [](void *Memory) { omp_target_free(Memory, omp_get_default_device()); };
+    const std::unique_ptr<void, decltype(Free)> Byte(omp_target_alloc(1, omp_get_default_device()),
+                                                     Free);
     void *Context = nullptr;
-    call("cuPointerGetAttribute", &Context, ContextAttribute, onDevice(Mapped));
+    call("cuPointerGetAttribute", &Context, ContextAttribute, Byte.get());
     call("cuCtxSetCurrent", Context);
   }
 };
 
-/// LLVM's OpenMP puts the host to sleep until each kernel ends, and waking it takes long. This
-/// makes the process spin instead, as CUDA programs do by default. Returns whether it could.
-inline bool spinWhileWaiting(const void *Mapped) {
+/// LLVM's OpenMP puts the host to sleep until each kernel ends, and waking it takes long and
+/// varies. This makes the process spin instead, as CUDA programs do by default. Returns whether it
+/// could.
+inline bool spinWhileWaiting() {
   constexpr unsigned Spin = 1;
   try {
-    const Driver Api(Mapped);
+    const Driver Api;
     int Device = 0;
     Api.call("cuCtxGetDevice", &Device);
     Api.call("cuDevicePrimaryCtxSetFlags_v2", Device, Spin);
@@ -67,6 +68,6 @@ inline bool spinWhileWaiting(const void *Mapped) {
   }
 }
 
-} // namespace sparse::cuda
+} // namespace bench::cuda
 
 #endif
