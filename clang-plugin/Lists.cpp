@@ -56,6 +56,14 @@ bool Lists::isOnlyAddedTo(const Origin &Object) const {
   return Added;
 }
 
+bool Lists::isScratch(const Footprint &F) const {
+  const auto Same = llvm::make_filter_range(Found.Footprints, [&](const Footprint &Other) {
+    return Other.From.Depth == F.From.Depth && Other.From.overlaps(F.From);
+  });
+  return F.From.Depth > 0 && Same.begin()->IsAssigned && !Same.begin()->IsInput &&
+         llvm::any_of(Same, std::mem_fn(&Footprint::IsLoaded));
+}
+
 bool Lists::varies(const Footprint &F) const {
   const auto Varies = [&](const Origin &Loaded) {
     return Loaded.variable() && variesBetweenVisits(Loaded.variable(), Outside);
@@ -159,6 +167,7 @@ bool Lists::addOutputs(uint32_t Techniques) {
   llvm::SmallPtrSet<const VarDecl *, 4> Named;
   for (const Footprint &F : Found.Footprints)
     if (Replays && F.isWritten() && !F.From.Path.empty() && !covers(ListKind::Out, F) &&
+        !(Techniques & Every && isScratch(F)) &&
         (!F.From.variable() || (isReadLater(F.From.variable(), Region, Outside) &&
                                 Named.insert(F.From.variable()).second)))
       Diags.report(F.WhereWritten->getBeginLoc(), Diag::MissingOutput, text(F.WhereWritten));

@@ -48,6 +48,8 @@ private:
   bool covers(ListKind List, const Footprint &F) const;
   bool outlivesRegion(const Footprint &F) const;
   bool isOnlyAddedTo(const Origin &Object) const;
+  /// An array that the region first overwrites and then reads, as a solver does its work space.
+  bool isScratch(const Footprint &F) const;
   bool varies(const Footprint &F) const;
 
   bool addListed(size_t Index, unsigned Roles, bool AsWritten);

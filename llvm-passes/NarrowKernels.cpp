@@ -4,10 +4,13 @@
 #include "Storage.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/AttributeMask.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/xxhash.h"
 #include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
 
 #include <set>
 
@@ -17,6 +20,8 @@ namespace approx {
 namespace {
 
 constexpr StringLiteral FileNotes = "approx.storage";
+/// A larger mixed version spills its registers, and takes minutes to compile.
+constexpr size_t MostMixedAccesses = 256;
 
 /// NVIDIA's back end remembers annotations by a function's address, which a deleted function may
 /// have had before. So a kernel that is made among the optimizations cannot rely on them.
@@ -133,6 +138,25 @@ void copyClosure(const Closure &Original, ArrayRef<GlobalVariable *> Private, St
   markAsKernel(*Made.front());
 }
 
+/// Every kernel has a mixed version, which most programs never run, and its accesses are long.
+void compileCheaply(Function &F) {
+  if (vendorOf(*F.getParent()) == Vendor::Host) {
+    F.removeFnAttrs(AttributeMask()
+                        .addAttribute(Attribute::AlwaysInline)
+                        .addAttribute(Attribute::OptimizeForSize)
+                        .addAttribute(Attribute::MinSize));
+    F.addFnAttr(Attribute::NoInline);
+    F.addFnAttr(Attribute::OptimizeNone);
+    return;
+  }
+  const DominatorTree Dominators(F);
+  const LoopInfo Loops(Dominators);
+  // The outermost loop is OpenMP's, and a thread seldom goes round it twice.
+  for (Loop *L : Loops)
+    if (hasUnrollTransformation(L) == TM_Unspecified)
+      L->setLoopAlreadyUnrolled();
+}
+
 GlobalVariable *defineUses(Module &M, const Twine &Name, const KernelUses &Uses) {
   Constant *Content =
       ConstantDataArray::getRaw({reinterpret_cast<const char *>(&Uses), sizeof Uses},
@@ -145,11 +169,16 @@ GlobalVariable *defineUses(Module &M, const Twine &Name, const KernelUses &Uses)
 }
 
 /// Those that expect something narrow, and that no earlier version is the same as.
-uint64_t versionsWorthBuilding(ArrayRef<PointerUse> Roots, const FileStorage &OfFile) {
+uint64_t versionsWorthBuilding(const PointerFlow &Flow, const FileStorage &OfFile) {
+  const ArrayRef<PointerUse> Roots = Flow.Roots;
   if (Roots.size() > KernelUses::MostPointers ||
       none_of(Roots, std::mem_fn(&PointerUse::canBeNarrow)))
     return 0;
-  uint64_t Built = 1 << MixedVersion;
+  const size_t Decoded =
+      count_if(make_second_range(Flow.Accesses), [&](const PointerFlow::Access &Own) {
+        return any_of(Own.Roots, [&](int Root) { return Flow.canBeNarrow(Root); });
+      });
+  uint64_t Built = Decoded <= MostMixedAccesses ? 1 << MixedVersion : 0;
   std::set<SmallVector<FloatFormat>> Expectations = {SmallVector<FloatFormat>(Roots.size())};
   for (int Version = MixedVersion + 1; Version < NarrowVersions; ++Version)
     if (OfFile.has(Version) &&
@@ -172,7 +201,7 @@ void makeNarrowVersions(Function &Kernel, const FileStorage &OfFile) {
   KernelUses Summary = {-1,
                         Flow.Strays,
                         OfFile.Formats ? OfFile.Formats : EveryNarrowFormat,
-                        versionsWorthBuilding(Flow.Roots, OfFile),
+                        versionsWorthBuilding(Flow, OfFile),
                         {},
                         {}};
   if (Flow.Roots.size() <= KernelUses::MostPointers)
@@ -186,6 +215,9 @@ void makeNarrowVersions(Function &Kernel, const FileStorage &OfFile) {
       ValueToValueMapTy Copies;
       copyClosure(Original, Private, Name, Copies);
       decodeAccesses(Flow, Copies, Summary.Formats, Version, Uses);
+      if (Version == MixedVersion)
+        for (Function *F : Original.Code)
+          compileCheaply(*cast<Function>(Copies[F]));
     } else if (OfFile.has(Version)) {
       // The host has registered it, so it must exist.
       createBareKernel(M, Name, {});

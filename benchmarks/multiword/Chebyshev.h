@@ -22,9 +22,7 @@ struct Problem {
 template <class Number>
 [[gnu::always_inline]] inline Number valueAt(long Point, double Spacing, long Degree) {
   const Number X = Number(double(Point + 1)) * Spacing, Twice = X + X;
-  // Assigned: given an initializer, Clang 19 puts `Before` on the GPU's heap, which runs out.
-  Number Before, Value = X;
-  Before = Number(1.0);
+  Number Before = 1.0, Value = X;
   for (long K = 1; K < Degree; ++K) {
     const Number Next = Twice * Value - Before;
     Before = Value;

@@ -18,9 +18,14 @@ template <int N> struct Multiword {
   double Words[N];
 
   Multiword() = default;
-  APPROX_WORDS constexpr Multiword(double Value) : Words{Value} {}
+  // With `Words{Value}`, Clang 19 would put a device function's locals on the GPU's small heap.
+  APPROX_WORDS Multiword(double Value) {
+    APPROX_EACH_WORD
+    for (int I = 0; I < N; ++I)
+      Words[I] = I ? 0 : Value;
+  }
   /// Drops words, or adds zeros.
-  template <int M> APPROX_WORDS explicit Multiword(const Multiword<M> &Other) : Words{} {
+  template <int M> APPROX_WORDS explicit Multiword(const Multiword<M> &Other) : Multiword(0.0) {
     APPROX_EACH_WORD
     for (int I = 0; I < (N < M ? N : M); ++I)
       Words[I] = Other.Words[I];
@@ -39,6 +44,11 @@ template <int N> struct Multiword {
       Terms[I == N - 1 ? 2 * I + 1 : 2 * I + 2] = Own.Error;
     }
     const double Plain = Terms[0];
+    if constexpr (N == 2) {
+      // Briggs and Kahan showed that two words need no sweeps: 20 operations for 56.
+      const words::Pair Lead = words::orderedSum(Plain, words::add(Terms[2], Terms[1]));
+      return ofOrdered(Lead.Rounded, words::add(Lead.Error, Terms[3])).orPlain(Plain);
+    }
     return gather<2 * N, N>(Terms).orPlain(Plain);
   }
 
@@ -131,6 +141,13 @@ template <int N> struct Multiword {
   }
 
 private:
+  APPROX_WORDS static Multiword ofOrdered(double Large, double Small) {
+    const words::Pair Own = words::orderedSum(Large, Small);
+    Multiword Result = Own.Rounded;
+    Result.Words[1] = Own.Error;
+    return Result;
+  }
+
   /// The product of words I and J has the size of word I + J, and its error that of the next.
   template <int M> APPROX_WORDS Multiword times(const double *Other) const {
     double Levels[N];
@@ -155,6 +172,8 @@ private:
         words::carry<N>(Levels, Level + 1, Own.Error);
       }
     }
+    if constexpr (N == 2)
+      return ofOrdered(Levels[0], Levels[1]).orPlain(Lead.Rounded);
     return gather<N, N - 2>(Levels).orPlain(Lead.Rounded);
   }
 };

@@ -31,8 +31,9 @@ template <int N> APPROX_WORDS Multiword<N> timesPowerOfTwo(const Multiword<N> &X
   const double Plain =
       multiply(multiply(X.Words[0], powerOfTwo(Exponent / 2)), powerOfTwo(Exponent - Exponent / 2));
   Multiword<N> Result = X.scaled(powerOfTwo(Exponent / 2));
-  for (double &Word : Result.Words)
-    Word = multiply(Word, powerOfTwo(Exponent - Exponent / 2));
+  APPROX_EACH_WORD
+  for (int I = 0; I < N; ++I)
+    Result.Words[I] = multiply(Result.Words[I], powerOfTwo(Exponent - Exponent / 2));
   return Result.orPlain(Plain);
 }
 

@@ -65,6 +65,12 @@ APPROX_WORDS Pair twoSum(double A, double B) {
   return {Sum, add(subtract(A, subtract(Sum, OfB)), subtract(B, OfB))};
 }
 
+/// Dekker's shorter sum, for `A` of no lower exponent than `B`, or zero.
+APPROX_WORDS Pair orderedSum(double A, double B) {
+  const double Sum = add(A, B);
+  return {Sum, subtract(B, subtract(Sum, A))};
+}
+
 #if defined __NVPTX__ || defined __AMDGCN__ || defined __FMA__
 APPROX_WORDS double multiplyAdd(double A, double B, double C) {
 #ifdef __NVPTX__

@@ -50,7 +50,7 @@ private:
     char *OnDevice = nullptr;
   };
   struct Need {
-    bool Wide = false, Written = false, Escapes = false;
+    bool Wide = false, Written = false, Escapes = false, LacksMemory = false;
   };
 
   DeviceStorage &Storage;
@@ -183,34 +183,53 @@ private:
       Own.Written |= (Uses[I].Flags & PointerUse::Written) != 0;
       Own.Escapes |= (Uses[I].Flags & PointerUse::Escapes) != 0;
     }
+    if (canRun())
+      for (auto &[Array, Own] : Needs)
+        if (!Own.Wide)
+          Own.Wide = Own.LacksMemory = !Array->useNarrow(Own.Written);
+    const bool Fits = canRun();
     for (auto &[Array, Own] : Needs) {
-      if (Own.Wide)
-        Array->useWide(Own.Written,
-                       Kernel ? Kernel->Name : "a kernel that approx-clang did not compile");
-      else if ((Own.Wide = !Array->useNarrow(Own.Written)))
-        Array->useWide(Own.Written, "too little device memory for a narrow copy");
+      if ((Own.Wide |= !Fits))
+        Array->useWide(Own.Written, Own.LacksMemory ? "too little device memory for a narrow copy"
+                                    : Kernel        ? Kernel->Name
+                                                    : "a kernel that approx-clang did not compile");
       if (Own.Escapes)
         Array->exposeTo(StoredArray::Device);
     }
   }
 
-  /// Such a pointer, say to an optional table, fits any version.
-  bool isNull(const PointerUse &Use) const {
-    return Use.Holder < 0 && !Listed.baseOf(Parameters[Use.Place]);
+  FloatFormat formatOf(const Target &Reached) const {
+    return Reached.Array && !Needs.at(Reached.Array).Wide ? Reached.Array->format()
+                                                          : FloatFormat::AsWritten;
+  }
+
+  /// A bit for each version that can run with the arrays' forms. A null pointer, say to an optional
+  /// table, fits any.
+  uint64_t fittingVersions() const {
+    uint64_t Fitting = Known ? Known->Uses.Built : 0;
+    for (size_t I = 0; I < Uses.size(); ++I) {
+      const bool IsNull = Uses[I].Holder < 0 && !Listed.baseOf(Parameters[Uses[I].Place]);
+      for (int Version = MixedVersion + 1; Version < NarrowVersions; ++Version)
+        if (Uses[I].isTouched() && !IsNull && Uses[I].formatIn(Version) != formatOf(Targets[I]))
+          Fitting &= ~(1 << Version);
+    }
+    return Fitting;
+  }
+
+  /// The wide kernel does, where it touches nothing narrow.
+  bool canRun() const {
+    for (size_t I = 0; I < Uses.size(); ++I)
+      if (Uses[I].isTouched() && formatOf(Targets[I]) != FloatFormat::AsWritten)
+        return fittingVersions() != 0;
+    return true;
   }
 
   void retarget() {
     std::vector<Retarget> Members(Uses.size());
-    uint64_t Fitting = Known ? Known->Uses.Built : 0;
     bool IsNeeded = false;
     for (size_t I = 0; I < Uses.size(); ++I) {
       const auto &[OnHost, Array, OnDevice] = Targets[I];
-      const FloatFormat Format =
-          Array && !Needs[Array].Wide ? Array->format() : FloatFormat::AsWritten;
-      for (int Version = MixedVersion + 1; Version < NarrowVersions; ++Version)
-        if (Uses[I].isTouched() && !isNull(Uses[I]) && Uses[I].formatIn(Version) != Format)
-          Fitting &= ~(1 << Version);
-      if (Format == FloatFormat::AsWritten)
+      if (formatOf(Targets[I]) == FloatFormat::AsWritten)
         continue;
       IsNeeded |= Uses[I].isTouched();
       if (Uses[I].Holder >= 0) {
@@ -223,6 +242,7 @@ private:
     }
     if (!IsNeeded)
       return;
+    const uint64_t Fitting = fittingVersions();
     for (int Version = 0; Version < NarrowVersions; ++Version)
       if (Fitting >> Version & 1)
         Call.Kernel = Kernel->Versions[Version];

@@ -136,3 +136,13 @@ void spelledOtherwise(Spot *P, double *Q, double A) {
     *Q = A; // expected-warning {{'*Q' is written here}}
   }
 }
+
+void workSpace(double *Result, double *Work, double *Forgotten, int Count) {
+#pragma approx every(2) out(Result[0 : Count])
+  {
+    for (int I = 0; I < Count; ++I)
+      Work[I] = Forgotten[I] = I; // expected-warning {{'Forgotten[I]' is written here}}
+    for (int I = 0; I < Count; ++I)
+      Result[I] = Work[Count - 1 - I];
+  }
+}
