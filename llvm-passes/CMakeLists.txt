@@ -7,6 +7,7 @@ approx_add_plugin(ApproxPasses
     Emitter.cpp
     Hooks.cpp
     Items.cpp
+    KernelClosure.cpp
     Kernels.cpp
     Launches.cpp
     Linking.cpp

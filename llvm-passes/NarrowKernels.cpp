@@ -1,5 +1,6 @@
 #include "Emitter.h"
 #include "Hooks.h"
+#include "KernelClosure.h"
 #include "Kernels.h"
 #include "Storage.h"
 
@@ -9,7 +10,6 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/xxhash.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
 #include <set>
@@ -22,6 +22,9 @@ namespace {
 constexpr StringLiteral FileNotes = "approx.storage";
 /// A larger mixed version spills its registers, and takes minutes to compile.
 constexpr size_t MostMixedAccesses = 256;
+/// A larger one is slower than the wide kernel. Where there is room for one version only, float is
+/// the better bet.
+constexpr size_t MostMixedAccessesAlone = 48;
 
 /// NVIDIA's back end remembers annotations by a function's address, which a deleted function may
 /// have had before. So a kernel that is made among the optimizations cannot rely on them.
@@ -45,41 +48,6 @@ Function *createBareKernel(Module &M, const Twine &Name, ArrayRef<Type *> Parame
   return Kernel;
 }
 
-/// The functions that a kernel refers to, and the team-shared variables that they do.
-struct Closure {
-  explicit Closure(Function &Kernel) {
-    Code.insert(&Kernel);
-    for (size_t Next = 0; Next < Code.size(); ++Next)
-      for (Instruction &I : instructions(Code[Next]))
-        for (Value *Operand : I.operands())
-          add(Operand);
-  }
-
-  FunctionSet Code;
-  SetVector<GlobalVariable *> Shared;
-
-  bool holdsAllUsers(const Value *V) const {
-    return all_of(V->users(), [&](const User *U) {
-      const auto *I = dyn_cast<Instruction>(U);
-      return I ? Code.count(const_cast<Function *>(I->getFunction()))
-               : isa<ConstantExpr>(U) && holdsAllUsers(U);
-    });
-  }
-
-private:
-  void add(Value *V) {
-    auto *F = dyn_cast<Function>(V->stripPointerCastsAndAliases());
-    auto *Variable = dyn_cast<GlobalVariable>(V);
-    if (F && !F->isDeclaration() && !F->isInterposable() && !isLibraryFunction(*F))
-      Code.insert(F);
-    else if (Variable && Variable->hasLocalLinkage() &&
-             Variable->getAddressSpace() == SharedAddressSpace)
-      Shared.insert(Variable);
-    else if (auto *Expression = dyn_cast<ConstantExpr>(V))
-      for_each(Expression->operand_values(), [&](Value *Operand) { add(Operand); });
-  }
-};
-
 /// A tagged pointer is no address, so nothing may load through it ahead of time.
 void forgetDereferenceable(Function &F) {
   AttributeMask Claims;
@@ -97,45 +65,6 @@ void forgetDereferenceable(Function &F) {
         Call->removeParamAttrs(Position, Claims);
     }
   }
-}
-
-void copyClosure(const Closure &Original, ArrayRef<GlobalVariable *> Private, StringRef Name,
-                 ValueToValueMapTy &Copies) {
-  Function &Kernel = *Original.Code.front();
-  Module &M = *Kernel.getParent();
-  // NVIDIA's linker makes every kernel set aside room for a shared variable that two of them use.
-  for (GlobalVariable *Old : Private) {
-    auto *New = new GlobalVariable(M, Old->getValueType(), false, Old->getLinkage(),
-                                   Old->getInitializer(), Old->getName() + "_narrow", nullptr,
-                                   Old->getThreadLocalMode(), SharedAddressSpace);
-    New->copyAttributesFrom(Old);
-    Copies[Old] = New;
-  }
-  SmallVector<Function *> Made;
-  DenseMap<Function *, Function *> Callees;
-  for (Function *F : Original.Code) {
-    ValueToValueMapTy Own;
-    Function *Copy = Made.emplace_back(CloneFunction(F, Own));
-    Copy->setName(F == &Kernel ? Name.str() : (F->getName() + "_narrow").str());
-    Copy->setComdat(nullptr);
-    if (F != &Kernel)
-      Copy->setLinkage(GlobalValue::InternalLinkage);
-    Copies[F] = Copy;
-    for (Instruction &I : instructions(F))
-      Copies[&I] = Own[&I];
-  }
-  for (GlobalAlias &Alias : M.aliases())
-    if (Value *Copy = Copies.lookup(Alias.getAliaseeObject()))
-      Copies[&Alias] = Copy;
-  for (Function *Copy : Made) {
-    for (Instruction &I : instructions(Copy))
-      for (Use &Operand : I.operands())
-        if (isa<Constant>(Operand))
-          Operand.set(MapValue(Operand, Copies));
-    forgetDereferenceable(*Copy);
-  }
-  copyKernelProperties(Kernel, *Made.front());
-  markAsKernel(*Made.front());
 }
 
 /// Every kernel has a mixed version, which most programs never run, and its accesses are long.
@@ -168,20 +97,28 @@ GlobalVariable *defineUses(Module &M, const Twine &Name, const KernelUses &Uses)
   return Variable;
 }
 
+/// The instructions that some version may have to change.
+SmallVector<Instruction *> narrowAccesses(const PointerFlow &Flow) {
+  SmallVector<Instruction *> Found;
+  for (const auto &[Pointer, Access] : Flow.Accesses)
+    if (any_of(Access.Roots, [&](int Root) { return Flow.canBeNarrow(Root); }))
+      Found.push_back(cast<Instruction>(Pointer->getUser()));
+  return Found;
+}
+
 /// Those that expect something narrow, and that no earlier version is the same as.
-uint64_t versionsWorthBuilding(const PointerFlow &Flow, const FileStorage &OfFile) {
-  const ArrayRef<PointerUse> Roots = Flow.Roots;
+uint64_t versionsWorthBuilding(ArrayRef<PointerUse> Roots, size_t Accesses,
+                               const FileStorage &OfFile) {
   if (Roots.size() > KernelUses::MostPointers ||
       none_of(Roots, std::mem_fn(&PointerUse::canBeNarrow)))
     return 0;
-  const size_t Decoded =
-      count_if(make_second_range(Flow.Accesses), [&](const PointerFlow::Access &Own) {
-        return any_of(Own.Roots, [&](int Root) { return Flow.canBeNarrow(Root); });
-      });
-  uint64_t Built = Decoded <= MostMixedAccesses ? 1 << MixedVersion : 0;
+  const bool IsAlone = !OfFile.Formats;
+  uint64_t Built =
+      Accesses <= (IsAlone ? MostMixedAccessesAlone : MostMixedAccesses) ? 1 << MixedVersion : 0;
+  const FormatSet StandIn = IsAlone && !Built ? bitOf(FloatFormat::Float) : 0;
   std::set<SmallVector<FloatFormat>> Expectations = {SmallVector<FloatFormat>(Roots.size())};
   for (int Version = MixedVersion + 1; Version < NarrowVersions; ++Version)
-    if (OfFile.has(Version) &&
+    if ((OfFile.has(Version) || StandIn >> Version & 1) &&
         Expectations
             .emplace(map_range(Roots, [&](const PointerUse &Use) { return Use.formatIn(Version); }))
             .second)
@@ -191,38 +128,48 @@ uint64_t versionsWorthBuilding(const PointerFlow &Flow, const FileStorage &OfFil
 
 void makeNarrowVersions(Function &Kernel, const FileStorage &OfFile) {
   Module &M = *Kernel.getParent();
-  const Closure Original(Kernel);
+  KernelClosure Original(Kernel);
   PointerFlow Flow(Original.Code);
   for (const auto &[Use, Name] : zip(Flow.Roots, Flow.Names))
     for (const StringRef Spelling : {Name.rtrim("0123456789"), Name})
       if (const auto Listed = OfFile.Names.find(Spelling.str()); Listed != OfFile.Names.end())
         Use.Named = uint8_t(Listed->second);
 
+  const SmallVector<Instruction *> Accesses = narrowAccesses(Flow);
+  FunctionSet Changed;
+  for (Instruction *I : Accesses)
+    Changed.insert(I->getFunction());
+  for (Instruction *Load : make_first_range(Flow.MemberLoads))
+    Changed.insert(Load->getFunction());
+  Original.keepPathsTo(Changed);
+
   KernelUses Summary = {-1,
                         Flow.Strays,
                         OfFile.Formats ? OfFile.Formats : EveryNarrowFormat,
-                        versionsWorthBuilding(Flow, OfFile),
+                        versionsWorthBuilding(Flow.Roots, Accesses.size(), OfFile),
                         {},
                         {}};
   if (Flow.Roots.size() <= KernelUses::MostPointers)
     Summary.Count = copy(Flow.Roots, Summary.Pointers) - Summary.Pointers;
   Constant *Uses = defineUses(M, OfFile.usesName(Kernel.getName()), Summary);
-  const SmallVector<GlobalVariable *> Private(make_filter_range(
-      Original.Shared, [&](GlobalVariable *Variable) { return Original.holdsAllUsers(Variable); }));
   for (int Version = 0; Version < NarrowVersions; ++Version) {
-    const std::string Name = OfFile.kernelName(Kernel.getName(), Version);
-    if (Summary.Built >> Version & 1) {
-      ValueToValueMapTy Copies;
-      copyClosure(Original, Private, Name, Copies);
-      decodeAccesses(Flow, Copies, Summary.Formats, Version, Uses);
-      if (Version == MixedVersion)
-        for (Function *F : Original.Code)
-          compileCheaply(*cast<Function>(Copies[F]));
-    } else if (OfFile.has(Version)) {
-      // The host has registered it, so it must exist.
-      createBareKernel(M, Name, {});
-    }
+    if (!(Summary.Built >> Version & 1))
+      continue;
+    ValueToValueMapTy Copies;
+    const FunctionSet Made = Original.copy(OfFile.kernelName(Kernel.getName(), Version), Copies);
+    markAsKernel(*Made.front());
+    for (Function *F : Made)
+      forgetDereferenceable(*F);
+    decodeAccesses(Flow, Copies, Summary.Formats, Version, Uses);
+    if (Version == MixedVersion)
+      for (Function *F : Made)
+        compileCheaply(*F);
   }
+  // What the host has registered must exist.
+  for (int Version = 0; Version < NarrowVersions; ++Version)
+    if (const std::string Name = OfFile.kernelName(Kernel.getName(), Version);
+        OfFile.has(Version) && !M.getFunction(Name))
+      createBareKernel(M, Name, {});
 }
 
 std::string identityOf(const FileStorage &OfFile) {
@@ -247,6 +194,8 @@ FileStorage::FileStorage(const Module &Host) {
 }
 
 std::string FileStorage::kernelName(StringRef Kernel, int Version) const {
+  if (!Formats)
+    return (Kernel + "_stored").str();
   return (Kernel + "_stored" + identityOf(*this) + "_" +
           (Version == MixedVersion   ? "mixed"
            : Version == NamedVersion ? "named"

@@ -1,6 +1,7 @@
 // The speed of multiword numbers: a dot product against a copy, and a recurrence against QD.
 #include "Chebyshev.h"
 #include "common/Bandwidth.h"
+#include "common/Cuda.h"
 #include "common/Options.h"
 
 #include <algorithm>
@@ -133,6 +134,7 @@ int main(int Argc, char **Argv) {
        {'p', "points", "of the recurrence, rounded up to whole blocks", &Task.Points, 1, 1L << 28},
        {'d', "doublings", "the degree is 2 to this power", &Task.Doublings, 1, 24},
        {'r', "runs", "timed runs of each", &Runs, 1, 1000}});
+  bench::cuda::spinWhileWaiting();
   Task.Points = (Task.Points + TeamSize - 1) / TeamSize * TeamSize;
 
   const double Copy = bench::copyBandwidth(Count * sizeof(approx::double_double));

@@ -98,7 +98,7 @@ struct NarrowKernels {
   void *Wide;
   const char *Name;
   KernelUses *Uses;
-  /// All but the mixed one may be null.
+  /// A file without `storage` has only the first, which is whichever version was built.
   void *Versions[NarrowVersions];
 };
 

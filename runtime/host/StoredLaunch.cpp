@@ -245,7 +245,7 @@ private:
     const uint64_t Fitting = fittingVersions();
     for (int Version = 0; Version < NarrowVersions; ++Version)
       if (Fitting >> Version & 1)
-        Call.Kernel = Kernel->Versions[Version];
+        Call.Kernel = Kernel->Versions[Kernel->Versions[Version] ? Version : 0];
     const size_t Size = Members.size() * sizeof(Retarget);
     if (std::memcmp(Members.data(), Known->Uses.Members, Size) == 0)
       return;

@@ -53,7 +53,7 @@ public:
 
   void draw(raw_ostream &Out) const {
     Out << formatv(R"(<svg viewBox="0 0 {0} {1}" role="img" aria-label="{2} against error">)",
-                   Right + 30, Bottom + 50, Found.GainName);
+                   Right + 45, Bottom + 50, Found.GainName);
     drawAxes(Out);
     Out << R"(<path class="front" d=")" << formatv("M{0} {1}", Left, y(1));
     double Best = 1;

@@ -8,3 +8,10 @@ void setThirds(double *Values, int Count) {
 #pragma omp declare target
 void negate(double *Value) { *Value = -*Value; }
 #pragma omp end declare target
+
+void reverseUnrolled(double *To, const double *From) {
+#pragma omp target
+#pragma unroll
+  for (int I = 0; I < 64; ++I)
+    To[I] = From[63 - I] / 7;
+}
