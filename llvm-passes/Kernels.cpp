@@ -32,6 +32,17 @@ void separateCallees(Function &Kernel, const FunctionSet &LeadToRegions, Version
   }
 }
 
+/// What every kernel now has a copy of would else be lowered and optimized for nothing.
+void dropUnused(FunctionSet Functions) {
+  while (Functions.remove_if([](Function *F) {
+    const bool IsUnused = F->hasLocalLinkage() && F->use_empty();
+    if (IsUnused)
+      F->eraseFromParent();
+    return IsUnused;
+  }))
+    ;
+}
+
 /// libomptarget finds a kernel's environment by the kernel's name, and the optimizer writes to it.
 void copyEnvironment(Function &Original, Function &Copy) {
   Module &M = *Original.getParent();
@@ -106,6 +117,7 @@ std::vector<Function *> makeKernelVersions(Module &Device, const Manifest &Wante
   }
   for (Function *Original : Originals)
     separateCallees(*Original, LeadToRegions, Version::Exact, "_exact");
+  dropUnused(LeadToRegions);
   for (const std::string &Name : Wanted.Slots)
     slotNamed(Device, Name);
   return Made;

@@ -143,8 +143,8 @@ private:
   }
 
   void resolve(CallInst *Call, const LoweredSite &Lowered) {
-    const uint32_t Settled =
-        Lowered.Configurable == Configurable ? 0 : Lowered.Techniques & Arithmetic;
+    const bool IsLean = Lowered.Configurable != Configurable;
+    const uint32_t Settled = IsLean ? Lowered.Techniques & Arithmetic : 0;
     const uint32_t Techniques = Lowered.Techniques & ~Settled;
     if (Techniques & Shield)
       return;
@@ -165,6 +165,9 @@ private:
     Emit.run("resolve",
              {Lowered.Handle, Slot, ordersFor(Lowered.Source.SlotName, Slot), Written,
               Emit.getInt64(Techniques), Emit.getInt64(Settled), Emit.getInt64(Configurable)});
+    if (IsLean)
+      Emit.run("assume_lean", {Lowered.Handle,
+                               Emit.getInt64(Lowered.Source.Compiled.LeastFill != FillKind::None)});
   }
 
   void lowerRegion(CallInst *Enter, const Region::Border &Border) {

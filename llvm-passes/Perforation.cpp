@@ -47,8 +47,8 @@ Callback outlineProbe(CallInst *Probe, const Items &Outputs) {
   for (CallInst *Call : callsIn(F, "__approx_rt_index"))
     if (IsInside(Call))
       replaceCall(Call, Iteration);
-  for (const auto &Dead :
-       {hooksIn(F, Hook::Item), callsIn(F, "__approx_rt_resolve"), hooksIn(F, Hook::Site)})
+  for (const auto &Dead : {hooksIn(F, Hook::Item), callsIn(F, "__approx_rt_resolve"),
+                           callsIn(F, "__approx_rt_assume_lean"), hooksIn(F, Hook::Site)})
     for (CallInst *Call : Dead)
       if (IsInside(Call))
         Call->eraseFromParent();

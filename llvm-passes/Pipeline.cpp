@@ -12,6 +12,7 @@
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Scalar/LoopUnrollPass.h"
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
 
@@ -107,10 +108,15 @@ bool lowerDevice(Module &M, StringRef HostPath) {
   return true;
 }
 
-/// OpenMP's optimizer comes next, and takes twice as long on the runtime's code as it is inlined.
+/// OpenMP's optimizer comes next, and takes several times as long on the runtime's code as it is
+/// inlined.
 void tidy(const FunctionSet &Functions, FunctionAnalysisManager &Analyses) {
   FunctionPassManager Passes;
-  for (int Round = 0; Round < 2; ++Round) {
+  for (int Round = 0; Round < 3; ++Round) {
+    // The loops over a layout now have constant bounds, and their arrays can become registers.
+    if (Round == 2)
+      Passes.addPass(createFunctionToLoopPassAdaptor(
+          LoopFullUnrollPass(/*OptLevel=*/2, /*OnlyWhenForced=*/true)));
     Passes.addPass(SROAPass(SROAOptions::ModifyCFG));
     Passes.addPass(EarlyCSEPass());
     Passes.addPass(SimplifyCFGPass());

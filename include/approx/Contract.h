@@ -196,6 +196,8 @@ struct Site {
   /// False where `if` fails or an argument is out of range.
   bool Active;
   bool Configurable;
+  /// The host has seen that the perforation is `isEven`.
+  bool Even;
   bool Counting;
   bool BackedOff;
   bool Approximated;
@@ -311,10 +313,15 @@ enum LaunchShape : uint64_t {
 constexpr int64_t FewestTeamsToTaper = 2048;
 
 /// A kernel with `auto` has a version for each of these common choices, with `precision` in float.
-/// Its arithmetic is settled, so it needs far fewer registers than the version that holds
-/// everything.
+/// Its arithmetic is settled, its perforation is even, and it fills only if it must. So it needs
+/// far fewer registers and instructions than the version that holds everything.
 constexpr uint32_t LeanChoices[] = {Perfo, Perfo | Precision, Perfo | Arithmetic, MemoOut};
 constexpr int LeanCount = sizeof LeanChoices / sizeof *LeanChoices;
+
+/// The kept iterations are equally far apart, so finding one takes no division.
+[[gnu::always_inline]] constexpr bool isEven(PerfoKind Kind, int64_t Grain) {
+  return Grain == 1 && Kind != PerfoKind::Small && Kind != PerfoKind::Rand;
+}
 
 /// The versions of one kernel, by their offload ids.
 struct KernelEntry {

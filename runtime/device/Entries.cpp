@@ -18,6 +18,15 @@ APPROX_ENTRY void __approx_rt_resolve(Site *S, Slot *Region, const Orders *In,
   resolve(*S, *Region, *In, Written, Compiled, Settled, Configurable);
 }
 
+/// Makes constants of what the host checks before it picks a lean kernel.
+APPROX_ENTRY void __approx_rt_assume_lean(Site *S, int64_t Fills) {
+  S->Even = true;
+  S->Grain = 1;
+  S->Counting = false;
+  if (!Fills)
+    S->Fill = FillKind::None;
+}
+
 APPROX_ENTRY void __approx_rt_count_visit(const Site *S) { countVisits(*S, 1, 0); }
 APPROX_ENTRY int64_t __approx_rt_arithmetic(Site *S) { return chooseArithmetic(*S); }
 

@@ -45,7 +45,7 @@ public:
   /// `Trips` must be positive.
   APPROX_INLINE Plan(const Site &S, int64_t Trips, bool Perforates)
       : Trips(Trips), Grain(S.Grain), Stride(S.Stride), Kind(S.Perforation), Perforates(Perforates),
-        Configurable(S.Configurable), Units(divideUp(Trips, Grain)),
+        Configurable(S.Configurable), Even(S.Even), Units(divideUp(Trips, Grain)),
         KeptUnits(countKeptUnits(S.Rate)), Kept(countKept()) {}
 
   /// The plan that the site follows now.
@@ -64,7 +64,7 @@ public:
       return Position;
     if (!Configurable)
       return keptIteration(Position, Kind, Stride, Grain, Units, KeptUnits);
-    if (Grain != 1 || Kind == PerfoKind::Small || Kind == PerfoKind::Rand)
+    if (!Even && !isEven(Kind, Grain))
       return __approx_kept_iteration(Position, Kind, Stride, Grain, Units, KeptUnits);
     return Position * (Kind == PerfoKind::Large ? Stride : 1) +
            (Kind == PerfoKind::Init ? Units - KeptUnits : 0);
@@ -96,13 +96,13 @@ public:
 private:
   int64_t Trips, Grain, Stride;
   PerfoKind Kind;
-  bool Perforates, Configurable;
+  bool Perforates, Configurable, Even;
   int64_t Units, KeptUnits, Kept;
 
   APPROX_INLINE int64_t countKeptUnits(double Rate) const {
     if (!Perforates)
       return Units;
-    if (Kind == PerfoKind::Small)
+    if (!Even && Kind == PerfoKind::Small)
       return Units - (Units - 1) / Stride;
     if (Kind == PerfoKind::Large)
       return divideUp(Units, Stride);

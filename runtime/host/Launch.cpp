@@ -51,6 +51,7 @@ void *configuredVersion(const KernelEntry &Kernel, const std::vector<Region *> &
       const uint32_t Chosen = R->chosen() & ~(Every | Storage);
       return !R->isAuto() ||
              (!R->orders().Counting && !(Chosen & ~Held) &&
+              (!R->perforates() || R->perforatesLeanly()) &&
               arithmeticKey(Chosen, R->format()) == arithmeticKey(Held, FloatFormat::Float));
     };
     if (Kernel.Lean[Lean] && std::all_of(Regions.begin(), Regions.end(), Fits))

@@ -34,6 +34,13 @@ uint32_t Region::chosen() const {
                          : 0;
 }
 
+bool Region::perforatesLeanly() const {
+  return isEven(PerfoKind(int(valueOf(field::Perforation, 0))),
+                int64_t(valueOf(field::Grain, 1))) &&
+         (Compiled.LeastFill != FillKind::None ||
+          FillKind(int(valueOf(field::Fill, 0))) == FillKind::None);
+}
+
 void Region::countWidening(const std::string &Cause) {
   const std::lock_guard Held(CountsLock);
   ++Widenings[Cause];

@@ -47,6 +47,8 @@ public:
   bool isAuto() const { return Compiled.Techniques & Auto; }
   bool isGuarded() const { return Compiled.Techniques & Guard; }
   bool perforates() const { return chosen() & Perfo; }
+  /// What it chooses of perforation is in the lean kernels.
+  bool perforatesLeanly() const;
   bool roams() const { return Roams; }
 
   /// Null `Replacement` means the clauses in the source.

@@ -36,6 +36,11 @@ int main(int Argc, char **Argv) {
   EQUAL(countExact(), N);
   thirds("perfo(large:4) fill(nearest)");
   EQUAL(countExact(), N / 4);
+  // These two are not even, and have no lean kernel.
+  thirds("perfo(large:4) grain(8) fill(zero)");
+  HOLDS(countExact() == N / 4 && Y[7] != 0 && Y[8] == 0);
+  thirds("perfo(small:4) fill(zero)");
+  HOLDS(Y[3] != 0 && Y[4] == 0 && Y[5] != 0);
   thirds("perfo(fini:0.5) fill(zero) precision(float)");
   EQUAL(Y[1], float(X[1]) / 3);
   EQUAL(Y[N - 1], 0);
