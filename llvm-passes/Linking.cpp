@@ -11,6 +11,11 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Transforms/IPO/Internalize.h"
+#include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Scalar/LoopPassManager.h"
+#include "llvm/Transforms/Scalar/LoopUnrollPass.h"
+#include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Scalar/SimplifyCFG.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 #include <dlfcn.h>
@@ -46,6 +51,17 @@ void markLoops(Function &F) {
       I.setMetadata(LLVMContext::MD_loop, New);
     }
 }
+
+/// Not the user's: before its calls are inlined, a loop's body seems smaller than it is.
+struct UnrollOwnLoopsPass : PassInfoMixin<UnrollOwnLoopsPass> {
+  PreservedAnalyses run(Loop &L, LoopAnalysisManager &Analyses, LoopStandardAnalysisResults &Known,
+                        LPMUpdater &Updater) {
+    if (!findOptionMDForLoop(&L, OwnLoopMark))
+      return PreservedAnalyses::all();
+    return LoopFullUnrollPass(/*OptLevel=*/2, /*OnlyWhenForced=*/true)
+        .run(L, Analyses, Known, Updater);
+  }
+};
 
 Function *withoutUnrolling(Function &F) {
   if (Function *Known = F.getParent()->getFunction((F.getName() + "_large").str()))
@@ -119,6 +135,22 @@ FunctionSet inlineRuntime(Module &M) {
     if (isRuntime(&F) && F.use_empty())
       F.eraseFromParent();
   return Callers;
+}
+
+void tidyRuntime(const FunctionSet &Functions, FunctionAnalysisManager &Analyses) {
+  FunctionPassManager Passes;
+  for (int Round = 0; Round < 3; ++Round) {
+    // The loops over a layout now have constant bounds, and their arrays can become registers.
+    if (Round == 2)
+      Passes.addPass(createFunctionToLoopPassAdaptor(UnrollOwnLoopsPass()));
+    Passes.addPass(SROAPass(SROAOptions::ModifyCFG));
+    Passes.addPass(EarlyCSEPass());
+    Passes.addPass(SimplifyCFGPass());
+  }
+  Analyses.clear();
+  for (Function *F : Functions)
+    if (!F->hasOptNone())
+      Passes.run(*F, Analyses);
 }
 
 PreservedAnalyses DropUnrollHintsPass::run(Function &F, FunctionAnalysisManager &) {

@@ -17,6 +17,10 @@ void linkNeeded(llvm::Module &M, llvm::StringRef Path);
 /// Returns the functions that it went into.
 FunctionSet inlineRuntime(llvm::Module &M);
 
+/// OpenMP's optimizer comes next, and takes several times as long on the runtime's code as it is
+/// inlined.
+void tidyRuntime(const FunctionSet &Functions, llvm::FunctionAnalysisManager &Analyses);
+
 /// Runs after full unrolling. A loop of the runtime's that is still a loop was too large, which is
 /// nothing for LLVM to warn the user of.
 struct DropUnrollHintsPass : llvm::PassInfoMixin<DropUnrollHintsPass> {

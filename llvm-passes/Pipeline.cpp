@@ -11,10 +11,6 @@
 #include "llvm/Passes/PassPlugin.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/SourceMgr.h"
-#include "llvm/Transforms/Scalar/EarlyCSE.h"
-#include "llvm/Transforms/Scalar/LoopUnrollPass.h"
-#include "llvm/Transforms/Scalar/SROA.h"
-#include "llvm/Transforms/Scalar/SimplifyCFG.h"
 
 using namespace llvm;
 
@@ -108,26 +104,7 @@ bool lowerDevice(Module &M, StringRef HostPath) {
   return true;
 }
 
-/// OpenMP's optimizer comes next, and takes several times as long on the runtime's code as it is
-/// inlined.
-void tidy(const FunctionSet &Functions, FunctionAnalysisManager &Analyses) {
-  FunctionPassManager Passes;
-  for (int Round = 0; Round < 3; ++Round) {
-    // The loops over a layout now have constant bounds, and their arrays can become registers.
-    if (Round == 2)
-      Passes.addPass(createFunctionToLoopPassAdaptor(
-          LoopFullUnrollPass(/*OptLevel=*/2, /*OnlyWhenForced=*/true)));
-    Passes.addPass(SROAPass(SROAOptions::ModifyCFG));
-    Passes.addPass(EarlyCSEPass());
-    Passes.addPass(SimplifyCFGPass());
-  }
-  Analyses.clear();
-  for (Function *F : Functions)
-    if (!F->hasOptNone())
-      Passes.run(*F, Analyses);
-}
-
-/// Where that optimizer gives up, every kernel of the file stays generic, the exact ones too.
+/// Where OpenMP's optimizer gives up, every kernel of the file stays generic, the exact ones too.
 void giveOpenMpOptMoreRounds() {
   constexpr StringLiteral Name = "openmp-opt-max-iterations";
   if (cl::Option *Rounds = cl::getRegisteredOptions().lookup(Name); !Rounds->getNumOccurrences())
@@ -164,7 +141,7 @@ struct ApproxPass : PassInfoMixin<ApproxPass> {
     const FunctionSet WithRuntime = inlineRuntime(M);
     if (verifyModule(M, &errs()))
       report_fatal_error("approx: the passes made a broken module");
-    tidy(WithRuntime, OfFunctions);
+    tidyRuntime(WithRuntime, OfFunctions);
     giveOpenMpOptMoreRounds();
     return PreservedAnalyses::none();
   }
