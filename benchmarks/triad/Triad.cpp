@@ -55,7 +55,7 @@ int main(int Argc, char **Argv) {
   // The host touches only the sample's pages.
   const std::unique_ptr<double[]> All(new double[3 * Count]);
   double *A = All.get(), *B = A + Count, *C = B + Count;
-  if (BFloat) {
+  if (BFloat) { // NOLINT(bugprone-branch-clone): the directive differs
 #pragma approx storage(bfloat16 : A, B, C) label("bfloat16")
 #pragma omp target enter data map(alloc : A[0 : Count], B[0 : Count], C[0 : Count])
   } else if (Half) {

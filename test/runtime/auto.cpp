@@ -35,7 +35,7 @@ int main(int Argc, char **Argv) {
   thirds(Argc > 1 ? Argv[1] : nullptr);
   EQUAL(countExact(), N);
   thirds("perfo(large:4) fill(nearest)");
-  EQUAL(countExact(), N / 4);
+  HOLDS(countExact() == N / 4);
   // These two are not even, and have no lean kernel.
   thirds("perfo(large:4) grain(8) fill(zero)");
   HOLDS(countExact() == N / 4 && Y[7] != 0 && Y[8] == 0);

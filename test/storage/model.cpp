@@ -63,7 +63,7 @@ private:
       --References;
 #pragma omp target exit data map(from : A[0 : Length])
     } break;
-    case 2: {
+    case 2: { // NOLINT(bugprone-branch-clone): the directive differs
 #pragma omp target update to(A[First : Count])
     } break;
     case 3: {
