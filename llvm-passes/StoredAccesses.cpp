@@ -12,6 +12,9 @@ using namespace llvm;
 namespace approx {
 namespace {
 
+/// A mapping and its shadow both start at a multiple of this, on every device.
+constexpr uint64_t KeptAlignment = 16;
+
 /// What is known of the pointer of one access.
 struct Decoding {
   unsigned CellSize = 0;
@@ -22,8 +25,9 @@ struct Decoding {
 
 class Cells {
 public:
-  Cells(IRBuilder<> &Build, Value *Pointer, const Decoding &Known, const AAMDNodes &Aliasing)
-      : Build(Build), Known(Known), Aliasing(Aliasing),
+  Cells(IRBuilder<> &Build, Value *Pointer, const Decoding &Known,
+        const AAMDNodes &Aliasing = AAMDNodes(), Align WideAlignment = Align())
+      : Build(Build), Known(Known), Aliasing(Aliasing), WideAlignment(WideAlignment),
         Wide(Known.CellSize == 8 ? Build.getDoubleTy() : Build.getFloatTy()) {
     // Decoding the array's start, not each address, is work that leaves the loop.
     const CellAddress Place(Pointer, Known.CellSize, Build.GetInsertBlock()->getDataLayout());
@@ -57,7 +61,7 @@ public:
       Address = Build.CreatePtrAdd(Address, Build.CreateNeg(Bytes));
       Misplaced = Build.CreateShl(Build.CreateTrunc(Bytes, Word), 3);
     }
-    LoadInst *Whole = Build.CreateAlignedLoad(Word, Address, Align(sizeIn(All.front())));
+    LoadInst *Whole = Build.CreateAlignedLoad(Word, Address, alignmentOf(Index));
     Whole->setAAMetadata(Aliasing);
 
     Value *Single = nullptr, *Cell = Build.CreateLShr(Whole, Misplaced);
@@ -87,7 +91,8 @@ public:
       Value *Applies = Build.CreateICmpEQ(SizeBits, Build.getInt64(Log2_32(Size)));
       Instruction *Store =
           BySize.size() == 1
-              ? static_cast<Instruction *>(Build.CreateAlignedStore(Bits, Address, Align(Size)))
+              ? static_cast<Instruction *>(
+                    Build.CreateAlignedStore(Bits, Address, alignmentOf(Index)))
               : Build.CreateMaskedStore(Build.CreateVectorSplat(1, Bits), Address, Align(Size),
                                         Build.CreateVectorSplat(1, Applies));
       Store->setAAMetadata(Aliasing);
@@ -98,6 +103,7 @@ private:
   IRBuilder<> &Build;
   const Decoding &Known;
   AAMDNodes Aliasing;
+  Align WideAlignment;
   Type *Wide;
   /// The array's real address, the access's first cell, and the logarithm of a cell's size.
   Value *Start, *First, *SizeBits = nullptr, *Tag;
@@ -114,6 +120,16 @@ private:
   }
   Value *is(FloatFormat Format) {
     return Build.CreateICmpEQ(Tag, Build.getInt64(uint64_t(Format) << TagShift));
+  }
+
+  /// Where a cell's size is known, what the source says lets LLVM join accesses into vectors.
+  Align alignmentOf(Value *Index) const {
+    const unsigned Size = sizeIn(choices().front());
+    const auto *Fixed = dyn_cast<ConstantInt>(Index);
+    if (!Fixed || !isa<ConstantInt>(SizeBits))
+      return Align(Size);
+    const uint64_t Scaled = std::min(WideAlignment.value(), KeptAlignment) * Size / Known.CellSize;
+    return commonAlignment(Align(std::max<uint64_t>(Scaled, Size)), Fixed->getZExtValue() * Size);
   }
 
   Value *addressOf(Value *Index) {
@@ -149,7 +165,8 @@ private:
 
 void decodeLoadOrStore(Instruction &I, const Decoding &Known) {
   IRBuilder<> Build(&I);
-  Cells Memory(Build, getLoadStorePointerOperand(&I), Known, I.getAAMetadata());
+  Cells Memory(Build, getLoadStorePointerOperand(&I), Known, I.getAAMetadata(),
+               getLoadStoreAlignment(&I));
   Type *Moved = getLoadStoreType(&I);
   const unsigned Count = I.getDataLayout().getTypeStoreSize(Moved) / Known.CellSize;
   Type *Row = Count == 1 ? Memory.type() : FixedVectorType::get(Memory.type(), Count);
@@ -178,7 +195,7 @@ void decodeBytes(MemIntrinsic &I, Decoding To, Decoding From) {
   auto [Body, Index] = SplitBlockAndInsertSimpleForLoop(Count, Guarded);
   Build.SetInsertPoint(Body);
   Build.SetCurrentDebugLocation(I.getDebugLoc());
-  Cells Destination(Build, I.getRawDest(), To, AAMDNodes());
+  Cells Destination(Build, I.getRawDest(), To);
   if (auto *Copy = dyn_cast<MemTransferInst>(&I)) {
     if (isa<MemMoveInst>(I)) {
       const auto Bits = [&](Value *Pointer) {
@@ -188,7 +205,7 @@ void decodeBytes(MemIntrinsic &I, Decoding To, Decoding From) {
           Build.CreateSelect(Build.CreateICmpUGT(Bits(I.getRawDest()), Bits(Copy->getRawSource())),
                              Build.CreateAdd(Count, Build.CreateNot(Index)), Index);
     }
-    Destination.store(Index, Cells(Build, Copy->getRawSource(), From, AAMDNodes()).load(Index));
+    Destination.store(Index, Cells(Build, Copy->getRawSource(), From).load(Index));
   } else {
     Value *Bytes = Build.CreateVectorSplat(To.CellSize, cast<MemSetInst>(I).getValue());
     Destination.store(Index, Build.CreateBitCast(Bytes, Destination.type()));

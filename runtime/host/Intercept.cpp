@@ -52,6 +52,21 @@ APPROX_EXPORT void *omp_get_mapped_ptr(const void *Pointer, int Device) {
   return offload::mapped(Pointer, Device);
 }
 
+APPROX_EXPORT int omp_target_associate_ptr(const void *Pointer, const void *Memory, size_t Size,
+                                           size_t Offset, int Device) {
+  const int Status = offload::associate(Pointer, Memory, Size, Offset, Device);
+  if (DeviceStorage *Storage = Status ? nullptr : DeviceStorage::of(Device))
+    Storage->setAssociated(Pointer, true);
+  return Status;
+}
+
+APPROX_EXPORT int omp_target_disassociate_ptr(const void *Pointer, int Device) {
+  const int Status = offload::disassociate(Pointer, Device);
+  if (DeviceStorage *Storage = Status ? nullptr : DeviceStorage::of(Device))
+    Storage->setAssociated(Pointer, false);
+  return Status;
+}
+
 APPROX_EXPORT int omp_target_memcpy(void *Destination, const void *Source, size_t Size,
                                     size_t DestinationOffset, size_t SourceOffset,
                                     int DestinationDevice, int SourceDevice) {

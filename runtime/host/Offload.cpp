@@ -100,6 +100,16 @@ char *mapped(const void *Pointer, int Device) {
   return Ask(Pointer, Device);
 }
 
+int associate(const void *Pointer, const void *Memory, size_t Size, size_t Offset, int Device) {
+  static const auto Call = find<decltype(associate)>("omp_target_associate_ptr");
+  return Call(Pointer, Memory, Size, Offset, Device);
+}
+
+int disassociate(const void *Pointer, int Device) {
+  static const auto Call = find<decltype(disassociate)>("omp_target_disassociate_ptr");
+  return Call(Pointer, Device);
+}
+
 Place findGlobal(int Device, const void *Variable) {
   if (!mapped(Variable, Device))
     transfer({Transfer::Update, nullptr, Device, {}});

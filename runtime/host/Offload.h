@@ -100,6 +100,10 @@ int resolveDevice(int64_t Clause);
 /// Where a host address is mapped to, or null. The device is numbered as OpenMP does.
 char *mapped(const void *Pointer, int Device);
 
+/// OpenMP's own `omp_target_associate_ptr` and `omp_target_disassociate_ptr`.
+int associate(const void *Pointer, const void *Memory, size_t Size, size_t Offset, int Device);
+int disassociate(const void *Pointer, int Device);
+
 /// The device's copy of a variable of the program, or a null address. Loads the device's code.
 Place findGlobal(int Device, const void *Variable);
 

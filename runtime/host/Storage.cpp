@@ -188,6 +188,14 @@ void DeviceStorage::lend(const void *HostAddress, const std::string &Cause) {
   lendLocked(HostAddress, Cause);
 }
 
+void DeviceStorage::setAssociated(const void *HostAddress, bool IsAssociated) {
+  const std::lock_guard Held(Lock);
+  if (IsAssociated)
+    Associated.insert(HostAddress);
+  else
+    Associated.erase(HostAddress);
+}
+
 void DeviceStorage::adopt(const StorageRequest &Wanted, const offload::Maps &Listed, int Entry,
                           bool WasMapped) {
   const Range OnHost = rangeOf(Listed, Entry);
@@ -198,6 +206,8 @@ void DeviceStorage::adopt(const StorageRequest &Wanted, const offload::Maps &Lis
   if (WasMapped && (offload::mapped(OnHost.Begin - 1, Device) == Wide - 1 ||
                     offload::mapped(OnHost.End, Device) == Wide + OnHost.size()))
     return Wanted.Owner->countWidening("a larger mapping round the array");
+  if (Associated.count(OnHost.Begin))
+    return Wanted.Owner->countWidening("omp_target_associate_ptr");
   StoredArray &Array =
       Arrays.emplace_back(Wanted, OnHost, Listed.baseOf(Entry), offload::Place{Device, Wide});
   if (!WasMapped)

@@ -33,6 +33,8 @@ public:
   int launch(offload::Launch Call, const NarrowKernels *Versions);
   /// The host has been given this address's device copy.
   void lend(const void *HostAddress, const std::string &Cause);
+  /// Whether this address is mapped to device memory of the program's own, which stays wide.
+  void setAssociated(const void *HostAddress, bool IsAssociated);
 
   /// Calls `Copy`, which copies between these places, with both up to date.
   template <class Function>
@@ -60,6 +62,7 @@ private:
   /// Host addresses whose device copies a library may hold, and device addresses that were handed
   /// out.
   std::set<const void *> Lent, Handed;
+  std::set<const void *> Associated;
   struct KnownKernel {
     offload::Place Where;
     KernelUses Uses;

@@ -5,6 +5,7 @@
 #include "Check.h"
 
 #include <approx.h>
+#include <initializer_list>
 #include <omp.h>
 
 void setThirds(double *Values, int Count);
@@ -122,6 +123,38 @@ static void structs() {
   EQUAL(Particles[1].Id, 8);
 }
 
+static void alignedVectors() {
+  using Pair = double __attribute__((vector_size(2 * sizeof(double))));
+  alignas(Pair) double Values[N] = {};
+#pragma approx storage(float : Values) label("aligned")
+#pragma omp target teams distribute parallel for map(Values)
+  for (int I = 2; I < N; I += 4)
+    *reinterpret_cast<Pair *>(Values + I) += Pair{Third, 2};
+  EQUAL(Values[1], 0);
+  EITHER(Values[2], InFloat, Third);
+  EQUAL(Values[3], 2);
+}
+
+// The program holds the device's address of such an array, until it ends the association.
+// CHECK-NOT: widenings
+// CHECK: {{^}}associated
+// CHECK-NEXT: 1 widenings by omp_target_associate_ptr
+static void associatedMemory() {
+  double Store[N] = {}, *Values = Store;
+  const int Device = omp_get_default_device();
+  void *Memory = omp_target_alloc(sizeof(Store), Device);
+  omp_target_associate_ptr(Values, Memory, sizeof(Store), 0, Device);
+  for (const double Expected : {Third, isOn() ? InFloat : Third}) {
+#pragma approx storage(float : Values) label("associated")
+#pragma omp target map(always, from : Values[0 : N])
+    Values[0] = Third;
+    EQUAL(Values[0], Expected);
+    if (omp_target_is_present(Values, Device))
+      omp_target_disassociate_ptr(Values, Device);
+  }
+  omp_target_free(Memory, Device);
+}
+
 static void tasksAndDevicePointers() {
   double Store[N], *Values = Store, Fetched = 0;
 #pragma approx storage(float : Values) label("tasks")
@@ -174,6 +207,8 @@ int main() {
   updatesAndAliases();
   membersAndLambdas();
   structs();
+  alignedVectors();
+  associatedMemory();
   tasksAndDevicePointers();
   widenings();
 }
