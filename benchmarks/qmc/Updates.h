@@ -26,6 +26,11 @@ constexpr int Sides = 2;
 constexpr int Square = Delay * Delay;
 constexpr int TileArea = TileSize * TileSize;
 
+/// A flip's column and row at one point, which a thread loads at once.
+struct alignas(2 * sizeof(double)) Factor {
+  double Column, Row;
+};
+
 /// G is stored tile by tile, so that the strides within a tile are constants.
 inline int indexInGreen(unsigned Row, unsigned Column, int Points) {
   return int(Row / TileSize * TileSize * Points + Column / TileSize * TileArea +
@@ -53,10 +58,11 @@ inline double uniform(uint64_t Stream, uint64_t Index) {
 /// Visits the window of points from \p First on, with one team for each walker, and flips by the
 /// heat-bath rule. \p Raise and \p Lower are c for a potential that rises and one that falls.
 /// Each flip leaves its place in \p Flips, its c / R in \p Scales, and in \p Triangles its column
-/// and row at the points of the later flips. \p Diagonals and \p Factors are scratch.
+/// and row at the points of the later flips. \p Factors is scratch, and so is \p Diagonals,
+/// which holds both spins' diagonals and then the window's random numbers.
 inline void decideFlips(int Walkers, int Points, int First, uint64_t Stream, double Raise,
                         double Lower, const double *Green, int *Fields, int *Signs, int *FlipCounts,
-                        int *Flips, double *Scales, double *Diagonals, double *Factors,
+                        int *Flips, double *Scales, double *Diagonals, Factor *Factors,
                         double *Triangles) {
   const int Width = std::min(int{Delay}, Points - First);
 #pragma omp target teams distribute num_teams(Walkers) thread_limit(TeamSize)
@@ -65,7 +71,7 @@ inline void decideFlips(int Walkers, int Points, int First, uint64_t Stream, dou
     {
       const int Area = Points * Points;
       const double *Own = Green + Walker * Spins * Area;
-      double *Diagonal = Diagonals + Walker * Spins * Delay;
+      double *Diagonal = Diagonals + Walker * (Spins + 1) * Delay, *Draw = Diagonal + Spins * Delay;
       int *Field = Fields + Walker * Points + First, *Flip = Flips + Walker * Delay;
       const int Lane = omp_get_thread_num(), Lanes = omp_get_num_threads();
 
@@ -74,6 +80,8 @@ inline void decideFlips(int Walkers, int Points, int First, uint64_t Stream, dou
         const int Spin = Item % Spins, At = Item / Spins;
         Diagonal[Spin * Delay + At] =
             Own[Spin * Area + indexInGreen(First + At, First + At, Points)];
+        if (Spin == 0)
+          Draw[At] = uniform(Stream, Walker * Points + First + At);
       }
 #pragma omp barrier
 
@@ -85,7 +93,7 @@ inline void decideFlips(int Walkers, int Points, int First, uint64_t Stream, dou
         const double RatioUp = 1 + ChangeUp * (1 - Diagonal[At]);
         const double RatioDown = 1 + ChangeDown * (1 - Diagonal[Delay + At]);
         const double Ratio = RatioUp * RatioDown, Odds = std::abs(Ratio);
-        if (!(uniform(Stream, Walker * Points + First + At) * (1 + Odds) < Odds))
+        if (!(Draw[At] * (1 + Odds) < Odds))
           continue;
 
         // Only the points still to come need this flip's column and row.
@@ -100,27 +108,28 @@ inline void decideFlips(int Walkers, int Points, int First, uint64_t Stream, dou
               Flip[Count] = At;
             continue;
           }
-          double *Columns = Factors + (Walker * Spins + Spin) * Sides * Square;
-          double *Rows = Columns + Square;
+          Factor *OfSpin = Factors + (Walker * Spins + Spin) * Square;
           double Column = Own[Spin * Area + indexInGreen(First + Other, First + At, Points)];
           double Row = Own[Spin * Area + indexInGreen(First + At, First + Other, Points)];
-          const double *There = Columns + Other, *Here = Columns + At;
+          const Factor *There = OfSpin + Other, *Here = OfSpin + At;
 #pragma unroll 4
           for (int K = 0; K < Count; ++K, There += Delay, Here += Delay) {
-            Column += There[0] * Here[Square];
-            Row += Here[0] * There[Square];
+            Column += There->Column * Here->Row;
+            Row += Here->Column * There->Row;
           }
           Column *= Scale;
-          Columns[Count * Delay + Other] = Column;
-          Rows[Count * Delay + Other] = Row;
+          OfSpin[Count * Delay + Other].Column = Column;
+          OfSpin[Count * Delay + Other].Row = Row;
           Diagonal[Spin * Delay + Other] += Column * Row;
         }
         // The next kernel needs the factors only at the flipped points, so pack those.
 #pragma nounroll
-        for (int Item = Lanes - 1 - Lane; Item < Spins * Sides * Count; Item += Lanes) {
-          const long Start = (Walker * Spins * Sides + Item % (Spins * Sides)) * Square +
-                             long{Item / (Spins * Sides)} * Delay;
-          Triangles[Start + Count] = Factors[Start + At];
+        for (int Item = Lanes - 1 - Lane; Item < Spins * Count; Item += Lanes) {
+          const long OfSpin = Walker * Spins + Item % Spins, Start = long{Item / Spins} * Delay;
+          const Factor &Found = Factors[OfSpin * Square + Start + At];
+          const double Column = Found.Column, Row = Found.Row;
+          Triangles[OfSpin * Sides * Square + Start + Count] = Column;
+          Triangles[(OfSpin * Sides + 1) * Square + Start + Count] = Row;
         }
         Sign *= Ratio < 0 ? -1 : 1;
         ++Count;
@@ -143,6 +152,8 @@ inline void decideFlips(int Walkers, int Points, int First, uint64_t Stream, dou
 inline void extendFlips(int Walkers, int Points, int First, const double *Green,
                         const int *FlipCounts, const int *Flips, const double *Scales,
                         const double *Triangles, double *Panels) {
+  // Two of the triangle's values, to halve the loads.
+  using Pair = double __attribute__((vector_size(2 * sizeof(double))));
   constexpr int Batch = 8;
   static_assert(Delay % Batch == 0, "the last batch stays within the triangle");
   const int Threads = Walkers * Spins * Sides * Points;
@@ -169,8 +180,11 @@ inline void extendFlips(int Walkers, int Points, int First, const double *Green,
 #pragma unroll 4
       for (int K = 0; K < Done; ++K, Next += TileSize, Opposite += Delay)
 #pragma unroll
-        for (int B = 0; B < Batch; ++B)
-          Values[B] += *Next * Opposite[B];
+        for (int B = 0; B < Batch; B += 2) {
+          const Pair Both = *reinterpret_cast<const Pair *>(Opposite + B);
+          Values[B] += *Next * Both[0];
+          Values[B + 1] += *Next * Both[1];
+        }
 #pragma unroll
       for (long B = 0; B < Batch; ++B) {
         if (Done + B >= Count)

@@ -77,18 +77,20 @@ Samples sample(const Model &M, const Plan &P) {
   const long Walkers = P.Walkers, Area = long{Points} * Points;
   const long AllPoints = Walkers * Points, GreenSize = Walkers * Spins * Area;
   const long Slots = Walkers * Delay, SpinSlots = Spins * Slots;
-  const long FactorSize = SpinSlots * Sides * Delay, PanelSize = SpinSlots * Sides * Points;
+  const long FactorSize = SpinSlots * Delay, TriangleSize = Sides * FactorSize,
+             PanelSize = SpinSlots * Sides * Points;
   const double Raise = std::expm1(2 * M.coupling()), Lower = std::expm1(-2 * M.coupling());
 
   const auto GreenOwner = reserve<double>(GreenSize), PanelOwner = reserve<double>(PanelSize),
-             FactorOwner = reserve<double>(FactorSize), TriangleOwner = reserve<double>(FactorSize),
-             ScaleOwner = reserve<double>(SpinSlots), DiagonalOwner = reserve<double>(SpinSlots);
+             TriangleOwner = reserve<double>(TriangleSize), ScaleOwner = reserve<double>(SpinSlots),
+             DiagonalOwner = reserve<double>(SpinSlots + Slots);
+  const auto FactorOwner = reserve<Factor>(FactorSize);
   const auto FieldOwner = reserve<int>(AllPoints), SignOwner = reserve<int>(Walkers),
              FlipOwner = reserve<int>(Slots), CountOwner = reserve<int>(Walkers);
   std::vector<Tally> SumOwner(AllPoints);
-  double *Green = GreenOwner.get(), *Panels = PanelOwner.get(), *Factors = FactorOwner.get(),
-         *Triangles = TriangleOwner.get(), *Scales = ScaleOwner.get(),
-         *Diagonals = DiagonalOwner.get();
+  double *Green = GreenOwner.get(), *Panels = PanelOwner.get(), *Triangles = TriangleOwner.get(),
+         *Scales = ScaleOwner.get(), *Diagonals = DiagonalOwner.get();
+  Factor *Factors = FactorOwner.get();
   int *Fields = FieldOwner.get(), *Signs = SignOwner.get(), *Flips = FlipOwner.get(),
       *FlipCounts = CountOwner.get();
   Tally *Sums = SumOwner.data();
@@ -113,9 +115,9 @@ Samples sample(const Model &M, const Plan &P) {
     label("matrices")
 #endif
 #pragma omp target data map(alloc : Green[ : GreenSize], Panels[ : PanelSize],                     \
-                                Factors[ : FactorSize], Triangles[ : FactorSize],                  \
-                                Scales[ : SpinSlots], Diagonals[ : SpinSlots], Flips[ : Slots],    \
-                                FlipCounts[ : Walkers])                                            \
+                                Factors[ : FactorSize], Triangles[ : TriangleSize],                \
+                                Scales[ : SpinSlots], Diagonals[ : SpinSlots + Slots],             \
+                                Flips[ : Slots], FlipCounts[ : Walkers])                           \
     map(from : Fields[ : AllPoints], Signs[ : Walkers]) map(tofrom : Sums[ : AllPoints])
   {
     startWalkers(M, P, Green, Fields, Signs);
