@@ -72,6 +72,30 @@ Function *withoutUnrolling(Function &F) {
   return Copy;
 }
 
+/// LLVM's time grows with the square of the runtime's code that is inlined into one function.
+bool isCrowded(Function &F) {
+  constexpr size_t MostRegions = 32;
+  return vendorOf(*F.getParent()) == Vendor::Host &&
+         callsIn(F, (RuntimePrefix + "resolve").str()).size() > MostRegions;
+}
+
+void callOutOfLine(CallBase &Call) {
+  Function &Entry = *Call.getCalledFunction();
+  const std::string Name = ("shared" + Entry.getName()).str();
+  Function *Shared = Entry.getParent()->getFunction(Name);
+  if (!Shared) {
+    Shared = copyFunction(*withoutUnrolling(Entry), "");
+    Shared->setName(Name);
+    Shared->removeFnAttr(Attribute::AlwaysInline);
+    Shared->addFnAttr(Attribute::NoInline);
+  }
+  Call.setCalledFunction(Shared);
+  // A probe bears the runtime's prefix so that it is inlined and dropped. This one must stay.
+  for (Value *Argument : Call.args())
+    if (isRuntime(dyn_cast<Function>(Argument)))
+      Argument->setName("called" + Argument->getName());
+}
+
 } // namespace
 
 void linkNeeded(Module &M, StringRef Path) {
@@ -111,6 +135,10 @@ FunctionSet inlineRuntime(Module &M) {
   if (none_of(M, [](const Function &F) { return isRuntime(&F); }))
     return Callers;
   linkNeeded(M, runtimePath(M));
+  for (Function &F : M)
+    if (isCrowded(F))
+      for (CallBase *Call : callsIn(F, RuntimePrefix))
+        callOutOfLine(*Call);
   SmallVector<CallBase *> Pending;
   for (Function &F : M)
     if (isRuntime(&F))

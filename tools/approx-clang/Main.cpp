@@ -58,6 +58,14 @@ struct Request {
     return "";
   }
 
+  bool wants(StringRef Prefix) const {
+    return any_of(Architectures, [&](StringRef Name) { return Name.starts_with(Prefix); });
+  }
+  bool wantsNvidia() const {
+    return wants("sm_") || valueOf("-fopenmp-targets=").contains("nvptx");
+  }
+  bool wantsAmd() const { return wants("gfx") || valueOf("-fopenmp-targets=").contains("amdgcn"); }
+
   bool links() const {
     if (has({"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-r", "--precompile", "--analyze",
              "-emit-ast", "--offload-device-only", "c-header", "c++-header", "-xc-header",
@@ -103,38 +111,39 @@ Request readRequest(int Argc, char **Argv) {
   return R;
 }
 
-void addTargets(const Request &R, const Toolchain &Tools, Arguments &Command) {
+/// The architectures, with this machine's in place of `native`.
+std::vector<std::string> withLocalGpus(ArrayRef<std::string> Names, const Toolchain &Tools) {
   std::vector<std::string> Wanted;
-  for (const std::string &Name : R.Architectures) {
+  for (const std::string &Name : Names) {
     const std::vector<std::string> Local = Name == "native" ? Tools.localGpus() : std::vector{Name};
     append_range(Wanted, Local.empty() ? std::vector<std::string>{"host"} : Local);
   }
-  const auto Wants = [&](StringRef Prefix) {
-    return any_of(Wanted, [&](StringRef Name) { return Name.starts_with(Prefix); });
-  };
-  const StringRef Triples = R.valueOf("-fopenmp-targets=");
+  return Wanted;
+}
+
+void addTargets(const Request &R, const Toolchain &Tools, Arguments &Command) {
   constexpr const char *Nvidia = "nvptx64-nvidia-cuda", *Amd = "amdgcn-amd-amdhsa";
 
   // Clang derives the triples from the architectures, but the CPU device has none.
-  if (Wants("host"))
+  if (R.wants("host"))
     Command.push_back("-fopenmp-targets=" + sys::getProcessTriple() +
-                      (Wants("sm_") ? std::string(",") + Nvidia : "") +
-                      (Wants("gfx") ? std::string(",") + Amd : ""));
-  for (const std::string &Name : Wanted) {
-    if (Name != "host" && Wants("host"))
+                      (R.wants("sm_") ? std::string(",") + Nvidia : "") +
+                      (R.wants("gfx") ? std::string(",") + Amd : ""));
+  for (const std::string &Name : R.Architectures) {
+    if (Name != "host" && R.wants("host"))
       Command.push_back(std::string("-Xopenmp-target=") +
                         (StringRef(Name).starts_with("gfx") ? Amd : Nvidia));
     if (Name != "host")
       Command.push_back("--offload-arch=" + Name);
   }
 
-  if ((Wants("sm_") || Triples.contains("nvptx")) && !R.has({"-nogpulib"})) {
+  if (R.wantsNvidia() && !R.has({"-nogpulib"})) {
     Command.push_back("--cuda-path=" + OrExit(findCuda(R.valueOf("--cuda-path="))));
     Command.push_back("--libomptarget-nvptx-bc-path=" + Tools.Libraries);
     Command.push_back("-Wno-unknown-cuda-version");
   }
-  if ((Wants("gfx") || Triples.contains("amdgcn")) && !R.has({"-nogpulib"}) &&
-      R.valueOf("--rocm-device-lib-path=").empty() && R.valueOf("--rocm-path=").empty())
+  if (R.wantsAmd() && !R.has({"-nogpulib"}) && R.valueOf("--rocm-device-lib-path=").empty() &&
+      R.valueOf("--rocm-path=").empty())
     Command.push_back("--rocm-device-lib-path=" + OrExit(findRocmDeviceLibraries()));
 }
 
@@ -158,10 +167,15 @@ Arguments ownOptions(const Request &R, const Toolchain &Tools, const std::string
   return Options;
 }
 
-/// An executable exports the whole runtime, so that its libraries share it.
-Arguments ownLinkOptions(const Toolchain &Tools) {
-  return {"-Xlinker", "-rpath", "-Xlinker", Tools.Libraries,
-          "-Wl,--export-dynamic-symbol=*approx_*"};
+Arguments ownLinkOptions(const Request &R, const Toolchain &Tools) {
+  // An executable exports the whole runtime, so that its libraries share it.
+  Arguments Options = {"-Xlinker", "-rpath", "-Xlinker", Tools.Libraries,
+                       "-Wl,--export-dynamic-symbol=*approx_*"};
+  // Below -O2, LLVM 19 crashes as it links AMD kernels. What was compiled at -O0 stays unoptimized.
+  if (R.wantsAmd() && R.has({"-fopenmp", "-fopenmp=libomp"}) &&
+      !is_contained({"2", "3", "fast", "s", "z"}, R.valueOf("-O")))
+    Options.push_back("-Wl,--opt-level=O3");
+  return Options;
 }
 
 Arguments buildCommand(const Request &R, const Toolchain &Tools, const std::string &Own,
@@ -175,7 +189,7 @@ Arguments buildCommand(const Request &R, const Toolchain &Tools, const std::stri
     return Command;
 
   append_values(Command, "-L" + Own, "-lapprox", "-lstdc++", "-lm");
-  append_range(Command, ownLinkOptions(Tools));
+  append_range(Command, ownLinkOptions(R, Tools));
   // LLVM 19 keeps an unloaded library's device code, and would take it for the next one's.
   if (R.has({"-shared"}))
     Command.push_back("-Wl,-z,nodelete");
@@ -198,7 +212,7 @@ void writeFlags(const Request &R, const Toolchain &Tools, const std::string &Own
       writeWords(Words, File);
       return Error::success();
     }));
-    append_range(Words, ownLinkOptions(Tools));
+    append_range(Words, ownLinkOptions(R, Tools));
   }
 }
 
@@ -253,7 +267,8 @@ int main(int Argc, char **Argv) {
     Command.front() = Tools.Programs + "/" + Tool.str();
     becomeCommand(Command);
   }
-  const Request R = readRequest(Argc, Argv);
+  Request R = readRequest(Argc, Argv);
+  R.Architectures = withLocalGpus(R.Architectures, Tools);
   if (R.Checks) {
     printCheck(Tools);
     return 0;
