@@ -1,8 +1,11 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.21)
 
 set(APPROX_LLVM_ROOT /usr/lib/llvm-19 CACHE PATH "The LLVM 19 that the plugins load into")
-if(NOT DEFINED CMAKE_CXX_COMPILER)
+# Under FetchContent, the outer project may have chosen either compiler already.
+if(NOT DEFINED CMAKE_C_COMPILER)
   set(CMAKE_C_COMPILER "${APPROX_LLVM_ROOT}/bin/clang")
+endif()
+if(NOT DEFINED CMAKE_CXX_COMPILER)
   set(CMAKE_CXX_COMPILER "${APPROX_LLVM_ROOT}/bin/clang++")
 endif()
 
