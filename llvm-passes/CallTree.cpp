@@ -82,6 +82,10 @@ bool isThreadEntry(const Function &F) {
 
 Function *copyFunction(Function &F, const Twine &Suffix, bool IsKernel) {
   ValueToValueMapTy Map;
+  return copyFunction(F, Suffix, IsKernel, Map);
+}
+
+Function *copyFunction(Function &F, const Twine &Suffix, bool IsKernel, ValueToValueMapTy &Map) {
   Function *Copy = CloneFunction(&F, Map);
   Copy->setName(F.getName() + Suffix);
   Copy->setComdat(nullptr);

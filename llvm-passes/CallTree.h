@@ -4,6 +4,7 @@
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstrTypes.h"
+#include "llvm/Transforms/Utils/ValueMapper.h"
 
 namespace approx {
 
@@ -29,6 +30,9 @@ bool isThreadEntry(const llvm::Function &F);
 
 /// An internal copy, unless `F` is a kernel.
 llvm::Function *copyFunction(llvm::Function &F, const llvm::Twine &Suffix, bool IsKernel = false);
+/// `Map` gets the copy of each value.
+llvm::Function *copyFunction(llvm::Function &F, const llvm::Twine &Suffix, bool IsKernel,
+                             llvm::ValueToValueMapTy &Map);
 
 /// Makes `F` target the same processor as the module's own code, into which it could else not be
 /// inlined.

@@ -4,7 +4,6 @@
 #include "Kernels.h"
 
 #include "llvm/IR/InstIterator.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
@@ -71,12 +70,8 @@ FunctionSet KernelClosure::copy(StringRef Name, ValueToValueMapTy &Copies) const
   FunctionSet Made;
   for (Function *F : Code) {
     ValueToValueMapTy Own;
-    Function *Copy = CloneFunction(F, Own);
+    Function *Copy = copyFunction(*F, "_narrow", F == &Kernel, Own);
     Made.insert(Copy);
-    Copy->setName(F == &Kernel ? Name.str() : (F->getName() + "_narrow").str());
-    Copy->setComdat(nullptr);
-    if (F != &Kernel)
-      Copy->setLinkage(GlobalValue::InternalLinkage);
     Copies[F] = Copy;
     for (Instruction &I : instructions(F))
       Copies[&I] = Own[&I];
@@ -89,6 +84,7 @@ FunctionSet KernelClosure::copy(StringRef Name, ValueToValueMapTy &Copies) const
       for (Use &Operand : I.operands())
         if (isa<Constant>(Operand))
           Operand.set(MapValue(Operand, Copies));
+  Made.front()->setName(Name);
   copyKernelProperties(Kernel, *Made.front());
   return Made;
 }

@@ -63,10 +63,12 @@ struct UnrollOwnLoopsPass : PassInfoMixin<UnrollOwnLoopsPass> {
   }
 };
 
-Function *withoutUnrolling(Function &F) {
-  if (Function *Known = F.getParent()->getFunction((F.getName() + "_large").str()))
+/// One copy for each name.
+Function *withoutUnrolling(Function &F, const Twine &Name) {
+  if (Function *Known = F.getParent()->getFunction(Name.str()))
     return Known;
-  Function *Copy = copyFunction(F, "_large");
+  Function *Copy = copyFunction(F, "");
+  Copy->setName(Name);
   for (Instruction &I : instructions(Copy))
     I.setMetadata(LLVMContext::MD_loop, nullptr);
   return Copy;
@@ -81,14 +83,9 @@ bool isCrowded(Function &F) {
 
 void callOutOfLine(CallBase &Call) {
   Function &Entry = *Call.getCalledFunction();
-  const std::string Name = ("shared" + Entry.getName()).str();
-  Function *Shared = Entry.getParent()->getFunction(Name);
-  if (!Shared) {
-    Shared = copyFunction(*withoutUnrolling(Entry), "");
-    Shared->setName(Name);
-    Shared->removeFnAttr(Attribute::AlwaysInline);
-    Shared->addFnAttr(Attribute::NoInline);
-  }
+  Function *Shared = withoutUnrolling(Entry, "shared" + Entry.getName());
+  Shared->removeFnAttr(Attribute::AlwaysInline);
+  Shared->addFnAttr(Attribute::NoInline);
   Call.setCalledFunction(Shared);
   // A probe bears the runtime's prefix so that it is inlined and dropped. This one must stay.
   for (Value *Argument : Call.args())
@@ -147,10 +144,11 @@ FunctionSet inlineRuntime(Module &M) {
       append_range(Pending, callsIn(F, RuntimePrefix));
   while (!Pending.empty()) {
     CallBase *Call = Pending.pop_back_val();
-    if (!isRuntime(Call->getCalledFunction()))
+    Function *Entry = Call->getCalledFunction();
+    if (!isRuntime(Entry))
       continue;
     if (Call->hasFnAttr(LargeAttribute))
-      Call->setCalledFunction(withoutUnrolling(*Call->getCalledFunction()));
+      Call->setCalledFunction(withoutUnrolling(*Entry, Entry->getName() + "_large"));
     Callers.insert(Call->getFunction());
     InlineFunctionInfo Inlined;
     InlineFunction(*Call, Inlined);

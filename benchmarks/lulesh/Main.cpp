@@ -82,7 +82,6 @@ Settings readSettings(int Argc, char **Argv) {
         &Run.HourglassPeriod, 0, 1000},
        {'p', "planes", "number the mesh plane by plane, not outward from the blast",
         &Run.ByPlane}});
-  bench::cuda::spinWhileWaiting();
   if (Argc == 1)
     Run.MaxSteps = 300;
   return Run;
@@ -92,6 +91,7 @@ Settings readSettings(int Argc, char **Argv) {
 
 int main(int Argc, char **Argv) {
   const Settings Run = readSettings(Argc, Argv);
+  bench::cuda::spinWhileWaiting();
   Mesh M(Run.Size, Run.ByPlane);
 
   approx_timer_start();
