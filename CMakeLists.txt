@@ -25,7 +25,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # The build tree has the layout of an installed one, so the driver finds its files the same way.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(APPROX_LIBRARY_DIR "${PROJECT_BINARY_DIR}/lib/approx")
-foreach(header approx.h approx/multiword.h approx/multiword_math.h approx/multiword_mpi.h
+foreach(header approx.h approx/config_stamp.inc approx/multiword.h approx/multiword_math.h approx/multiword_mpi.h
     approx/multiword_vector.h approx/multiword_words.h)
   configure_file(include/${header} "${APPROX_LIBRARY_DIR}/include/${header}" COPYONLY)
 endforeach()
@@ -41,6 +41,13 @@ include_directories(. include)
 
 include(cmake/LLVM.cmake)
 
+file(GLOB_RECURSE generating CONFIGURE_DEPENDS
+  clang-plugin/* clauses/* include/* llvm-passes/* runtime/backends/* runtime/device/* tools/approx-specialize/*)
+add_custom_command(OUTPUT BuildId.cpp
+  COMMAND ${CMAKE_COMMAND} "-DINPUTS=${generating}" -DOUTPUT=BuildId.cpp -P "${PROJECT_SOURCE_DIR}/cmake/BuildId.cmake"
+  DEPENDS ${generating} COMMENT "Hashing the compiler's sources" VERBATIM)
+add_library(approx-build-id OBJECT "${PROJECT_BINARY_DIR}/BuildId.cpp")
+
 add_subdirectory(clauses)
 add_subdirectory(runtime)
 add_subdirectory(clang-plugin)
@@ -49,7 +56,7 @@ add_subdirectory(tools)
 
 # All that it takes to compile a program.
 add_custom_target(approx-toolchain)
-add_dependencies(approx-toolchain approx-clang ApproxPlugin ApproxPasses approx)
+add_dependencies(approx-toolchain approx-clang approx-specialize ApproxPlugin ApproxPasses approx)
 
 include(cmake/Package.cmake)
 

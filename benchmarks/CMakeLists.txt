@@ -24,7 +24,7 @@ function(approx_add_benchmark name)
   add_custom_command(OUTPUT "${program}"
     COMMAND "${driver}" ${flags} ${objects} $<TARGET_FILE:benchmark-common> ${ARG_LIBRARIES}
       -o "${program}"
-    DEPENDS ${objects} benchmark-common
+    DEPENDS ${objects} benchmark-common approx-specialize
     COMMENT "Linking ${name}"
     COMMAND_EXPAND_LISTS VERBATIM)
   add_custom_target(benchmark-${name} DEPENDS "${program}")

@@ -1,25 +1,30 @@
 approx_add_plugin(ApproxPlugin
   SOURCES
-    Accesses.cpp
-    AccessesInExpressions.cpp
-    AccessesInCalls.cpp
-    Arithmetic.cpp
-    Builder.cpp
-    CanonicalLoop.cpp
-    Diagnostics.cpp
-    Directive.cpp
-    Items.cpp
-    Lists.cpp
-    LoopHooks.cpp
-    LoopNest.cpp
-    Lookahead.cpp
-    Offers.cpp
-    Places.cpp
+    analysis/Accesses.cpp
+    analysis/AccessesInCalls.cpp
+    analysis/AccessesInExpressions.cpp
+    analysis/Constants.cpp
+    analysis/Lists.cpp
+    analysis/LoopNest.cpp
+    analysis/Places.cpp
+    analysis/Structure.cpp
+    ast/Builder.cpp
+    ast/CanonicalLoop.cpp
+    ast/Diagnostics.cpp
+    ast/Marker.cpp
+    ast/Traversal.cpp
+    parse/ConfiguredLine.cpp
+    parse/Directive.cpp
+    parse/Lookahead.cpp
+    parse/MarkerWriter.cpp
+    parse/Pragma.cpp
+    rewrite/Arithmetic.cpp
+    rewrite/ArrayHooks.cpp
+    rewrite/Items.cpp
+    rewrite/LoopHooks.cpp
+    rewrite/Offers.cpp
+    rewrite/Rewriter.cpp
     Plugin.cpp
-    Pragma.cpp
-    Rewriter.cpp
-    Storage.cpp
-    Structure.cpp
     $<TARGET_OBJECTS:approx-clauses>
   HEADERS
     <clang/AST/ASTContext.h>

@@ -1,11 +1,15 @@
 // The plugin's entry: it sees each function just before code generation does.
-#include "Pragma.h"
-#include "Rewriter.h"
+#include "approx/BuildId.h"
+#include "parse/Pragma.h"
+#include "rewrite/Rewriter.h"
 
 #include "clang/AST/DeclFriend.h"
+#include "clang/AST/DeclOpenMP.h"
+#include "clang/Basic/Version.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendPluginRegistry.h"
 #include "clang/Sema/SemaConsumer.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
@@ -91,11 +95,27 @@ private:
   }
 };
 
+/// What the driver passes on of its own options.
+struct PluginOptions {
+  FormatSet References = 0;
+  std::string ConfigPath;
+  std::vector<std::string> Warnings;
+};
+
+/// A specialized kernel cannot reach another image's constant memory.
+bool putsVariableInConstantMemory(const Decl *D) {
+  if (const auto *Scope = dyn_cast<DeclContext>(D); Scope && isa<TranslationUnitDecl, NamespaceDecl, LinkageSpecDecl, RecordDecl>(D))
+    return llvm::any_of(Scope->noload_decls(), putsVariableInConstantMemory);
+  const auto *Allocated = D->getAttr<OMPAllocateDeclAttr>();
+  return Allocated && Allocated->getAllocatorType() == OMPAllocateDeclAttr::OMPConstMemAlloc;
+}
+
 class Consumer : public SemaConsumer {
 public:
-  Consumer(CompilerInstance &Compiler, FormatSet References)
-      : Compiler(Compiler), References(References),
-        Pragmas(std::make_shared<PragmaState>(Compiler)) {
+  Consumer(CompilerInstance &Compiler, const PluginOptions &Options)
+      : Compiler(Compiler), References(Options.References), Pragmas(std::make_shared<PragmaState>(Compiler, Options.Warnings)) {
+    if (const Fault Failed = Options.ConfigPath.empty() ? Fault() : readConfigFile(Options.ConfigPath, Pragmas->Configured))
+      Pragmas->Diags.report({}, Diag::BadClause, *Failed);
     installPragmaHandlers(Compiler.getPreprocessor(), Pragmas);
   }
 
@@ -113,8 +133,9 @@ public:
 
   void HandleTranslationUnit(ASTContext &Context) override {
     File->checkOpenCalls();
-    if (Context.getLangOpts().OpenMPIsTargetDevice)
-      nameInputs(Context);
+    File->checkConstants();
+    if (Context.getLangOpts().OpenMPIsTargetDevice || !Context.getLangOpts().OMPTargetTriples.empty())
+      recordOptions(Context);
   }
 
 private:
@@ -129,32 +150,51 @@ private:
       MarkerSearch(*File).search(D);
   }
 
-  /// The passes get no options, so what they need of the command line travels in the IR.
-  void nameInputs(const ASTContext &Context) const {
-    std::string Lines = InputsMark + Context.getLangOpts().OMPHostIRFile + '\n';
-    for (const CodeGenOptions::BitcodeFileToLink &Library :
-         Compiler.getCodeGenOpts().LinkBitcodeFiles)
+  /// For llvm-passes/support/BuildOptions.h.
+  void recordOptions(const ASTContext &Context) const {
+    CodeGenOptions &Generating = Compiler.getCodeGenOpts();
+    std::string Lines = OptionsMark;
+    const auto Add = [&](StringRef Name, const Twine &Value) { Lines += (Name + "=" + Value + "\n").str(); };
+    Add("build", BuildId);
+    Add("clang", getClangFullVersion());
+    // The resources are in lib/clang/19.
+    SmallString<128> Root(Compiler.getHeaderSearchOpts().ResourceDir + "/../../..");
+    llvm::sys::path::remove_dots(Root, /*remove_dot_dot=*/true);
+    Add("llvm", Root);
+    Add("host-ir", Context.getLangOpts().OMPHostIRFile);
+    for (const CodeGenOptions::BitcodeFileToLink &Library : Generating.LinkBitcodeFiles)
       if (!StringRef(Library.Filename).contains("libomptarget"))
-        Lines += Library.Filename + '\n';
-    Compiler.getCodeGenOpts().RecordCommandLine.insert(0, Lines + '\n');
+        Add("library", Library.Filename);
+    for (const auto &[Name, Value] : std::initializer_list<std::pair<StringRef, unsigned>>{
+             {"level", unsigned(Generating.OptimizationLevel)}, {"size", unsigned(Generating.OptimizeSize)}, {"unroll", unsigned(Generating.UnrollLoops)},
+             {"vectorize-loops", unsigned(Generating.VectorizeLoop)}, {"vectorize-slp", unsigned(Generating.VectorizeSLP)},
+             {"fuse", Context.getLangOpts().getDefaultFPContractMode() == LangOptions::FPM_Fast},
+             {"constant-memory", putsVariableInConstantMemory(Context.getTranslationUnitDecl())}})
+      Add(Name, Twine(Value));
+    Generating.RecordCommandLine.insert(0, Lines + '\n');
   }
 };
 
 class Action : public PluginASTAction {
-  FormatSet References = 0;
+  PluginOptions Options;
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler, StringRef) override {
     // The job that compiles the host's IR has no source.
     if (!Compiler.hasPreprocessor())
       return std::make_unique<ASTConsumer>();
-    return std::make_unique<Consumer>(Compiler, References);
+    return std::make_unique<Consumer>(Compiler, Options);
   }
 
-  /// The driver passes on each -fapprox-reference as a format's name.
   bool ParseArgs(const CompilerInstance &, const std::vector<std::string> &Arguments) override {
-    for (const FloatFormat Format : AllFormats)
-      if (llvm::is_contained(Arguments, FormatNames[int(Format)]))
-        References |= bitOf(Format);
+    for (StringRef Argument : Arguments) {
+      const auto *Reference = llvm::find(FormatNames, Argument);
+      if (Reference != std::end(FormatNames))
+        Options.References |= bitOf(FloatFormat(Reference - FormatNames));
+      else if (Argument.consume_front("config="))
+        Options.ConfigPath = Argument;
+      else if (Argument.consume_front("W"))
+        Options.Warnings.push_back(Argument.str());
+    }
     return true;
   }
   ActionType getActionType() override { return AddBeforeMainAction; }

@@ -77,9 +77,6 @@ std::optional<std::string> checkRange(field::Id Field, double Value);
 /// Such as "perfo" and "memo(out)".
 std::vector<std::string> techniqueNames(uint32_t Techniques);
 
-/// How many visits each thread needs for the replays that these values ask for.
-int32_t visitsNeeded(uint32_t Techniques, double History, double Prediction);
-
 /// The candidate that `Word` is most likely a misspelling of, or nothing.
 std::string nearestSpelling(std::string_view Word, const std::vector<std::string_view> &Candidates);
 

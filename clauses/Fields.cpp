@@ -14,8 +14,9 @@ struct FieldInfo {
 };
 
 constexpr FieldInfo Fields[] = {
-#define APPROX_FIELD(Name, ...) {__VA_ARGS__},
-#include "approx/Fields.def"
+#define APPROX_FIELD(Name, Type, Readers, Text, Default, Least, Most) \
+  {Text, Default, Least, double(Most), !std::is_floating_point_v<Type>},
+#include "approx/Techniques.def"
 };
 
 std::string print(double Value) {
@@ -53,10 +54,9 @@ std::optional<std::string> checkRange(field::Id Field, double Value) {
 
 std::vector<std::string> techniqueNames(uint32_t Techniques) {
   constexpr std::pair<Technique, const char *> All[] = {
-      {Perfo, "perfo"},     {MemoOut, "memo(out)"},   {MemoIn, "memo(in)"},
-      {Every, "every"},     {Precision, "precision"}, {FastMath, "math(fast)"},
-      {Storage, "storage"}, {Guard, "tolerance"},     {Shield, "exact"},
-      {Auto, "auto"}};
+#define APPROX_TECHNIQUE(Name, Clause) {Name, Clause},
+#include "approx/Techniques.def"
+  };
   std::vector<std::string> Names;
   for (const auto &[Bit, Name] : All)
     if (Techniques & Bit)
@@ -64,11 +64,5 @@ std::vector<std::string> techniqueNames(uint32_t Techniques) {
   return Names;
 }
 
-int32_t visitsNeeded(uint32_t Techniques, double History, double Prediction) {
-  if (Techniques & MemoOut)
-    return int32_t(std::min(2 * (History + Prediction), 0x1p30));
-  // Enough to fill a table and gain from it, or to spread the guard's checks over all threads.
-  return Techniques & MemoIn ? 64 : Techniques & (Guard | Every) ? 16 : 1;
-}
 
 } // namespace approx

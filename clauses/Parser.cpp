@@ -194,18 +194,19 @@ private:
            (!accept(":") || number(field::Tables));
   }
 
-  template <size_t Count> bool format(const FloatFormat (&Formats)[Count], field::Id Field) {
+  bool format(FormatSet Allowed, field::Id Field) {
     std::vector<Keyword> Choices;
-    for (const FloatFormat Format : Formats)
-      Choices.emplace_back(FormatNames[int(Format)], Format);
+    for (const FloatFormat Format : AllFormats)
+      if (Allowed & bitOf(Format))
+        Choices.emplace_back(FormatNames[int(Format)], Format);
     return keyword(Choices, Parsed.Values[Field]);
   }
 
-  bool precision() { return use(Precision) && format(AllFormats, field::Format); }
+  bool precision() { return use(Precision) && format(EveryFormat, field::Format); }
 
   /// A configuration gives no list.
   bool storage() {
-    return use(Storage) && format(NarrowFormats, field::StoredAs) && (!accept(":") || list());
+    return use(Storage) && format(EveryNarrowFormat, field::StoredAs) && (!accept(":") || list());
   }
 
   bool math() {

@@ -12,7 +12,8 @@ target_link_libraries(approx-llvm INTERFACE "${APPROX_LLVM_ROOT}/lib/libLLVM.so"
 # A shared object that Clang loads, with the headers that all its files need compiled once.
 function(approx_add_plugin name)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;HEADERS")
-  add_library(${name} MODULE ${ARG_SOURCES})
+  add_library(${name} SHARED ${ARG_SOURCES} $<TARGET_OBJECTS:approx-build-id>)
+  target_include_directories(${name} PUBLIC .)
   target_link_libraries(${name} PRIVATE approx-llvm)
   target_precompile_headers(${name} PRIVATE ${ARG_HEADERS})
   # LLVM's own templates and registries must resolve to the copies in the running compiler.

@@ -9,7 +9,7 @@ install(DIRECTORY docs DESTINATION share/doc/approx-offload)
 
 if(NOT PROJECT_IS_TOP_LEVEL)
   include(cmake/ApproxOffloadTargets.cmake)
-  approx_define_target("${PROJECT_BINARY_DIR}" approx-clang ApproxPlugin ApproxPasses approx)
+  approx_define_target("${PROJECT_BINARY_DIR}" approx-clang approx-specialize ApproxPlugin ApproxPasses approx)
   return()
 endif()
 

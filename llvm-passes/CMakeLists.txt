@@ -1,36 +1,47 @@
 approx_add_plugin(ApproxPasses
   SOURCES
-    Addresses.cpp
-    ArithmeticCopies.cpp
-    CallTree.cpp
-    DevicePointers.cpp
-    Emitter.cpp
-    Hooks.cpp
-    Items.cpp
-    KernelClosure.cpp
-    Kernels.cpp
-    Launches.cpp
-    Linking.cpp
-    Lowering.cpp
-    MathCalls.cpp
-    Memo.cpp
-    NarrowArrays.cpp
-    NarrowKernels.cpp
-    NarrowPhis.cpp
-    Narrowing.cpp
-    Perforation.cpp
+    kernels/DeviceModule.cpp
+    kernels/HostModule.cpp
+    kernels/Manifest.cpp
+    kernels/SavedModule.cpp
+    kernels/Schedule.cpp
+    kernels/Specialize.cpp
+    kernels/Survey.cpp
+    precision/MathCalls.cpp
+    precision/MultiwordLocals.cpp
+    precision/MultiwordOperations.cpp
+    precision/NarrowArrays.cpp
+    precision/NarrowPhis.cpp
+    precision/Narrowing.cpp
+    precision/Precision.cpp
+    precision/StrictOperations.cpp
+    regions/ArithmeticCopies.cpp
+    regions/Choices.cpp
+    regions/Items.cpp
+    regions/Lowering.cpp
+    regions/Memo.cpp
+    regions/Perforation.cpp
+    regions/Region.cpp
+    regions/RuntimeKernels.cpp
+    regions/State.cpp
+    regions/TeamArrays.cpp
+    storage/DevicePointers.cpp
+    storage/FormatGuesses.cpp
+    storage/KernelClosure.cpp
+    storage/NarrowKernels.cpp
+    storage/PointerFlow.cpp
+    storage/PointsTo.cpp
+    storage/StoredAccesses.cpp
+    support/Addresses.cpp
+    support/BuildOptions.cpp
+    support/CallTree.cpp
+    support/Emitter.cpp
+    support/Hooks.cpp
+    support/KernelFunctions.cpp
+    support/Linking.cpp
+    support/LoopMarks.cpp
+    PassPlugin.cpp
     Pipeline.cpp
-    PointerFlow.cpp
-    PointsTo.cpp
-    Precision.cpp
-    Region.cpp
-    Schedule.cpp
-    State.cpp
-    StoredAccesses.cpp
-    StrictOperations.cpp
-    TeamArrays.cpp
-    WideLocals.cpp
-    Widening.cpp
   HEADERS
     <llvm/Analysis/LoopInfo.h>
     <llvm/IR/Dominators.h>

@@ -1,16 +1,12 @@
-// The whole of the passes' work, in order. It runs before any optimization, on Clang's own output.
-#include "Launches.h"
-#include "Linking.h"
-#include "Schedule.h"
-#include "Storage.h"
+// The whole of the passes' work, in order.
+#include "Pipeline.h"
 
-#include "llvm/ADT/StringExtras.h"
+#include "precision/Precision.h"
+#include "support/Linking.h"
+#include "support/LoopMarks.h"
+
 #include "llvm/IR/Verifier.h"
-#include "llvm/IRReader/IRReader.h"
-#include "llvm/Passes/PassBuilder.h"
-#include "llvm/Passes/PassPlugin.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/SourceMgr.h"
 
 using namespace llvm;
 
@@ -19,91 +15,6 @@ namespace {
 
 constexpr StringLiteral LoweredMark = "approx.lowered";
 
-bool hasRegions(const Module &M) { return findHook(M, Hook::Site); }
-
-void prepare(Module &M) {
-  if (hasRegions(M))
-    connectSites(M);
-  markExceptions(M);
-}
-
-StringSet<> lowerRegions(Module &M) {
-  SetVector<Function *> WithRegions;
-  for (Function &F : M)
-    if (!hooksIn(F, Hook::Site).empty())
-      WithRegions.insert(&F);
-  StringSet<> Roaming;
-  for (Function *F : WithRegions)
-    lowerFunction(*F, Roaming);
-  return Roaming;
-}
-
-/// Leaves the marks of `precision` to be acted on.
-Manifest lowerHost(Module &M) {
-  if (!hasRegions(M))
-    return HostLaunches(M).rewrite({});
-  prepare(M);
-  // First, since whether a launch shrinks depends on where the state ends up.
-  inlineStatefulRegions(M);
-  HostLaunches Launches(M);
-  const StringSet<> Roaming = lowerRegions(M);
-  // Before the launches are rewritten: one inside a narrow region needs a narrow kernel.
-  spreadModes(M);
-  return Launches.rewrite(Roaming);
-}
-
-/// The device is compiled between the host's two halves, so it works out what the host will
-/// register by lowering the host's IR itself.
-Manifest readManifest(StringRef HostPath, LLVMContext &ForErrors) {
-  LLVMContext Context;
-  SMDiagnostic Fault;
-  const std::unique_ptr<Module> Host = getLazyIRFileModule(HostPath, Fault, Context);
-  if (!Host)
-    ForErrors.emitError("approx: cannot read the host's IR '" + HostPath +
-                        "': " + Fault.getMessage());
-  if (!Host || !hasRegions(*Host))
-    return {};
-  cantFail(Host->materializeAll());
-  return lowerHost(*Host);
-}
-
-SmallVector<std::string> takeInputs(Module &M) {
-  NamedMDNode *Recorded = M.getNamedMetadata("llvm.commandline");
-  StringRef Text =
-      Recorded ? cast<MDString>(Recorded->getOperand(0)->getOperand(0))->getString() : "";
-  if (!Text.consume_front(InputsMark))
-    return {};
-  const auto [Own, CommandLine] = Text.split("\n\n");
-  if (CommandLine.empty())
-    M.eraseNamedMetadata(Recorded);
-  else
-    Recorded->setOperand(0,
-                         MDNode::get(M.getContext(), MDString::get(M.getContext(), CommandLine)));
-  const auto Lines = split(Own, '\n');
-  return {Lines.begin(), Lines.end()};
-}
-
-/// Returns false if there was nothing to do.
-bool lowerDevice(Module &M, StringRef HostPath) {
-  const Manifest Wanted = HostPath.empty() ? Manifest() : readManifest(HostPath, M.getContext());
-  prepareDeviceStorage(M, Wanted.Stored);
-  if (!hasRegions(M) && Wanted.Slots.empty())
-    return false;
-  prepare(M);
-  const std::vector<Function *> Kernels = makeKernelVersions(M, Wanted);
-  inlineStatefulRegions(M);
-  for (const auto &[Kernel, Kind] : zip(Kernels, Wanted.Versions))
-    if (Kernel)
-      reschedule(*Kernel, Kind.Walks);
-  lowerRegions(M);
-  // After the regions inside, whose own precision wins.
-  for (const auto &[Kernel, Kind] : zip(Kernels, Wanted.Versions))
-    if (Kernel && Kind.Surrounding.changesArithmetic())
-      markFunction(*Kernel, Kind.Surrounding);
-  spreadModes(M);
-  return true;
-}
-
 /// Where OpenMP's optimizer gives up, every kernel of the file stays generic, the exact ones too.
 void giveOpenMpOptMoreRounds() {
   constexpr StringLiteral Name = "openmp-opt-max-iterations";
@@ -111,31 +22,30 @@ void giveOpenMpOptMoreRounds() {
     Rounds->addOccurrence(0, Name, "8192");
 }
 
-struct ApproxPass : PassInfoMixin<ApproxPass> {
+/// Runs before any optimization.
+struct LowerPass : PassInfoMixin<LowerPass> {
+  explicit LowerPass(PipelineSteps Steps) : Steps(std::move(Steps)) {}
   static bool isRequired() { return true; }
+
+  PipelineSteps Steps;
 
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) {
     if (M.getNamedMetadata(LoweredMark))
       return PreservedAnalyses::all();
+    const BuildOptions Options(M);
+    const bool HasRegions = Steps.Lower(M, Options);
     M.getOrInsertNamedMetadata(LoweredMark);
-
-    const SmallVector<std::string> Inputs = takeInputs(M);
-    bool Changed = hasRegions(M);
-    if (isDeviceModule(M))
-      Changed = lowerDevice(M, Inputs.empty() ? "" : Inputs.front());
-    else
-      lowerHost(M);
-    if (!Changed)
+    if (!HasRegions)
       return PreservedAnalyses::none();
 
     relaxOperations(M);
     narrowOperations(M);
-    FunctionAnalysisManager &OfFunctions =
-        Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
-    widenOperations(M, OfFunctions);
-    // Clang took only the math routines that the source calls, and so none of their float twins.
+    FunctionAnalysisManager &OfFunctions = Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+    OfFunctions.clear();
+    extendOperations(M, OfFunctions);
+    // Clang took only the math routines that the source calls, and so none of their float versions.
     if (M.getNamedMetadata(NarrowedMark))
-      for (const std::string &Library : drop_begin(Inputs, !Inputs.empty()))
+      for (const StringRef Library : Options.all("library"))
         linkNeeded(M, Library);
     // After narrowing, which must not reach the runtime's own arithmetic.
     const FunctionSet WithRuntime = inlineRuntime(M);
@@ -143,31 +53,63 @@ struct ApproxPass : PassInfoMixin<ApproxPass> {
       report_fatal_error("approx: the passes made a broken module");
     tidyRuntime(WithRuntime, OfFunctions);
     giveOpenMpOptMoreRounds();
+    filterLoopWarnings(M.getContext());
+    return PreservedAnalyses::none();
+  }
+};
+
+struct NarrowOperationsPass : PassInfoMixin<NarrowOperationsPass> {
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    spreadModes(FunctionSet(make_pointer_range(M).begin(), make_pointer_range(M).end()));
+    narrowOperations(M);
+    return PreservedAnalyses::none();
+  }
+};
+
+struct NarrowKernelsPass : PassInfoMixin<NarrowKernelsPass> {
+  explicit NarrowKernelsPass(PipelineSteps Steps) : Steps(std::move(Steps)) {}
+  static bool isRequired() { return true; }
+
+  PipelineSteps Steps;
+
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    Steps.NarrowKernels(M);
     return PreservedAnalyses::none();
   }
 };
 
 } // namespace
-} // namespace approx
 
-// NOLINTNEXTLINE(readability-identifier-naming)
-extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
-  return {
-      LLVM_PLUGIN_API_VERSION, "ApproxOffload", "1", [](PassBuilder &Builder) {
-        Builder.registerPipelineStartEPCallback([](ModulePassManager &Passes, OptimizationLevel) {
-          Passes.addPass(approx::ApproxPass());
-        });
-        Builder.registerOptimizerEarlyEPCallback([](ModulePassManager &Passes, OptimizationLevel) {
-          Passes.addPass(approx::NarrowTeamArraysPass());
-          Passes.addPass(approx::NarrowKernelsPass());
-        });
-        Builder.registerVectorizerStartEPCallback(
-            [](FunctionPassManager &Passes, OptimizationLevel) {
-              Passes.addPass(approx::DropUnrollHintsPass());
-            });
-        Builder.registerPeepholeEPCallback([](FunctionPassManager &Passes, OptimizationLevel) {
-          Passes.addPass(approx::NarrowPhisPass());
-          Passes.addPass(approx::NarrowLocalArraysPass());
-        });
-      }};
+void registerPipeline(PassBuilder &Builder, PipelineSteps Steps) {
+  Builder.registerPipelineStartEPCallback([=](ModulePassManager &Passes, OptimizationLevel) { Passes.addPass(LowerPass(Steps)); });
+  Builder.registerPeepholeEPCallback([](FunctionPassManager &Passes, OptimizationLevel) {
+    Passes.addPass(NarrowPhisPass());
+    Passes.addPass(NarrowLocalArraysPass());
+  });
+  Builder.registerOptimizerEarlyEPCallback([=](ModulePassManager &Passes, OptimizationLevel) {
+    Passes.addPass(NarrowTeamArraysPass());
+    Passes.addPass(NarrowKernelsPass(Steps));
+  });
+  Builder.registerVectorizerStartEPCallback([](FunctionPassManager &Passes, OptimizationLevel) { Passes.addPass(DropUnrollHintsPass()); });
+
+  // Each by name, for `opt`.
+  Builder.registerPipelineParsingCallback([=](StringRef Name, ModulePassManager &Passes, ArrayRef<PassBuilder::PipelineElement>) {
+    if (Name == "approx-lower")
+      Passes.addPass(LowerPass(Steps));
+    else if (Name == "approx-narrow-kernels")
+      Passes.addPass(NarrowKernelsPass(Steps));
+    else if (Name == "approx-narrow-team-arrays")
+      Passes.addPass(NarrowTeamArraysPass());
+    else if (Name == "approx-narrow-local-arrays")
+      Passes.addPass(createModuleToFunctionPassAdaptor(NarrowLocalArraysPass()));
+    else if (Name == "approx-narrow-phis")
+      Passes.addPass(createModuleToFunctionPassAdaptor(NarrowPhisPass()));
+    else if (Name == "approx-narrow-operations")
+      Passes.addPass(NarrowOperationsPass());
+    else
+      return false;
+    return true;
+  });
 }
+
+} // namespace approx

@@ -1,22 +1,29 @@
 # libapprox.a is static, so that a program can be copied to a machine without this product.
 add_library(approx STATIC
-  host/Config.cpp
+  host/DeviceStorage.cpp
   host/Energy.cpp
   host/Entries.cpp
   host/Every.cpp
   host/GuardControl.cpp
   host/Intercept.cpp
+  host/Kernel.cpp
+  host/KernelCache.cpp
   host/Launch.cpp
+  host/Mappings.cpp
   host/Offload.cpp
   host/Outputs.cpp
   host/ProcessWide.cpp
   host/Region.cpp
   host/Report.cpp
   host/Runtime.cpp
+  host/SavedFile.cpp
+  host/SavedRun.cpp
+  host/SpecializedKernel.cpp
+  host/Specializer.cpp
   host/Startup.cpp
-  host/Storage.cpp
   host/StoredArray.cpp
   host/StoredLaunch.cpp
+  host/Variant.cpp
   $<TARGET_OBJECTS:approx-clauses>)
 target_include_directories(approx PRIVATE .)
 target_compile_definitions(approx PRIVATE APPROX_VERSION="${PROJECT_VERSION}")

@@ -36,6 +36,7 @@ llvm = os.path.dirname(targets["host"].split("ok, with ")[1])
 
 config.environment["PATH"] = os.pathsep.join([programs, llvm, os.environ["PATH"]])
 config.environment["OMP_TARGET_OFFLOAD"] = "mandatory"
+config.environment["APPROX_CACHE"] = os.path.join(config.test_exec_root, "kernels")
 config.environment["OMP_NUM_THREADS"] = "3"
 # Unoptimized recursion needs more than a GPU thread's default.
 config.environment["LIBOMPTARGET_STACK_SIZE"] = "8192"

@@ -1,13 +1,20 @@
 find_package(SQLite3 REQUIRED)
 find_library(APPROX_RE2 re2 REQUIRED)
 
-add_executable(approx-clang approx-clang/Main.cpp approx-clang/Toolchain.cpp)
+add_executable(approx-clang approx-clang/Main.cpp approx-clang/Toolchain.cpp $<TARGET_OBJECTS:approx-build-id>)
 target_link_libraries(approx-clang PRIVATE approx-support)
-foreach(link approx-clang++ approx-llvm-ar approx-llvm-ranlib)
+foreach(link approx-clang++ approx-clang-scan-deps approx-llvm-ar approx-llvm-ranlib)
   add_custom_command(TARGET approx-clang POST_BUILD
     COMMAND ${CMAKE_COMMAND} -E create_symlink approx-clang "$<TARGET_FILE_DIR:approx-clang>/${link}")
   install(FILES "$<TARGET_FILE_DIR:approx-clang>/${link}" DESTINATION bin)
 endforeach()
+
+add_executable(approx-specialize approx-specialize/Backend.cpp approx-specialize/Main.cpp approx-specialize/Request.cpp
+  $<TARGET_OBJECTS:approx-build-id>)
+target_link_libraries(approx-specialize PRIVATE ApproxPasses approx-llvm)
+set_target_properties(approx-specialize PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${APPROX_LIBRARY_DIR}" UNITY_BUILD ON
+  BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN;${APPROX_LLVM_ROOT}/lib")
+install(TARGETS approx-specialize DESTINATION lib/approx)
 
 add_library(approx-trials STATIC
   trials/Metrics.cpp
@@ -24,7 +31,9 @@ target_compile_options(approx-trials PRIVATE -O2)
 add_executable(approx-compare approx-compare/Comparison.cpp approx-compare/Main.cpp)
 target_link_libraries(approx-compare PRIVATE approx-trials)
 
-add_library(approx-search STATIC approx-tune/RegionSearch.cpp approx-tune/Search.cpp approx-tune/Space.cpp)
+add_library(approx-search STATIC approx-tune/RegionSearch.cpp approx-tune/Search.cpp approx-tune/Space.cpp
+  ../clauses/Fields.cpp)
+set_source_files_properties(../clauses/Fields.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_executable(approx-tune
   approx-tune/Findings.cpp
   approx-tune/Main.cpp

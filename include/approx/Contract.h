@@ -2,76 +2,16 @@
 #ifndef APPROX_CONTRACT_H
 #define APPROX_CONTRACT_H
 
-#include <stdint.h>
+#include "approx/Techniques.h"
 
 namespace approx {
-
-// What a directive says.
-
-enum Technique : uint32_t {
-  Perfo = 1,
-  MemoOut = 2,
-  MemoIn = 4,
-  Every = 8,
-  Precision = 16,
-  FastMath = 32,
-  Guard = 64,
-  Shield = 128, ///< `#pragma approx exact`
-  Storage = 256,
-  Auto = 512,
-  Memo = MemoOut | MemoIn,
-  Arithmetic = Precision | FastMath,
-};
-
-enum class PerfoKind : int32_t { Small, Large, Init, Fini, Rand };
-enum class FillKind : int32_t { None, Zero, Nearest, Linear };
-enum class VoteLevel : int32_t { Thread, Warp, Team };
-enum class FloatFormat : int32_t { AsWritten, Float, Half, BFloat16, DoubleDouble, QuadDouble };
-
-/// As the clauses spell them.
-constexpr const char *FormatNames[] = {"",         "float",         "half",
-                                       "bfloat16", "double_double", "quad_double"};
-constexpr FloatFormat NarrowFormats[] = {FloatFormat::Float, FloatFormat::Half,
-                                         FloatFormat::BFloat16};
-constexpr FloatFormat AllFormats[] = {FloatFormat::Float, FloatFormat::Half, FloatFormat::BFloat16,
-                                      FloatFormat::DoubleDouble, FloatFormat::QuadDouble};
-constexpr const char *FillNames[] = {"none", "zero", "nearest", "linear"};
-
-/// Of `bitOf`.
-using FormatSet = uint16_t;
-constexpr FormatSet bitOf(FloatFormat Format) { return FormatSet(1U << int(Format)); }
-constexpr FormatSet EveryNarrowFormat =
-    bitOf(FloatFormat::Float) | bitOf(FloatFormat::Half) | bitOf(FloatFormat::BFloat16);
-
-/// Names one of a region's copies of its arithmetic. Zero is the code as written.
-[[gnu::always_inline]] constexpr uint32_t arithmeticKey(uint32_t Techniques, FloatFormat Format) {
-  return (Techniques & FastMath) | (Techniques & Precision ? uint32_t(Format) : 0);
-}
-
-namespace field {
-enum Id : unsigned {
-#define APPROX_FIELD(Name, ...) Name,
-#include "approx/Fields.def"
-  Count
-};
-
-/// False for NaN too.
-[[gnu::always_inline]] constexpr bool inRange(Id Field, double Value) {
-  switch (Field) {
-#define APPROX_FIELD(Name, Text, Default, Least, Most, Whole)                                      \
-  case Name: /* NOLINT(bugprone-branch-clone) */                                                   \
-    return Value >= (Least) && Value <= (Most);
-#include "approx/Fields.def"
-  default:
-    return false;
-  }
-}
-} // namespace field
 
 constexpr int MaxScalars = 4096;
 constexpr int MaxNesting = 16;
 /// Room in a memo table for a section whose length is known only at run time.
 constexpr int RunTimeSectionRoom = 64;
+/// With more words of state than this, a region's loops stay loops and its state stays in memory.
+constexpr int64_t MostUnrolledWords = 160;
 /// History and table entries compiled in for `auto`, and for sizes from the environment.
 constexpr int EnvironmentSizeRoom = 8;
 /// Without PERFO_STEP.
@@ -79,11 +19,20 @@ constexpr int DefaultEnvironmentStep = 2;
 
 // From the plugin to the passes.
 
-/// What is compiled in for a directive, and so what a configuration may ask of it. The first
+/// What the hooks of a directive allow, and so what a configuration may ask of it. The first
 /// argument of the site hook holds these bytes, then as C strings the label, the location, the
 /// clauses and the arrays of `storage`.
 struct Descriptor {
+  /// The same on the host and the devices, and in every file that includes the directive.
+  uint64_t Identity;
   uint32_t Techniques;
+  /// Those in force without a configuration.
+  uint32_t Written;
+  /// The fields that the code reads from the region's control block, where that has them. The plugin
+  /// writes all; a kernel is specialized by taking them away.
+  field::Set Variable;
+  /// Those that HPAC's variables set.
+  field::Set FromEnvironment;
   int32_t History;
   int32_t TableSize;
   /// How many visits each thread needs for replays to happen.
@@ -94,15 +43,19 @@ struct Descriptor {
   /// The least demanding fill that leaves no stale values unasked, and the most that the outputs
   /// allow.
   FillKind LeastFill, Fill;
-  /// A bit for each field that HPAC's variables set.
-  uint32_t FromEnvironment;
   /// Whether the file is compiled for a device too.
-  uint16_t Offloaded;
-  uint16_t Column;
+  uint32_t Offloaded;
+  /// Whether the code can count its visits.
+  uint16_t MayCount;
+  /// The formats in which a constant of the region loses its meaning, of which the build could not warn.
+  FormatSet LossyFormats;
+
+  /// General code holds every technique and the exact code, and chooses as it runs.
+  bool isGeneral() const { return Variable >> field::Techniques & 1; }
 };
 
 /// Which threads can be relied on to reach a region together.
-enum class Company : uint8_t {
+enum class Participants : uint8_t {
   Warp,     ///< Nothing is known, so no more than a warp votes.
   Alone,    ///< The main thread of a team.
   Team,     ///< The whole team.
@@ -115,7 +68,7 @@ struct RegionInfo {
   uint32_t Instance;
   /// The directive's techniques that apply at this place.
   uint16_t Techniques;
-  Company Arrival;
+  Participants Arrival;
   bool CountsVisits;
 };
 
@@ -139,19 +92,18 @@ enum class Hook {
 #include "approx/Hooks.def"
 };
 
-/// Starts a device module's `llvm.commandline`. The path of the host's IR follows, then those of
-/// the vendor's bitcode libraries, one on each line, and after an empty line what Clang itself
-/// records.
-constexpr const char *InputsMark = "approx inputs\n";
+/// Starts a module's `llvm.commandline`. Lines of `name=value` follow, for what the passes need to
+/// know of the compilation, and after an empty line what Clang itself records.
+constexpr const char *OptionsMark = "approx options\n";
 
 // From the passes to the runtime.
 
-/// The host's orders to a region. All zeros mean "exact".
-struct Orders {
+/// What the host tells a region. All zeros mean "exact".
+struct Settings {
   uint32_t Enabled;
   uint32_t Counting;
-  /// A bit for each field that `Values` replaces.
-  uint32_t Overridden;
+  /// Those that `Values` replaces.
+  field::Set Overridden;
   uint32_t Visits;
   uint32_t BackedOff;
   /// The guard checks one visit in this many.
@@ -170,7 +122,7 @@ struct Estimate {
 
 /// What a region reports back.
 struct Tallies {
-  /// First, so that one copy can both give the orders and clear these.
+  /// First, so that one copy can both give the settings and clear these.
   Estimate OfFill;
   Estimate OfVisits;
   uint64_t Visits;
@@ -180,47 +132,29 @@ struct Tallies {
   double Tolerance;
 };
 
-/// One for each region on the host, and a twin on each device.
-struct Slot {
-  Orders In;
+/// Each region has one on the host and one on each device.
+struct ControlBlock {
+  Settings In;
   Tallies Out;
 };
 
 /// A directive's clauses as they hold for one visit, and that visit's progress.
 struct Site {
-  Slot *Region;
-  /// The same for all threads of a launch.
-  uint32_t Chosen;
-  /// The value of `if`.
-  bool Condition;
+  ControlBlock *Block;
+#define APPROX_FIELD(Name, Type, ...) Type Name;
+#include "approx/Techniques.def"
   /// False where `if` fails or an argument is out of range.
   bool Active;
-  bool Configurable;
-  /// The host has seen that the perforation is `isEven`.
-  bool Even;
+  /// The kind of perforation is no constant.
+  bool IsGeneral;
   bool Counting;
   bool BackedOff;
   bool Approximated;
   bool Sampled;
-  /// The guard is running the region again, exactly.
+  /// The guard is running the region exactly.
   bool Rerun;
-  PerfoKind Perforation;
-  FillKind Fill;
-  VoteLevel Level;
-  FloatFormat Format;
-  int32_t History;
-  int32_t Prediction;
-  int32_t TableSize;
-  int32_t Tables;
-  int32_t Period;
-  /// From the orders.
   uint32_t SamplePeriod;
   uint32_t SampleSeed;
-  int64_t Stride;
-  int64_t Grain;
-  double Rate;
-  double Threshold;
-  double Tolerance;
 };
 
 /// Where the scalars of one item lie during a visit.
@@ -248,7 +182,7 @@ struct Layout {
   int32_t Results;
   int32_t History;
   int32_t TableSize;
-  Company Arrival;
+  Participants Arrival;
 
   [[gnu::always_inline]] const Scalar &key(int I) const {
     return reinterpret_cast<const Scalar *>(this + 1)[I];
@@ -282,9 +216,13 @@ struct Iteration {
   int64_t Position;
   int64_t Trips;
   bool Sequential;
-  /// How far the guard has got, and with which iteration.
+  /// The guard has given this slot's iteration to another, or the previous slot's to this one.
+  bool IsGivenAway, HasTakenPrevious;
+  /// How far the guard has got with this slot.
   int32_t CheckStep;
-  int64_t Checked;
+  /// Its number among the iterations that perforation keeps, which differs from `Position` while the
+  /// region is backed off.
+  int64_t Rank;
 };
 
 /// A thread's iterations: `First`, `First + Step`, and so on up to `Last`.
@@ -293,50 +231,9 @@ struct Walk {
   int64_t EndsChunk;
 };
 
-/// One for each region of an object file.
-struct RegionEntry {
-  Slot *Region;
-  const char *Description;
-  /// It has state or a guard, and any kernel may reach it: it must be told of every launch.
-  uint64_t Roams;
-};
-
-enum LaunchShape : uint64_t {
-  /// Its threads have state, and the compiler hands out the iterations.
-  OwnsSchedule = 1,
-  /// A `distribute parallel for` without a reduction, so that more teams cost nothing.
-  AnyTeamCount = 2,
-};
-
 /// A launch of this many teams or more gets extra ones, and its last teams get runs of half the
 /// length. Otherwise the GPU would stand nearly idle while the last long runs finish.
 constexpr int64_t FewestTeamsToTaper = 2048;
-
-/// A kernel with `auto` has a version for each of these common choices, with `precision` in float.
-/// Its arithmetic is settled, its perforation is even, and it fills only if it must. So it needs
-/// far fewer registers and instructions than the version that holds everything.
-constexpr uint32_t LeanChoices[] = {Perfo, Perfo | Precision, Perfo | Arithmetic, MemoOut};
-constexpr int LeanCount = sizeof LeanChoices / sizeof *LeanChoices;
-
-/// The kept iterations are equally far apart, so finding one takes no division.
-[[gnu::always_inline]] constexpr bool isEven(PerfoKind Kind, int64_t Grain) {
-  return Grain == 1 && Kind != PerfoKind::Small && Kind != PerfoKind::Rand;
-}
-
-/// The versions of one kernel, by their offload ids.
-struct KernelEntry {
-  /// Null under a `precision` that surrounds the launch.
-  void *Exact;
-  void *Written;
-  /// As written, and with the guards. Null where there are none.
-  void *Checked;
-  void *Configured;
-  void *Lean[LeanCount];
-  /// Of `LaunchShape`.
-  uint64_t Shape;
-  uint64_t RegionCount;
-  Slot *const *Regions;
-};
 
 } // namespace approx
 

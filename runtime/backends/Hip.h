@@ -6,7 +6,12 @@ namespace approx::lanes {
 
 APPROX_INLINE int width() { return __builtin_amdgcn_wavefrontsize(); }
 APPROX_INLINE int thread() { return __builtin_amdgcn_workitem_id_x(); }
-APPROX_INLINE int threads() { return __builtin_amdgcn_workgroup_size_x(); }
+/// The dispatch packet has it in every version of the code objects. The implicit arguments, which
+/// Clang's builtin may read, have it only from version 5 on.
+APPROX_INLINE int threads() {
+  constexpr int WorkgroupSizeX = 2;
+  return ((const __attribute__((address_space(4))) uint16_t *)__builtin_amdgcn_dispatch_ptr())[WorkgroupSizeX];
+}
 APPROX_INLINE int team() { return __builtin_amdgcn_workgroup_id_x(); }
 APPROX_INLINE int teams() { return __builtin_amdgcn_grid_size_x() / threads(); }
 APPROX_INLINE int id() { return thread() % width(); }

@@ -1,9 +1,9 @@
 // The functions that the passes call. This file is compiled to bitcode for each backend, linked
 // into the user's module and inlined.
-#include "Guard.h"
+#include "FillGuard.h"
 #include "Memo.h"
 #include "Schedule.h"
-#include "Storage.h"
+#include "Conversion.h"
 #include "approx/multiword.h"
 
 using namespace approx;
@@ -12,19 +12,8 @@ using namespace approx::device;
 // Every integer is 64 bits wide, so that the passes need no table of signatures.
 #define APPROX_ENTRY extern "C" __attribute__((always_inline))
 
-APPROX_ENTRY void __approx_rt_resolve(Site *S, Slot *Region, const Orders *In,
-                                      const double *Written, int64_t Compiled, int64_t Settled,
-                                      int64_t Configurable) {
-  resolve(*S, *Region, *In, Written, Compiled, Settled, Configurable);
-}
-
-/// Makes constants of what the host checks before it picks a lean kernel.
-APPROX_ENTRY void __approx_rt_assume_lean(Site *S, int64_t Fills) {
-  S->Even = true;
-  S->Grain = 1;
-  S->Counting = false;
-  if (!Fills)
-    S->Fill = FillKind::None;
+APPROX_ENTRY void __approx_rt_resolve(Site *S, ControlBlock *Block, const Settings *In, const double *Written, int64_t Compiled, int64_t Variable, int64_t MayCount) {
+  resolve(*S, *Block, *In, Written, Compiled, Variable, MayCount);
 }
 
 APPROX_ENTRY void __approx_rt_count_visit(const Site *S) { countVisits(*S, 1, 0); }
@@ -53,7 +42,7 @@ APPROX_ENTRY void __approx_rt_iteration(Site *S, Iteration *I, int64_t Position,
                                         int64_t Sequential) {
   // A sequential loop has one site for all its iterations.
   S->Approximated = S->Sampled = S->Rerun = false;
-  *I = {Position, most<int64_t>(Trips, 1), Sequential != 0, 0, 0};
+  *I = {Position, most<int64_t>(Trips, 1), Sequential != 0, false, false, 0, 0};
 }
 
 APPROX_ENTRY int64_t __approx_rt_is_idle(const Site *S, const Iteration *I) {
@@ -61,8 +50,7 @@ APPROX_ENTRY int64_t __approx_rt_is_idle(const Site *S, const Iteration *I) {
 }
 
 APPROX_ENTRY void __approx_rt_count_iteration(const Site *S, const Iteration *I) {
-  if (I->CheckStep == 0)
-    countIteration(*S, *I);
+  countIteration(*S, *I);
 }
 
 APPROX_ENTRY void __approx_rt_rescale_begin(const Site *S, const Iteration *I, const Layout *L,
@@ -84,13 +72,12 @@ APPROX_ENTRY void __approx_rt_fill_before(const Site *S, const Iteration *I, con
 
 APPROX_ENTRY void __approx_rt_fill_after(const Site *S, const Iteration *I, const Layout *L,
                                          ProbeFunction Probe, void *Context, Run *Room) {
-  if (I->CheckStep == 0)
-    fillAfter(*S, *I, {*L, Probe, Context, Room});
+  fillOwnedSlots(*S, *I, {*L, Probe, Context, Room});
 }
 
 APPROX_ENTRY int64_t __approx_rt_check_fill(Site *S, Iteration *I, const Layout *L,
                                             ProbeFunction Probe, void *Context, Run *Room) {
-  return checkFill(*S, *I, {*L, Probe, Context, Room});
+  return advanceCheck(*S, *I, {*L, Probe, Context, Room});
 }
 
 // Memoization and the guard.
@@ -122,12 +109,19 @@ APPROX_ENTRY int64_t __approx_rt_guard_end(Site *S, const Layout *L, const Run *
   return endGuard(*S, {*L, Runs, *State, Before, Approximate});
 }
 
-// Storage.
+// The kernels that the host launches.
 
 APPROX_ENTRY void __approx_rt_convert(char *Wide, char *Narrow, int64_t First, int64_t End,
                                       int64_t Element, int64_t Format, int64_t Widens) {
   convert({Wide, Narrow, First, End, bitCast<ElementLayout>(Element), FloatFormat(Format),
            Widens != 0});
+}
+
+APPROX_ENTRY void __approx_rt_copy_strided(char *To, char *From, int64_t ToStride, int64_t FromStride, int64_t Count, int64_t Size, int64_t) {
+  const Scalar Word = {0, 0, ScalarType::Unsigned, uint8_t(Size), true, false};
+  const int64_t Step = int64_t(lanes::teams()) * lanes::threads();
+  for (int64_t I = int64_t(lanes::team()) * lanes::threads() + lanes::thread(); I < Count; I += Step)
+    store(Word, To + I * ToStride, load(Word, From + I * FromStride));
 }
 
 // Wide precision, with the number of words at the end of each name.
@@ -167,7 +161,7 @@ APPROX_ENTRY void __approx_rt_tapered_chunk(Walk *Into, int64_t Trips, int64_t L
   *Into = taperedChunk(Trips, Limit, Visits, lanes::team(), lanes::teams(), lanes::threads());
 }
 
-APPROX_ENTRY int64_t __approx_rt_visits(const Slot *Region) { return Region->In.Visits; }
+APPROX_ENTRY int64_t __approx_rt_visits(const ControlBlock *Block) { return Block->In.Visits; }
 
 APPROX_ENTRY void __approx_rt_walk(Walk *Into, int64_t Lower, int64_t Upper, int64_t Thread,
                                    int64_t Threads, int64_t Visits) {

@@ -26,7 +26,7 @@ struct Memoized {
 APPROX_INLINE bool beginMemo(Site &S, const Memoized &M) {
   const Layout &L = M.Shape;
   M.Visit = {};
-  if (!(S.Chosen & M.Kind) || S.Rerun)
+  if (!(S.Techniques & M.Kind) || S.Rerun)
     return false;
   const bool TakesPart = M.Visit.TakesPart = S.Active && fits(L, M.Runs);
   if (M.Kind == MemoIn && iact::sharesTables(S, L))
@@ -85,10 +85,10 @@ APPROX_INLINE void endMemo(const Site &S, const Memoized &M) {
 /// that outlive the call, and empties it if an earlier launch or team left it.
 APPROX_INLINE Memory *claimState(const Site &S, char *States, int64_t Size, int Capacity,
                                  Memory *Fallback) {
-  if (!S.Chosen || lanes::thread() >= Capacity)
+  if (!S.Techniques || lanes::thread() >= Capacity)
     return Fallback;
   auto *State = reinterpret_cast<Memory *>(States + lanes::thread() * Size);
-  const uint64_t Owner = S.Region->In.Epoch ^ uint64_t(lanes::team()) << 32;
+  const uint64_t Owner = S.Block->In.Epoch ^ uint64_t(lanes::team()) << 32;
   if (State->Owner != Owner) {
     *State = {};
     State->Owner = Owner;

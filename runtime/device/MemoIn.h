@@ -65,7 +65,7 @@ APPROX_INLINE void insert(const Site &S, const Layout &L, Memory &M, Bits *Table
 }
 
 APPROX_INLINE bool sharesTables(const Site &S, const Layout &L) {
-  return S.Tables < lanes::width() && L.Arrival != Company::Alone;
+  return S.Tables < lanes::width() && L.Arrival != Participants::Alone;
 }
 
 /// The lanes that share this lane's table: one of `Tables` consecutive groups.

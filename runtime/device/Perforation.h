@@ -45,12 +45,12 @@ public:
   /// `Trips` must be positive.
   APPROX_INLINE Plan(const Site &S, int64_t Trips, bool Perforates)
       : Trips(Trips), Grain(S.Grain), Stride(S.Stride), Kind(S.Perforation), Perforates(Perforates),
-        Configurable(S.Configurable), Even(S.Even), Units(divideUp(Trips, Grain)),
+        IsGeneral(S.IsGeneral), Units(divideUp(Trips, Grain)),
         KeptUnits(countKeptUnits(S.Rate)), Kept(countKept()) {}
 
   /// The plan that the site follows now.
   APPROX_INLINE Plan(const Site &S, int64_t Trips)
-      : Plan(S, Trips, S.Active && S.Chosen & Perfo && !S.BackedOff) {}
+      : Plan(S, Trips, S.Active && S.Techniques & Perfo && !S.BackedOff) {}
 
   APPROX_INLINE int64_t trips() const { return Trips; }
   APPROX_INLINE int64_t grain() const { return Grain; }
@@ -62,9 +62,9 @@ public:
   APPROX_INLINE int64_t iteration(int64_t Position) const {
     if (!Perforates)
       return Position;
-    if (!Configurable)
+    if (!IsGeneral)
       return keptIteration(Position, Kind, Stride, Grain, Units, KeptUnits);
-    if (!Even && !isEven(Kind, Grain))
+    if (Grain != 1 || Kind == PerfoKind::Small || Kind == PerfoKind::Rand)
       return __approx_kept_iteration(Position, Kind, Stride, Grain, Units, KeptUnits);
     return Position * (Kind == PerfoKind::Large ? Stride : 1) +
            (Kind == PerfoKind::Init ? Units - KeptUnits : 0);
@@ -96,13 +96,13 @@ public:
 private:
   int64_t Trips, Grain, Stride;
   PerfoKind Kind;
-  bool Perforates, Configurable, Even;
+  bool Perforates, IsGeneral;
   int64_t Units, KeptUnits, Kept;
 
   APPROX_INLINE int64_t countKeptUnits(double Rate) const {
     if (!Perforates)
       return Units;
-    if (!Even && Kind == PerfoKind::Small)
+    if (Kind == PerfoKind::Small)
       return Units - (Units - 1) / Stride;
     if (Kind == PerfoKind::Large)
       return divideUp(Units, Stride);

@@ -9,11 +9,11 @@ namespace approx::device {
 /// The widest group that is both asked for and known to arrive together.
 APPROX_INLINE VoteLevel groupOf(const Site &S, const Layout &L) {
   switch (L.Arrival) {
-  case Company::Alone:
+  case Participants::Alone:
     return VoteLevel::Thread;
-  case Company::Warp:
+  case Participants::Warp:
     return least(S.Level, VoteLevel::Warp);
-  case Company::Team:
+  case Participants::Team:
     return S.Level;
   default:
     return VoteLevel::Team;
@@ -26,7 +26,7 @@ APPROX_INLINE bool majority(const Site &S, const Layout &L, bool Votes, bool InF
   const VoteLevel Level = groupOf(S, L);
   if (Level == VoteLevel::Thread)
     return InFavour;
-  if (Level == VoteLevel::Warp || L.Arrival == Company::Warp) {
+  if (Level == VoteLevel::Warp || L.Arrival == Participants::Warp) {
     const lanes::Mask Lanes = lanes::active();
     const int Voters = __builtin_popcountll(lanes::ballot(Lanes, Votes));
     const int Ayes = __builtin_popcountll(lanes::ballot(Lanes, InFavour));
@@ -39,7 +39,7 @@ APPROX_INLINE bool majority(const Site &S, const Layout &L, bool Votes, bool InF
 
 /// A team with a barrier in the region replays only if every thread can.
 APPROX_INLINE bool agreeToReplay(const Layout &L, bool Replays) {
-  return L.Arrival == Company::Lockstep ? lanes::teamSum(!Replays) == 0 : Replays;
+  return L.Arrival == Participants::Lockstep ? lanes::teamSum(!Replays) == 0 : Replays;
 }
 
 } // namespace approx::device

@@ -1,7 +1,7 @@
 // The control half of approx.h, and what the passes call from host code.
 #include "Messages.h"
 #include "Runtime.h"
-#include "Storage.h"
+#include "DeviceStorage.h"
 
 #pragma GCC visibility push(default)
 #include "approx.h"
@@ -12,7 +12,9 @@ using namespace approx::host;
 
 static double fromEnvironment(field::Id Field, double Default) {
   double Values[field::Count];
-  return readEnvironment(1U << Field, Values) ? Values[Field] : Default;
+  field::Set Found = 1U << Field;
+  stopAt(readEnvironment(Found, Values));
+  return Found ? Values[Field] : Default;
 }
 
 void approx_set_enabled(int On) { Runtime::get().setEnabled(On); }
@@ -47,8 +49,8 @@ APPROX_EXPORT void __approx_host_launch() { Runtime::get().beginHostLaunch(); }
 /// The array is noted even while approximation is off, which a later phase may change.
 APPROX_EXPORT void __approx_request_storage(Site *S, ElementLayout Element, const void *Start,
                                             void *Converter) {
-  S->Approximated = S->Active && S->Chosen & Storage;
-  if (Region *Owner = S->Condition ? Runtime::get().find(S->Region) : nullptr)
+  S->Approximated = S->Active && S->Techniques & Storage;
+  if (Region *Owner = S->Condition ? Runtime::get().find(S->Block) : nullptr)
     DeviceStorage::request({Owner, S, Start, Element, Converter});
 }
 
@@ -57,7 +59,10 @@ APPROX_EXPORT void __approx_end_storage_requests(const Site *S) { DeviceStorage:
 APPROX_EXPORT int32_t __approx_launch(void *Location, int64_t Device, int32_t Teams,
                                       int32_t Threads, void *Exact,
                                       offload::KernelArguments *Arguments,
-                                      const KernelEntry *Kernel, const NarrowKernels *Narrow) {
-  return Runtime::get().launch(Kernel, Narrow,
-                               {Location, Device, Teams, Threads, Exact, Arguments});
+KernelEntry *Kernel, uint64_t Surrounding) {
+  return Runtime::get().launch(Kernel, Surrounding, {Location, Device, Teams, Threads, Exact, Arguments});
+}
+
+APPROX_EXPORT void *__approx_host_version(KernelEntry *Kernel, uint64_t Surrounding) {
+  return Runtime::get().hostVersion(*Kernel, Surrounding);
 }

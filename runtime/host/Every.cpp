@@ -1,94 +1,15 @@
-// `every(n)` on a host statement: saves its outputs where they live, and writes them back.
+// `every(n)` on a host statement: saves its outputs where it wrote them, and writes them back.
+#include "Mappings.h"
 #include "Messages.h"
-#include "Storage.h"
-#include "device/Scalars.h"
+#include "SavedRun.h"
 
 #include <algorithm>
+#include <pthread.h>
 #include <unordered_map>
 #include <utility>
-#include <vector>
 
 namespace approx::host {
 namespace {
-
-using device::Bits;
-
-/// One run of outputs, and its saved values.
-class SavedRun {
-public:
-  SavedRun(const Scalar &Type, const Run &Where) : Type(Type), Where(Where) {}
-
-  /// Before a run of the statement.
-  void prepare() {
-    Live = offload::locate(lowest());
-    if (Type.Increment)
-      Values = gather(fetch());
-  }
-
-  void save() {
-    if (isDense() && !Type.Increment) {
-      if (!Copy.Address)
-        Copy = offload::allocate(Live.Device, extent());
-      if (!Copy.Address)
-        stop("out of memory for " + std::to_string(extent()) + " bytes of saved values");
-      return copyCurrent(Copy, Live, extent());
-    }
-    std::vector<Bits> Now = gather(fetch());
-    for (size_t I = 0; Type.Increment && I < Now.size(); ++I)
-      Now[I] = device::difference(Type, Now[I], Values[I]);
-    Values = std::move(Now);
-  }
-
-  void restore() {
-    Live = offload::locate(lowest());
-    if (Copy.Address)
-      return copyCurrent(Live, Copy, extent());
-    char *Start = fetch();
-    for (int64_t I = 0; I < Where.Count; ++I) {
-      char *At = Start + I * Where.Stride;
-      device::store(Type, At,
-                    Type.Increment ? device::sum(Type, device::load(Type, At), Values[I])
-                                   : Values[I]);
-    }
-    if (Live.Device != offload::Host)
-      copyCurrent(Live, offload::onHost(Staged.data()), extent());
-  }
-
-  void release() { offload::release(Copy); }
-
-private:
-  Scalar Type;
-  Run Where;
-  offload::Place Live, Copy;
-  /// For what one copy cannot do: increments, and runs with holes.
-  std::vector<Bits> Values;
-  std::vector<char> Staged;
-
-  bool isDense() const { return Where.Count == 1 || std::abs(Where.Stride) == Type.Size; }
-  size_t extent() const { return (Where.Count - 1) * std::abs(Where.Stride) + Type.Size; }
-  char *lowest() const { return std::min(Where.Start, device::addressOf(Where, Where.Count - 1)); }
-
-  /// Makes the run readable here, and returns its first element.
-  char *fetch() {
-    if (Live.Device == offload::Host)
-      return Where.Start;
-    Staged.resize(extent());
-    copyCurrent(offload::onHost(Staged.data()), Live, extent());
-    return Staged.data() + (Where.Start - lowest());
-  }
-
-  std::vector<Bits> gather(const char *Start) const {
-    std::vector<Bits> Found(Where.Count);
-    for (int64_t I = 0; I < Where.Count; ++I)
-      Found[I] = device::load(Type, Start + I * Where.Stride);
-    return Found;
-  }
-};
-
-struct TypedRun {
-  Scalar Type;
-  Run Where;
-};
 
 /// An `Address` entry gives the next run one more dimension, and a `Length` has no values.
 std::vector<TypedRun> flattenRuns(const Layout &L, const Run *Runs) {
@@ -115,16 +36,16 @@ std::vector<TypedRun> flattenRuns(const Layout &L, const Run *Runs) {
     }
     for (char *Start : Starts)
       if (Row.Count > 0)
-        Flat.push_back({Type, {Start, Row.Count, Row.Stride}});
+        Flat.push_back({Type, {std::min(Start, Start + (Row.Count - 1) * Row.Stride), Row.Stride ? Row.Count : 1, Row.Stride ? std::abs(Row.Stride) : Type.Size}});
   }
   return Flat;
 }
 
 /// Runs such as a[3 * i], a[3 * i + 1] and a[3 * i + 2] become one, which one copy can move.
-std::vector<SavedRun> mergeRuns(std::vector<TypedRun> Runs) {
+std::vector<TypedRun> mergeRuns(std::vector<TypedRun> Runs) {
   std::sort(Runs.begin(), Runs.end(),
             [](const TypedRun &A, const TypedRun &B) { return A.Where.Start < B.Where.Start; });
-  std::vector<SavedRun> Merged;
+  std::vector<TypedRun> Merged;
   for (auto First = Runs.begin(); First != Runs.end();) {
     const Run &Lead = First->Where;
     auto End = First;
@@ -135,34 +56,154 @@ std::vector<SavedRun> mergeRuns(std::vector<TypedRun> Runs) {
       Covered += End++->Type.Size;
     if (Covered > 0 && Covered == Lead.Stride) {
       constexpr Scalar Byte = {0, 0, ScalarType::Unsigned, 1, true, false};
-      Merged.emplace_back(Byte, Run{Lead.Start, Lead.Count * Covered, 1});
+      Merged.push_back({Byte, {Lead.Start, Lead.Count * Covered, 1}});
       First = End;
     } else {
-      Merged.emplace_back(First++->Type, Lead);
+      Merged.push_back(*First++);
     }
   }
   return Merged;
 }
 
-struct Statement {
-  /// Where the outputs lay at the last run.
-  std::vector<Run> Places;
-  std::vector<SavedRun> Saved;
-  int64_t ReplaysSinceRun = 0;
-  bool HasResult = false;
+/// The elements of a run that lie in one mapping on each device.
+struct MappedRun {
+  TypedRun Outputs;
+  Mappings::Piece Piece;
 
-  bool liesAt(const Layout &L, const Run *Runs) const {
-    return std::equal(Places.begin(), Places.end(), Runs, Runs + L.Results,
-                      [](const Run &A, const Run &B) {
-                        return A.Start == B.Start && A.Count == B.Count && A.Stride == B.Stride;
-                      });
+  bool operator==(const MappedRun &Other) const {
+    const auto IsSame = [](offload::Place A, offload::Place B) { return A.Device == B.Device; };
+    return Piece.OnHost.Begin == Other.Piece.OnHost.Begin && Piece.OnHost.End == Other.Piece.OnHost.End &&
+           std::is_permutation(Piece.Copies.begin(), Piece.Copies.end(), Other.Piece.Copies.begin(), Other.Piece.Copies.end(), IsSame);
   }
 };
 
-/// Never destroyed: at exit the device that holds the copies may be gone.
-Statement &stateOf(const void *Token) {
-  static thread_local auto *Statements = new std::unordered_map<const void *, Statement>;
-  return (*Statements)[Token];
+std::vector<MappedRun> splitByMappings(const std::vector<TypedRun> &Runs) {
+  std::vector<MappedRun> Split;
+  for (const TypedRun &Whole : Runs)
+    for (Mappings::Piece &Part : Mappings::get().piecesOf({Whole.Where.Start, int64_t(Whole.extent())})) {
+      const auto IndexFrom = [&](const char *Address) { return (Address - Whole.Where.Start + Whole.Where.Stride - 1) / Whole.Where.Stride; };
+      const int64_t First = IndexFrom(Part.OnHost.Begin), End = IndexFrom(Part.OnHost.End);
+      char *Start = device::addressOf(Whole.Where, First);
+      for (offload::Place &Copy : Part.Copies)
+        Copy = Copy + (Start - Part.OnHost.Begin);
+      Part.OnHost.Begin = Start;
+      if (First < End)
+        Split.push_back({{Whole.Type, {Start, End - First, Whole.Where.Stride}}, Part});
+    }
+  return Split;
+}
+
+class Statement {
+public:
+  /// Returns true if it wrote the saved outputs back.
+  bool replay(const Site &S, const Layout &L, const Run *Runs, void *Copier) {
+    // Tasks that are under way may use the outputs.
+    offload::awaitTasks();
+    const auto IsSame = [](const Run &A, const Run &B) { return A.Start == B.Start && A.Count == B.Count && A.Stride == B.Stride; };
+    if (!std::equal(Listed.begin(), Listed.end(), Runs, Runs + L.Results, IsSame)) {
+      Listed.assign(Runs, Runs + L.Results);
+      Merged = mergeRuns(flattenRuns(L, Runs));
+      forget();
+    }
+    remap();
+    if (HasResult && ++ReplaysSinceRun < S.Period) {
+      for (SavedRun *Output : Written)
+        Output->restore();
+      return true;
+    }
+    HasResult = false;
+    if (S.Period == 1)
+      return false;
+    // Which copy the statement adds to is known only afterwards.
+    for (size_t I = 0; I < Parts.size(); ++I)
+      if (Parts[I].Outputs.Type.Increment) {
+        savedRun(I, unmappedPlace(I, offload::resolveDevice(-1)), Copier).prepare();
+        for (const offload::Place Copy : Parts[I].Piece.Copies)
+          savedRun(I, Copy, Copier).prepare();
+      }
+    Running.emplace();
+    return false;
+  }
+
+  void save(void *Copier) {
+    if (!Running)
+      return;
+    // The statement may have left its work to tasks, as `nowait` does.
+    offload::awaitTasks();
+    // A replay could not map or unmap the outputs as the statement did.
+    HasResult = !remap();
+    Written.clear();
+    for (size_t I = 0; HasResult && I < Parts.size(); ++I)
+      for (const offload::Place Copy : Running->written(Parts[I].Piece)) {
+        const int Device = Parts[I].Outputs.Type.Increment ? offload::resolveDevice(-1) : Running->device();
+        Written.push_back(&savedRun(I, Copy.Device == offload::Host ? unmappedPlace(I, Device) : Copy, Copier));
+        Written.back()->save();
+      }
+    Running.reset();
+    ReplaysSinceRun = 0;
+  }
+
+private:
+  /// Where the outputs lay at the last run.
+  std::vector<Run> Listed;
+  std::vector<TypedRun> Merged;
+  std::vector<MappedRun> Parts;
+  /// For each part, once it is known.
+  std::map<size_t, bool> IsDeviceAddress;
+  /// By part and device.
+  std::map<std::pair<size_t, int>, SavedRun> Saved;
+  std::vector<SavedRun *> Written;
+  std::optional<Mappings::Watch> Running;
+  int64_t ReplaysSinceRun = 0;
+  bool HasResult = false;
+
+  void forget() {
+    Written.clear();
+    Saved.clear();
+    IsDeviceAddress.clear();
+    HasResult = false;
+  }
+
+  /// Returns true if the outputs are mapped otherwise than they were.
+  bool remap() {
+    const std::vector<MappedRun> Before = std::exchange(Parts, splitByMappings(Merged));
+    if (!(Before == Parts)) {
+      forget();
+      return true;
+    }
+    for (auto &[Key, Output] : Saved)
+      for (const offload::Place Copy : Parts[Key.first].Piece.Copies)
+        if (Copy.Device == Key.second)
+          Output.moveTo(Copy.Address);
+    return false;
+  }
+
+  /// The program's own pointer may be a device's.
+  offload::Place unmappedPlace(size_t Part, int Device) {
+    offload::Place Own = offload::onHost(Parts[Part].Outputs.Where.Start);
+    const auto [Known, IsNew] = IsDeviceAddress.try_emplace(Part);
+    if (IsNew)
+      Known->second = Device != offload::Host && offload::isOutsideHostMemory(Own.Address);
+    return Known->second ? offload::Place{Device, Own.Address} : Own;
+  }
+
+  SavedRun &savedRun(size_t Part, offload::Place Live, void *Copier) {
+    return Saved.try_emplace({Part, Live.Device}, Parts[Part].Outputs, Live, Copier).first->second;
+  }
+};
+
+using Statements = std::unordered_map<const void *, Statement>;
+
+/// By a key and not `thread_local`, which would end the main thread's before its static destructors.
+Statements &ownStatements() {
+  static const pthread_key_t Key = [] {
+    pthread_key_t Made = {};
+    pthread_key_create(&Made, [](void *Own) { delete static_cast<Statements *>(Own); });
+    return Made;
+  }();
+  if (!pthread_getspecific(Key))
+    pthread_setspecific(Key, new Statements);
+  return *static_cast<Statements *>(pthread_getspecific(Key));
 }
 
 } // namespace
@@ -172,36 +213,16 @@ using namespace approx;
 using namespace approx::host;
 
 /// Returns true if the outputs were written back, and the statement must be skipped.
-APPROX_EXPORT int64_t __approx_every_begin(Site *S, const void *Token, const Layout *L,
-                                           const Run *Runs) {
-  Statement &State = stateOf(Token);
+APPROX_EXPORT int64_t __approx_every_begin(Site *S, const void *Token, const Layout *L, const Run *Runs, void *Copier) {
   // What was saved before a spell with approximation off is too old to use after it.
-  State.HasResult &= (S->Chosen & Every) != 0;
-  if (!S->Active || !(S->Chosen & Every))
-    return false;
-  if (!State.liesAt(*L, Runs)) {
-    for (SavedRun &Old : State.Saved)
-      Old.release();
-    State = {{Runs, Runs + L->Results}, mergeRuns(flattenRuns(*L, Runs))};
-  }
-  if (State.HasResult && ++State.ReplaysSinceRun < S->Period) {
-    for (SavedRun &Output : State.Saved)
-      Output.restore();
+  if (!(S->Techniques & Every))
+    ownStatements().erase(Token);
+  else if (S->Active && ownStatements()[Token].replay(*S, *L, Runs, Copier))
     return S->Approximated = true;
-  }
-  State.HasResult = false;
-  if (S->Period > 1)
-    for (SavedRun &Output : State.Saved)
-      Output.prepare();
   return false;
 }
 
-APPROX_EXPORT void __approx_every_end(Site *S, const void *Token, const Layout *, const Run *) {
-  Statement &State = stateOf(Token);
-  if (!S->Active || !(S->Chosen & Every) || State.HasResult || S->Period == 1)
-    return;
-  for (SavedRun &Output : State.Saved)
-    Output.save();
-  State.ReplaysSinceRun = 0;
-  State.HasResult = true;
+APPROX_EXPORT void __approx_every_end(Site *S, const void *Token, const Layout *, const Run *, void *Copier) {
+  if (S->Active && S->Techniques & Every)
+    ownStatements()[Token].save(Copier);
 }

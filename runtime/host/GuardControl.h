@@ -1,4 +1,4 @@
-// The host's half of `tolerance`: from a launch's samples to the next launch's orders.
+// The host's half of `tolerance`: from a launch's samples to the next launch's settings.
 #ifndef APPROX_RUNTIME_HOST_GUARDCONTROL_H
 #define APPROX_RUNTIME_HOST_GUARDCONTROL_H
 

@@ -1,6 +1,7 @@
-// Every kernel launch passes through here, to get its version, its size and its orders.
+// Every kernel launch passes through here, to get its version, its size and its settings.
+#include "Mappings.h"
 #include "Runtime.h"
-#include "Storage.h"
+#include "DeviceStorage.h"
 
 #include <algorithm>
 #include <chrono>
@@ -29,119 +30,110 @@ void useSmallTeams(offload::KernelArguments &Launch, bool Walks) {
   Launch.Threads[0] = Threads;
 }
 
-void shapeLaunch(uint64_t Shape, const std::vector<Region *> &Regions,
-                 offload::KernelArguments &Launch) {
-  uint32_t Visits = 1;
-  bool Perforates = false;
-  for (const Region *R : Regions) {
-    Visits = std::max(Visits, R->approximates() ? R->orders().Visits : 1);
-    Perforates |= R->approximates() && R->perforates();
-  }
-  const bool Walks = Shape & OwnsSchedule && Visits > 1;
+void shapeLaunch(uint64_t Flags, const Kernel::Choice &Chosen, offload::KernelArguments &Launch) {
+  const bool Walks = Flags & KernelEntry::OwnsSchedule && Chosen.Visits > 1;
   if (Walks && Launch.TripCount)
-    Launch.TripCount = threadsFor(Launch.TripCount, Visits);
-  if (Shape & AnyTeamCount && (Walks || Perforates))
+    Launch.TripCount = threadsFor(Launch.TripCount, Chosen.Visits);
+  if (Flags & KernelEntry::AnyTeamCount && (Walks || Chosen.Perforates))
     useSmallTeams(Launch, Walks);
-}
-
-/// A lean version, where one holds what is chosen for every `auto` region.
-void *configuredVersion(const KernelEntry &Kernel, const std::vector<Region *> &Regions) {
-  for (int Lean = 0; Lean < LeanCount; ++Lean) {
-    const auto Fits = [&, Held = LeanChoices[Lean]](const Region *R) {
-      const uint32_t Chosen = R->chosen() & ~(Every | Storage);
-      return !R->isAuto() ||
-             (!R->orders().Counting && !(Chosen & ~Held) &&
-              (!R->perforates() || R->perforatesLeanly()) &&
-              arithmeticKey(Chosen, R->format()) == arithmeticKey(Held, FloatFormat::Float));
-    };
-    if (Kernel.Lean[Lean] && std::all_of(Regions.begin(), Regions.end(), Fits))
-      return Kernel.Lean[Lean];
-  }
-  return Kernel.Configured;
 }
 
 } // namespace
 
-std::vector<Region *> Runtime::chooseVersion(const KernelEntry &Kernel, offload::Launch &Request) {
-  std::vector<Region *> Own, Guarded;
-  bool Needed = !Kernel.Exact, AsWritten = true, MayRest = true;
-  for (uint64_t I = 0; I < Kernel.RegionCount; ++I) {
-    const auto Found = Live.find(Kernel.Regions[I]);
-    if (Found == Live.end())
-      return {};
-    Region &R = *Own.emplace_back(Found->second.Record);
-    const Orders &In = R.orders();
-    Needed |= R.chosen() & ~(Every | Storage) || (R.chosen() & Every && !R.isAuto()) || In.Counting;
-    AsWritten &= In.Enabled && !In.Overridden && !In.Counting && !In.BackedOff;
-    if (R.isGuarded() && R.approximates()) {
-      Guarded.push_back(&R);
-      MayRest &= R.guard().mayRest();
-    }
+Kernel &Runtime::kernelOf(KernelEntry &Entry) {
+  Kernel &Own = stateIn<Kernel>(Entry.State, Entry);
+  for (size_t I = 0; I < Entry.RegionCount; ++I) {
+    const auto Found = Live.find(Entry.Regions[I].Block);
+    Own.Regions[I] = Found == Live.end() ? nullptr : Found->second.Record;
   }
-  if (!Needed)
-    return {};
-  if (AsWritten && MayRest)
-    for (Region *R : std::exchange(Guarded, {}))
-      R->guard().rest();
-  Request.Kernel = !AsWritten        ? configuredVersion(Kernel, Own)
-                   : Guarded.empty() ? Kernel.Written
-                                     : Kernel.Checked;
-  shapeLaunch(Kernel.Shape, Own, *Request.Arguments);
-  return Guarded;
+  return Own;
 }
 
-void Runtime::sendOrders(int Device, const std::vector<Region *> &Advancing) {
-  const std::unique_lock NoKernels(Launches);
-  const std::lock_guard Held(Lock);
-  for (Region *R : Advancing)
-    if (!R->keepsSamples())
-      R->advanceEpoch();
-  for (const auto &[Key, Known] : Live)
-    Known.Record->sendOrders(Device);
-  if (!std::count(CurrentDevices.begin(), CurrentDevices.end(), Device))
-    CurrentDevices.push_back(Device);
+void *Runtime::hostVersion(KernelEntry &Entry, uint32_t Surrounding) {
+  std::unique_lock Held(Lock);
+  Variant *Chosen = kernelOf(Entry).choose(Surrounding, /*OnHost=*/true).Chosen;
+  Held.unlock();
+  return Chosen->wideOn(offload::Host);
 }
 
-int Runtime::launch(const KernelEntry *Kernel, const NarrowKernels *Narrow,
-                    offload::Launch Request) {
-  const int Device = Allowed ? offload::resolveDevice(Request.Device) : offload::Host;
-  const bool IsTimed = Kernel && !ReportPath.empty();
-  // Loading the device's code is no part of a kernel's time.
-  if (IsTimed && offload::resolveDevice(Request.Device) != offload::Host)
-    offload::transfer({offload::Transfer::Update, nullptr, Request.Device, {}});
-  const auto Start = std::chrono::steady_clock::now();
-  const int Status = Device == offload::Host ? offload::launch(Request)
-                                             : launchOnDevice(Device, Kernel, Narrow, Request);
-  const std::chrono::duration<double> Taken = std::chrono::steady_clock::now() - Start;
-  for (uint64_t I = 0; IsTimed && I < Kernel->RegionCount; ++I)
-    if (Region *Inside = find(Kernel->Regions[I]))
-      Inside->countLaunch(Taken.count());
+int Runtime::launch(KernelEntry *Entry, uint32_t Surrounding, offload::Launch Request) {
+  const int Device = offload::resolveDevice(Request.Device);
+  const auto Now = [] {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count() - SpecializingTime::totals().Seconds;
+  };
+  if (Mappings *Tracked = Mappings::ifEnabled(); Tracked && Device != offload::Host)
+    Tracked->noteLaunch(Device, *Request.Arguments);
+  const bool IsTimed = Entry && Entry->RegionCount && !ReportPath.empty();
+  // Loading the device's code is no part of a kernel's time, and running it is. Under `nowait` the
+  // launch is in a task of its own anyway.
+  if (IsTimed && Device != offload::Host) {
+    offload::loadImages(Device);
+    Request.Arguments->NoWait = false;
+  }
+  const double Start = IsTimed ? Now() : 0;
+  const int Status = !Allowed || Device == offload::Host ? offload::launch(Request) : launchOnDevice(Device, Entry, Surrounding, Request);
+  for (uint64_t I = 0; IsTimed && I < Entry->RegionCount; ++I)
+    if (Region *Inside = find(Entry->Regions[I].Block))
+      Inside->countLaunch(Now() - Start);
   return Status;
 }
 
-int Runtime::launchOnDevice(int Device, const KernelEntry *Kernel, const NarrowKernels *Narrow,
-                            offload::Launch Request) {
+int Runtime::launchOnDevice(int Device, KernelEntry *Entry, uint32_t Surrounding, offload::Launch Request) {
   std::unique_lock Held(Lock);
-  std::vector<Region *> Advancing =
-      Kernel ? chooseVersion(*Kernel, Request) : std::vector<Region *>();
-  for (Region *R : Watched)
-    if (R->roams() && R->approximates() && !std::count(Advancing.begin(), Advancing.end(), R))
-      Advancing.push_back(R);
-  const bool Current = std::count(CurrentDevices.begin(), CurrentDevices.end(), Device);
-  const bool AllKeepSamples = std::all_of(Advancing.begin(), Advancing.end(), [&](const Region *R) {
-    return R->keepsSamples() && R->isCurrentOn(Device);
+  const bool IsOpen = !Entry || Entry->Flags & KernelEntry::IsOpen;
+  const auto Reachable = [&](bool WithOwn) {
+    std::set<Region *> Found = IsOpen ? Callable : std::set<Region *>();
+    if (WithOwn && Entry)
+      for (Region *R : kernelOf(*Entry).Regions)
+        Found.insert(R);
+    Found.erase(nullptr);
+    return Found;
+  };
+  ReaderEnded.wait(Held, [&] {
+    const std::set<Region *> Found = Reachable(true);
+    return std::none_of(Found.begin(), Found.end(), [&](const Region *R) { return R->mustWaitOn(Device); });
   });
-  Held.unlock();
-  if (!Current || !AllKeepSamples)
-    sendOrders(Device, Advancing);
 
-  const std::shared_lock Running(Launches);
-  DeviceStorage *Storage = DeviceStorage::of(Device);
-  const int Status = Storage ? Storage->launch(Request, Narrow) : offload::launch(Request);
+  Kernel::Choice Chosen = {};
+  if (Entry) {
+    Kernel &Own = kernelOf(*Entry);
+    Chosen = Own.choose(Surrounding, /*OnHost=*/false);
+    shapeLaunch(Entry->Flags, Chosen, *Request.Arguments);
+    for (Region *R : Own.Regions)
+      if (R && (R->approximates() || R->settings().Counting))
+        R->visit(Device);
+  }
+  const std::set<Region *> Read = Reachable(Chosen.ReadsSettings);
+  std::vector<Region *> Advancing = Chosen.Checked;
+  for (Region *R : Read)
+    if (R->needsEpochs() && R->approximates() && !std::count(Advancing.begin(), Advancing.end(), R))
+      Advancing.push_back(R);
+  for (Region *R : Advancing)
+    if (!R->keepsSamples())
+      R->advanceEpoch();
+  for (Region *R : Read)
+    R->beginReading(Device);
+  // The settings must stay, and the samples be read, until the kernel has ended.
+  if (Chosen.ReadsSettings || !Advancing.empty())
+    Request.Arguments->NoWait = false;
+  Held.unlock();
+
+  int Status = 0;
+  if (DeviceStorage *Storage = DeviceStorage::of(Device)) {
+    Status = Storage->launch(Request, Chosen.Chosen);
+  } else {
+    Request.Kernel = Chosen.Chosen ? Chosen.Chosen->wideOn(Device) : Request.Kernel;
+    Status = offload::launch(Request);
+  }
+  if (Read.empty())
+    return Status;
   Held.lock();
   for (Region *R : Advancing)
     if (Status == 0 && R->isGuarded())
       R->reviewLaunch(Device);
+  for (Region *R : Read)
+    R->endReading(Device);
+  ReaderEnded.notify_all();
   return Status;
 }
 

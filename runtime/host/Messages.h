@@ -3,6 +3,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <optional>
 #include <string>
 
 /// Marks what programs and generated code call. All else in the runtime is hidden.
@@ -16,12 +17,14 @@ inline void warn(const std::string &Message) {
 
 /// Skips the exit handlers, which would write a report of a run that did not happen.
 [[noreturn]] inline void stop(const std::string &Message) {
-#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
-  throw Message;
-#endif
   std::fprintf(stderr, "approx: error: %s\n", Message.c_str());
   std::fflush(nullptr);
   std::_Exit(1);
+}
+
+inline void stopAt(const std::optional<std::string> &Fault) {
+  if (Fault)
+    stop(*Fault);
 }
 
 /// Empty where the variable is not set.
@@ -30,9 +33,10 @@ inline std::string environment(const char *Name) {
   return Value ? Value : "";
 }
 
-/// As the usual launchers tell it, or 0.
+/// As the usual launchers tell it, or 0. A batch system comes last, since it may only have started the
+/// launcher.
 inline int rankOfProcess() {
-  for (const char *Name : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"})
+  for (const char *Name : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "MV2_COMM_WORLD_RANK", "PMI_ID", "PALS_RANKID", "ALPS_APP_PE", "JSM_NAMESPACE_RANK", "FLUX_TASK_RANK", "SLURM_PROCID"})
     if (const char *Rank = std::getenv(Name))
       return std::atoi(Rank);
   return 0;

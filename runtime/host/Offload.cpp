@@ -1,14 +1,22 @@
 #include "Offload.h"
 
 #include "Messages.h"
+#include "ProcessWide.h"
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <cstring>
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <link.h>
-#include <sys/uio.h>
+#include <mutex>
+#include <pthread.h>
+#include <shared_mutex>
+#include <sys/syscall.h>
 #include <unistd.h>
+#include <vector>
 
 extern "C" __attribute__((weak, visibility("default"))) int omp_get_level();
 
@@ -30,18 +38,44 @@ void *library() {
       },
       &Loads);
   if (LoadsAtLastTry != Loads) {
-    Handle = dlopen("libomptarget.so.19.1", RTLD_LAZY | RTLD_NOLOAD);
+    Handle = dlopen(openmp::OffloadLibrary, RTLD_LAZY | RTLD_NOLOAD);
     LoadsAtLastTry = Loads;
   }
   return Handle;
 }
 
-template <class Signature> Signature *find(const char *Name) {
+template <class Signature> Signature *find(const char *Name) { return reinterpret_cast<Signature *>(realFunction(Name)); }
+
+/// While libomptarget registers an image, its new table names an older one for a moment, and another
+/// thread's construct would load that. So constructs share this lock, and registering waits for them.
+class ImageLock {
+public:
+  static ImageLock &get() { return processWide<Shared::Images, ImageLock>(); }
+
+  // NOLINTBEGIN(readability-identifier-naming)
+  void lock() { pthread_rwlock_wrlock(&Own); }
+  void lock_shared() { pthread_rwlock_rdlock(&Own); }
+  void unlock() { pthread_rwlock_unlock(&Own); }
+  void unlock_shared() { unlock(); }
+  // NOLINTEND(readability-identifier-naming)
+
+private:
+  pthread_rwlock_t Own = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+};
+
+bool launchWith(void *Kernel, int Device, uint32_t Teams, uint32_t Threads, std::vector<void *> Values, int64_t Size, int64_t Type) {
+  std::vector<int64_t> Sizes(Values.size(), Size), Types(Values.size(), Type | openmp::Parameter);
+  KernelArguments Arguments = {KernelArguments::CurrentVersion, uint32_t(Values.size()), Values.data(), Values.data(), Sizes.data(), Types.data(), nullptr, nullptr, 0, 0, 0, {Teams}, {Threads}, 0};
+  return launch({nullptr, Device, int32_t(Teams), int32_t(Threads), Kernel, &Arguments}) == 0;
+}
+
+} // namespace
+
+void *realFunction(const char *Name) {
   void *Found = library() ? dlsym(library(), Name) : nullptr;
   if (!Found)
-    stop(std::string("the program calls ") + Name +
-         ", but is not linked with LLVM 19's libomptarget");
-  return reinterpret_cast<Signature *>(Found);
+    stop(std::string("the program calls ") + Name + ", but is not linked with " + openmp::OffloadLibrary);
+  return Found;
 }
 
 int deviceCount() {
@@ -51,39 +85,58 @@ int deviceCount() {
   return Ask();
 }
 
+/// A pipe tells. Containers may refuse the calls that read another process's memory.
 bool isOutsideHostMemory(const void *Pointer) {
-  char Byte = 0;
-  const iovec Into = {&Byte, 1}, From = {const_cast<void *>(Pointer), 1};
-  return process_vm_readv(getpid(), &Into, 1, &From, 1, 0) < 0 && errno == EFAULT;
+  int Ends[2];
+  if (pipe2(Ends, O_CLOEXEC))
+    stop(std::string("cannot open a pipe: ") + std::strerror(errno));
+  const bool Faults = syscall(SYS_write, Ends[1], Pointer, 1) < 0 && errno == EFAULT;
+  close(Ends[0]);
+  close(Ends[1]);
+  return Faults;
 }
 
-} // namespace
-
 int launch(const Launch &L) {
-  static const auto Call =
-      find<int(void *, int64_t, int32_t, int32_t, void *, void *)>("__tgt_target_kernel");
+  static const auto Call = find<int(void *, int64_t, int32_t, int32_t, void *, void *)>(openmp::LaunchKernel);
+  const std::shared_lock Using(ImageLock::get());
   return Call(L.Location, L.Device, L.Teams, L.Threads, L.Kernel, L.Arguments);
 }
 
+bool launchOwn(void *Kernel, int Device, int64_t Items, std::initializer_list<uint64_t> Values) {
+  constexpr uint32_t Threads = 256, ItemsPerThread = 4, MostTeams = 1 << 20;
+  std::vector<void *> Words;
+  for (const uint64_t Value : Values)
+    Words.push_back(reinterpret_cast<void *>(Value));
+  return launchWith(Kernel, Device, std::clamp<int64_t>(Items / Threads / ItemsPerThread, 1, MostTeams), Threads, Words, 0, openmp::Literal);
+}
+
+bool askDevice(void *Kernel, int Device, void *Answer, size_t Size) {
+  return launchWith(Kernel, Device, 1, 1, {Answer}, int64_t(Size), openmp::From | openmp::Close);
+}
+
+void registerImages(openmp::ImageList &Images) {
+  static const auto Call = find<void(openmp::ImageList *)>(openmp::RegisterImages);
+  const std::lock_guard Alone(ImageLock::get());
+  Call(&Images);
+}
+
 void transfer(const Transfer &T) {
-  // The `nowait` forms ignore their dependences: the task round the call has them.
   using Signature = void(void *, int64_t, int32_t, void **, void **, int64_t *, int64_t *, void **,
                          void **, int32_t, void *, int32_t, void *);
-  static Signature *const Calls[3][2] = {
-      {find<Signature>("__tgt_target_data_begin_mapper"),
-       find<Signature>("__tgt_target_data_begin_nowait_mapper")},
-      {find<Signature>("__tgt_target_data_end_mapper"),
-       find<Signature>("__tgt_target_data_end_nowait_mapper")},
-      {find<Signature>("__tgt_target_data_update_mapper"),
-       find<Signature>("__tgt_target_data_update_nowait_mapper")}};
+  static const auto Calls = [] {
+    std::array<std::array<Signature *, 2>, 3> Found = {};
+#define APPROX_FIND(Name, Step, NoWait) Found[Transfer::Step][NoWait] = find<Signature>(#Name);
+    APPROX_DATA_ENTRY_POINTS(APPROX_FIND)
+    return Found;
+  }();
   const Maps &M = T.Listed;
+  const std::shared_lock Using(ImageLock::get());
   Calls[T.Kind][T.NoWait](T.Location, T.Device, M.Count, M.Bases, M.Pointers, M.Sizes, M.Types,
                           M.Names, M.Mappers, 0, nullptr, 0, nullptr);
 }
 
 bool isIntercepted() {
-  constexpr const char *Name = "__tgt_target_data_begin_mapper";
-  return library() && dlsym(RTLD_DEFAULT, Name) != dlsym(library(), Name);
+  return library() && dlsym(RTLD_DEFAULT, openmp::DataBegin) != dlsym(library(), openmp::DataBegin);
 }
 
 int resolveDevice(int64_t Clause) {
@@ -97,43 +150,17 @@ int resolveDevice(int64_t Clause) {
 
 char *mapped(const void *Pointer, int Device) {
   static const auto Ask = find<char *(const void *, int)>("omp_get_mapped_ptr");
-  return Ask(Pointer, Device);
+  char *Found = Ask(Pointer, Device);
+  // Under unified shared memory, the host's data is the device's.
+  return Found == Pointer ? nullptr : Found;
 }
 
-int associate(const void *Pointer, const void *Memory, size_t Size, size_t Offset, int Device) {
-  static const auto Call = find<decltype(associate)>("omp_target_associate_ptr");
-  return Call(Pointer, Memory, Size, Offset, Device);
-}
-
-int disassociate(const void *Pointer, int Device) {
-  static const auto Call = find<decltype(disassociate)>("omp_target_disassociate_ptr");
-  return Call(Pointer, Device);
-}
+void loadImages(int Device) { transfer({Transfer::Update, nullptr, Device, {}}); }
 
 Place findGlobal(int Device, const void *Variable) {
   if (!mapped(Variable, Device))
-    transfer({Transfer::Update, nullptr, Device, {}});
+    loadImages(Device);
   return {Device, mapped(Variable, Device)};
-}
-
-Place locate(const void *Pointer) {
-  const int Default = resolveDevice(-1);
-  const int Count = deviceCount();
-  for (int I = 0; I < Count; ++I) {
-    const int Device = (I + (Default == Host ? 0 : Default)) % Count;
-    if (char *Copy = mapped(Pointer, Device))
-      return {Device, Copy};
-  }
-  Place Found = onHost(Pointer);
-  if (Default != Host && isOutsideHostMemory(Pointer))
-    Found.Device = Default;
-  return Found;
-}
-
-int tryCopy(Place To, Place From, size_t Size) {
-  static const auto Call =
-      find<int(void *, const void *, size_t, size_t, size_t, int, int)>("omp_target_memcpy");
-  return Call(To.Address, From.Address, Size, 0, 0, To.Device, From.Device);
 }
 
 void copy(Place To, Place From, size_t Size) {
@@ -144,7 +171,8 @@ void copy(Place To, Place From, size_t Size) {
   // OpenMP numbers the host after the last device.
   for (Place *End : {&To, &From})
     End->Device = End->Device == Host ? deviceCount() : End->Device;
-  if (tryCopy(To, From, Size))
+  static const auto Call = find<int(void *, const void *, size_t, size_t, size_t, int, int)>("omp_target_memcpy");
+  if (Call(To.Address, From.Address, Size, 0, 0, To.Device, From.Device))
     stop("cannot copy " + std::to_string(Size) + " bytes of a device's memory");
 }
 
@@ -163,5 +191,14 @@ void release(Place Memory) {
 }
 
 bool inParallel() { return omp_get_level && omp_get_level() > 0; }
+
+void awaitTasks() {
+  // The threads' library lies behind the offload library, or else in the program itself.
+  const auto Find = [](const char *Name) { return dlsym(library() ? library() : RTLD_DEFAULT, Name); };
+  static const auto Number = reinterpret_cast<int32_t (*)(void *)>(Find(openmp::ThreadNumber));
+  static const auto Wait = reinterpret_cast<int32_t (*)(void *, int32_t)>(Find(openmp::TaskWait));
+  if (Number && Wait)
+    Wait(nullptr, Number(nullptr));
+}
 
 } // namespace approx::host::offload

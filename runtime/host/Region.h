@@ -1,19 +1,24 @@
-// The host's record of one directive, and of its twins on the devices.
+// The host's record of one directive, and of its control blocks on the devices.
 #ifndef APPROX_RUNTIME_HOST_REGION_H
 #define APPROX_RUNTIME_HOST_REGION_H
 
-#include "Config.h"
 #include "GuardControl.h"
 #include "Offload.h"
+#include "approx/Kernels.h"
+#include "clauses/Config.h"
 
 #include <atomic>
 #include <mutex>
+#include <set>
 
 namespace approx::host {
 
 class Region {
 public:
   explicit Region(const RegionEntry &Entry);
+
+  /// Takes in what another file that includes the directive says of it.
+  void merge(const RegionEntry &Entry);
 
   const std::string &label() const { return Label; }
   const std::string &location() const { return Location; }
@@ -31,25 +36,29 @@ public:
   FloatFormat storedAs() const { return StoredAs; }
   void countWidening(const std::string &Cause);
   void countLaunch(double Taken);
+  /// Says why the region may be slow. Returns false if that was said before.
+  bool note(const std::string &Why);
   /// These are for the report.
   const std::map<std::string, uint64_t> &widenings() const { return Widenings; }
+  const std::set<std::string> &notes() const { return Notes; }
   uint64_t launches() const { return Launches; }
   double seconds() const { return Seconds; }
 
   /// These need a region that is not retired.
-  const Orders &orders() const { return Own->In; }
+  const Settings &settings() const { return Own->In; }
   /// The techniques in force.
   uint32_t chosen() const;
-  FloatFormat format() const {
-    return FloatFormat(int(valueOf(field::Format, int(Compiled.Format))));
+  /// Whether other clauses than the source's are in force. `settings` then has every field.
+  bool isReplaced() const { return IsReplaced; }
+  double valueOf(field::Id Field, double AsWritten) const {
+    return Own->In.Overridden >> Field & 1 ? Own->In.Values[Field] : AsWritten;
   }
   bool approximates() const { return chosen(); }
   bool isAuto() const { return Compiled.Techniques & Auto; }
   bool isGuarded() const { return Compiled.Techniques & Guard; }
-  bool perforates() const { return chosen() & Perfo; }
-  /// What it chooses of perforation is in the lean kernels.
-  bool perforatesLeanly() const;
-  bool roams() const { return Roams; }
+  bool needsEpochs() const { return NeedsEpochs; }
+  /// Whether an open kernel of any file may run it.
+  bool isCallable() const { return General & ~Storage; }
 
   /// Null `Replacement` means the clauses in the source.
   void configure(bool Enabled, bool Counting, const Override *Replacement);
@@ -59,9 +68,14 @@ public:
 
   bool keepsSamples() const { return Control.keepsSamples(); }
 
+  /// Running kernels read the settings. Those that matter to a kernel's result must wait for them.
+  bool mustWaitOn(int Device) const;
+  /// Brings the device's settings up to date, unless a kernel is reading them.
+  void beginReading(int Device);
+  void endReading(int Device) { --OnDevices[Device].Readers; }
   bool isCurrentOn(int Device) const;
-  /// No kernel may be running on the device.
-  void sendOrders(int Device);
+  /// The device's control block may get tallies.
+  void visit(int Device) { OnDevices[Device]; }
 
   /// Lets the guard decide on what was sampled since the last call.
   void reviewLaunch(int Device);
@@ -70,34 +84,37 @@ public:
   void retire();
 
 private:
-  struct Twin {
+  struct DeviceBlock {
     offload::Place Where;
-    uint64_t Revision = 0;
-    /// Its sums at the last review. Sending orders clears them.
+    uint64_t Revision = 0, Decisions = 0;
+    int Readers = 0;
+    /// Its sums at the last review. Sending settings clears them.
     Estimate OfFill = {}, OfVisits = {};
   };
 
-  Slot *Own;
+  ControlBlock *Own;
   Descriptor Compiled;
-  bool Roams;
+  uint32_t General = 0;
+  bool NeedsEpochs = false, IsReplaced = false;
   std::string Label, Location, Written, Arrays, ClausesInForce;
   GuardControl Control;
-  uint64_t Revision = 0;
-  std::map<int, Twin> Twins;
+  /// Count all changes of the settings, and those beyond the guard's choice of samples.
+  uint64_t Revision = 0, Decisions = 0;
+  std::map<int, DeviceBlock> OnDevices;
   uint64_t Visits = 0, Approximated = 0;
 
   std::atomic<FloatFormat> StoredAs = FloatFormat::AsWritten;
 
   std::mutex CountsLock;
   std::map<std::string, uint64_t> Widenings;
+  std::set<std::string> Notes;
   uint64_t Launches = 0;
   double Seconds = 0;
 
-  double valueOf(field::Id Field, double AsWritten) const {
-    return Own->In.Overridden >> Field & 1 ? Own->In.Values[Field] : AsWritten;
-  }
-  Tallies readTallies(const Twin &From) const;
+  Descriptor offered() const;
+  Tallies readTallies(int Device);
   void passOnGuardDecision();
+  void noteSlowness();
 };
 
 } // namespace approx::host

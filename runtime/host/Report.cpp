@@ -1,6 +1,7 @@
 #include "Report.h"
 
 #include "Messages.h"
+#include "Specializer.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -24,15 +25,16 @@ struct Row {
   uint64_t Visits = 0, Approximated = 0, Launches = 0;
   double Seconds = 0;
   std::map<std::string, uint64_t> Widenings = {};
+  std::set<std::string> Notes = {};
 };
 
 /// A header's region is one row, however many libraries hold a copy of it.
 std::vector<Row> rowsOf(const std::list<Region> &Regions) {
   std::vector<Row> Rows;
-  std::map<std::array<std::string, 3>, size_t> Places;
+  std::map<uint64_t, size_t> Places;
   for (const Region &R : Regions) {
     const auto [Place, IsNew] =
-        Places.insert({{R.label(), R.location(), R.clauses()}, Rows.size()});
+        Places.insert({R.compiled().Identity, Rows.size()});
     if (IsNew)
       Rows.push_back({&R});
     Row &Sum = Rows[Place->second];
@@ -42,6 +44,7 @@ std::vector<Row> rowsOf(const std::list<Region> &Regions) {
     Sum.Seconds += R.seconds();
     for (const auto &[Cause, Count] : R.widenings())
       Sum.Widenings[Cause] += Count;
+    Sum.Notes.insert(R.notes().begin(), R.notes().end());
   }
   std::sort(Rows.begin(), Rows.end(), [](const Row &A, const Row &B) {
     return strverscmp(A.First->location().c_str(), B.First->location().c_str()) < 0;
@@ -51,7 +54,7 @@ std::vector<Row> rowsOf(const std::list<Region> &Regions) {
 
 void printTable(const std::vector<Row> &Rows) {
   std::fprintf(stderr, "%-24s %14s %14s  %s\n", "region", "visits", "approximated", "clauses");
-  for (const auto &[R, Visits, Approximated, Launches, Seconds, Widenings] : Rows) {
+  for (const auto &[R, Visits, Approximated, Launches, Seconds, Widenings, Notes] : Rows) {
     std::fprintf(stderr, "%-24s %14" PRIu64 " %14" PRIu64 "  %s", R->label().c_str(), Visits,
                  Approximated, R->clauses().c_str());
     if (const auto Error = R->guard().estimatedError())
@@ -60,7 +63,11 @@ void printTable(const std::vector<Row> &Rows) {
     std::fputc('\n', stderr);
     for (const auto &[Cause, Count] : Widenings)
       std::fprintf(stderr, "  %" PRIu64 " widenings by %s\n", Count, Cause.c_str());
+    for (const std::string &Note : Notes)
+      std::fprintf(stderr, "  note: %s\n", Note.c_str());
   }
+  if (const auto [Seconds, Compiled, Loaded] = SpecializingTime::totals(); Compiled + Loaded)
+    std::fprintf(stderr, "specializing took %.3g s: %" PRIu64 " kernels compiled, %" PRIu64 " from the cache\n", Seconds, Compiled, Loaded);
 }
 
 using Json = nlohmann::ordered_json;
@@ -95,7 +102,7 @@ Json offersOf(const Region &R) {
 
 std::string toJson(const std::vector<Row> &Rows) {
   Json Regions = Json::array();
-  for (const auto &[R, Visits, Approximated, Launches, Seconds, Widenings] : Rows) {
+  for (const auto &[R, Visits, Approximated, Launches, Seconds, Widenings, Notes] : Rows) {
     Json &Entry = Regions.emplace_back(Json{{"label", R->label()},
                                             {"location", R->location()},
                                             {"clauses", R->clauses()},
@@ -104,6 +111,8 @@ std::string toJson(const std::vector<Row> &Rows) {
                                             {"launches", Launches},
                                             {"seconds", Seconds},
                                             {"offers", offersOf(*R)}});
+    if (!Notes.empty())
+      Entry["notes"] = Notes;
     if (R->compiled().Techniques & Storage) {
       Entry["widenings"] =
           std::accumulate(Widenings.begin(), Widenings.end(), uint64_t(0),
@@ -116,7 +125,8 @@ std::string toJson(const std::vector<Row> &Rows) {
     Entry["estimated_error"] = Error ? Json(*Error) : Json();
     Entry["backoffs"] = R->guard().backOffs();
   }
-  const Json Report = {{"version", ReportVersion}, {"regions", Regions}};
+  const auto [Seconds, Compiled, Loaded] = SpecializingTime::totals();
+  const Json Report = {{"version", ReportVersion}, {"regions", Regions}, {"specializing", {{"seconds", Seconds}, {"compiled", Compiled}, {"cached", Loaded}}}};
   return Report.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 

@@ -1,9 +1,10 @@
 #include "Runtime.h"
 
+#include "Mappings.h"
 #include "Messages.h"
 #include "ProcessWide.h"
 #include "Report.h"
-#include "Storage.h"
+#include "DeviceStorage.h"
 
 #include <algorithm>
 #include <utility>
@@ -20,15 +21,11 @@ bool readSwitch() {
 
 } // namespace
 
-Runtime &Runtime::get() {
-  static auto *const Instance =
-      static_cast<Runtime *>(processWide(Shared::Runtime, []() -> void * { return new Runtime; }));
-  return *Instance;
-}
+Runtime &Runtime::get() { return processWide<Shared::Runtime, Runtime>(); }
 
 Runtime::Runtime() : Allowed(readSwitch()) {
   if (const std::string Path = environment("APPROX_CONFIG"); !Path.empty())
-    Overrides = readConfigFile(Path);
+    stopAt(readConfigFile(Path, Overrides));
   if (const std::string Path = environment("APPROX_REPORT"); !Path.empty())
     ReportPath = reserveReport(Path);
   std::atexit([] { get().finish(); });
@@ -38,43 +35,48 @@ void Runtime::configure(Region &R) {
   const auto Found = Overrides.find(R.label());
   const bool On = Allowed && Enabled;
   R.configure(On, On && !ReportPath.empty(), Found == Overrides.end() ? nullptr : &Found->second);
-  CurrentDevices.clear();
 }
 
 void Runtime::add(const RegionEntry *Entries, size_t Count) {
   const std::lock_guard Held(Lock);
   for (const RegionEntry *Entry = Entries; Entry != Entries + Count; ++Entry) {
-    Loaded &Known = Live[Entry->Region];
-    if (Known.Users++)
-      continue;
-    Known.Record = &Regions.emplace_back(*Entry);
-    configure(*Known.Record);
-    if (Allowed && Known.Record->compiled().Techniques & Storage)
+    Loaded &Known = Live[Entry->Block];
+    if (!Known.Users++)
+      Known.Record = &Regions.emplace_back(*Entry);
+    Region &R = *Known.Record;
+    R.merge(*Entry);
+    configure(R);
+    if (Allowed && R.compiled().Techniques & Storage)
       DeviceStorage::enable();
-    if (Known.Record->isGuarded() || Known.Record->roams())
-      Watched.push_back(Known.Record);
+    if (Allowed && R.compiled().Techniques & Every)
+      Mappings::enable();
+    if (R.isGuarded() || R.needsEpochs())
+      Watched.insert(&R);
+    if (R.isCallable() && R.compiled().Offloaded)
+      Callable.insert(&R);
   }
 }
 
 void Runtime::remove(const RegionEntry *Entries, size_t Count) {
   const std::lock_guard Held(Lock);
   for (const RegionEntry *Entry = Entries; Entry != Entries + Count; ++Entry) {
-    if (const auto Known = Live.find(Entry->Region);
+    if (const auto Known = Live.find(Entry->Block);
         Known != Live.end() && --Known->second.Users == 0)
-      retire(Entry->Region);
+      retire(Entry->Block);
   }
 }
 
-void Runtime::retire(const Slot *Own) {
+void Runtime::retire(const ControlBlock *Own) {
   Region *Record = Live.at(Own).Record;
   if (Record->compiled().Techniques & Storage)
     DeviceStorage::forget(*Record);
   Record->retire();
-  Watched.erase(std::remove(Watched.begin(), Watched.end(), Record), Watched.end());
+  Watched.erase(Record);
+  Callable.erase(Record);
   Live.erase(Own);
 }
 
-Region *Runtime::find(const Slot *Own) {
+Region *Runtime::find(const ControlBlock *Own) {
   const std::lock_guard Held(Lock);
   const auto Found = Live.find(Own);
   return Found == Live.end() ? nullptr : Found->second.Record;
@@ -114,7 +116,7 @@ void Runtime::setClauses(const std::string &Label, const char *Text) {
   const std::string Origin = "approx_set: label '" + Label + "'";
   requireLabel(Label, Origin);
   if (Text)
-    Overrides.insert_or_assign(Label, parseOverride(Origin, Text));
+    stopAt(parseOverride(Origin, Text, Overrides[Label]));
   else
     Overrides.erase(Label);
   for (const auto &[Key, Known] : Live)
@@ -134,6 +136,7 @@ void Runtime::beginHostLaunch() {
 }
 
 void Runtime::finish() {
+  Finished = true;
   // A program that loads libraries could not be checked at its start.
   if (!Regions.empty())
     checkLabels();

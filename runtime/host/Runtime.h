@@ -2,13 +2,11 @@
 #ifndef APPROX_RUNTIME_HOST_RUNTIME_H
 #define APPROX_RUNTIME_HOST_RUNTIME_H
 
-#include "Region.h"
-#include "approx/Storage.h"
+#include "Kernel.h"
 
-#include <atomic>
+#include <condition_variable>
 #include <list>
 #include <mutex>
-#include <shared_mutex>
 #include <unordered_map>
 
 namespace approx::host {
@@ -17,12 +15,13 @@ class Runtime {
 public:
   /// Reads the environment on first use.
   static Runtime &get();
+  Runtime();
 
   void add(const RegionEntry *Entries, size_t Count);
   void remove(const RegionEntry *Entries, size_t Count);
 
   /// Null before the region is registered, as in an early constructor.
-  Region *find(const Slot *Own);
+  Region *find(const ControlBlock *Own);
 
   /// Stops the program if the configuration names a region that it does not have.
   void checkLabels();
@@ -30,24 +29,28 @@ public:
   void setEnabled(bool On);
   void setClauses(const std::string &Label, const char *Text);
 
-  /// Null `Kernel` means one with no region of its own file.
-  int launch(const KernelEntry *Kernel, const NarrowKernels *Narrow, offload::Launch Request);
+  /// Null `Entry` means a kernel that approx-clang did not compile.
+  int launch(KernelEntry *Entry, uint32_t Surrounding, offload::Launch Request);
+  /// The function to call where the kernel could not be launched.
+  void *hostVersion(KernelEntry &Entry, uint32_t Surrounding);
+
+  /// The program is ending, and its devices may be gone.
+  bool hasFinished() const { return Finished; }
 
   /// A parallel region, or a loop round a region, is about to start on the host.
   void beginHostLaunch();
 
 private:
-  Runtime();
-
-  /// Guards all below. Taken after `Launches`.
+  std::atomic<bool> Finished = false;
+  /// Guards all below.
   std::mutex Lock;
-  /// Shared by running kernels, whose orders must not change under them.
-  std::shared_mutex Launches;
+  /// A kernel that was reading settings has ended.
+  std::condition_variable ReaderEnded;
 
   const bool Allowed;
   bool Enabled = true;
   std::string ReportPath;
-  std::map<std::string, Override> Overrides;
+  Configuration Overrides;
   std::list<Region> Regions;
 
   struct Loaded {
@@ -55,20 +58,15 @@ private:
     /// Object files that share the region, through a header.
     int Users;
   };
-  std::unordered_map<const Slot *, Loaded> Live;
-  /// The live regions that are guarded or roam.
-  std::vector<Region *> Watched;
-  /// The devices that hold every region's current orders.
-  std::vector<int> CurrentDevices;
+  std::unordered_map<const ControlBlock *, Loaded> Live;
+  /// Of the live regions: those that are guarded or need epochs, and those that open kernels may call.
+  std::set<Region *> Watched, Callable;
 
   void configure(Region &R);
-  void retire(const Slot *Own);
+  void retire(const ControlBlock *Own);
   void requireLabel(const std::string &Label, const std::string &Origin) const;
-  /// Returns the regions whose guards check this launch.
-  std::vector<Region *> chooseVersion(const KernelEntry &Kernel, offload::Launch &Request);
-  int launchOnDevice(int Device, const KernelEntry *Kernel, const NarrowKernels *Narrow,
-                     offload::Launch Request);
-  void sendOrders(int Device, const std::vector<Region *> &Advancing);
+  Kernel &kernelOf(KernelEntry &Entry);
+  int launchOnDevice(int Device, KernelEntry *Entry, uint32_t Surrounding, offload::Launch Request);
   void finish();
 };
 

@@ -1,7 +1,7 @@
 #include "StoredArray.h"
 
 #include "Messages.h"
-#include "device/Storage.h"
+#include "device/Conversion.h"
 
 #include <algorithm>
 #include <vector>
@@ -10,7 +10,7 @@ namespace approx::host {
 
 FloatFormat StoredArray::format() const {
   const FloatFormat Wanted = Asked.Owner->storedAs();
-  return sizeOf(Wanted) < int(Asked.Element.CellSize) ? Wanted : FloatFormat::AsWritten;
+  return isNarrow(Wanted) && sizeOf(Wanted) < int(Asked.Element.CellSize) ? Wanted : FloatFormat::AsWritten;
 }
 
 std::pair<int64_t, int64_t> StoredArray::cellsOf(Range Part) const {
@@ -20,35 +20,13 @@ std::pair<int64_t, int64_t> StoredArray::cellsOf(Range Part) const {
 }
 
 void StoredArray::convert(Range Part, bool Widens) const {
-  constexpr uint32_t Threads = 256, CellsPerThread = 4, MostTeams = 1 << 20, ArgumentsVersion = 3;
   const auto [First, End] = cellsOf(Part);
-  const auto Word = [](auto Value) { return device::bitCast<void *>(Value); };
-  void *Values[] = {OnDevice.Begin,      Shadow.Address,      Word(First),          Word(End),
-                    Word(Asked.Element), Word(int64_t(Held)), Word(int64_t(Widens))};
-  std::vector<int64_t> Sizes(std::size(Values)),
-      Types(std::size(Values), offload::Literal | offload::Parameter);
-  const auto Teams =
-      uint32_t(std::clamp<int64_t>((End - First) / Threads / CellsPerThread, 1, MostTeams));
-  offload::KernelArguments Arguments = {ArgumentsVersion,
-                                        std::size(Values),
-                                        Values,
-                                        Values,
-                                        Sizes.data(),
-                                        Types.data(),
-                                        nullptr,
-                                        nullptr,
-                                        0,
-                                        0,
-                                        0,
-                                        {Teams},
-                                        {Threads},
-                                        0};
-  if (offload::launch(
-          {nullptr, Shadow.Device, int32_t(Teams), Threads, Asked.Converter, &Arguments}))
+  const auto Word = [](auto Value) { return device::bitCast<uint64_t>(Value); };
+  if (!offload::launchOwn(Asked.Converter, Shadow.Device, End - First, {Word(OnDevice.Begin), Word(Shadow.Address), Word(First), Word(End), Word(Asked.Element), uint64_t(Held), Widens}))
     stop("cannot convert an array of '" + Asked.Owner->label() + "' on its device");
 }
 
-bool StoredArray::useNarrow(bool Writes) {
+bool StoredArray::allocateShadow() {
   if (const FloatFormat Wanted = format(); Held != Wanted) {
     useWide(true, "");
     offload::release(Shadow);
@@ -57,12 +35,13 @@ bool StoredArray::useNarrow(bool Writes) {
                                cellsOf(OnDevice).second * sizeOf(Wanted) + sizeof(double));
     Held = Shadow.Address ? Wanted : FloatFormat::AsWritten;
   }
-  if (!Shadow.Address)
-    return false;
+  return Shadow.Address;
+}
+
+void StoredArray::useNarrow(bool Writes) {
   if (!std::exchange(NarrowCurrent, true))
     convert(OnDevice, false);
   WideCurrent &= !Writes;
-  return true;
 }
 
 void StoredArray::useWide(bool Writes, const std::string &Cause) {

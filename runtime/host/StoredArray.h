@@ -3,21 +3,11 @@
 #define APPROX_RUNTIME_HOST_STOREDARRAY_H
 
 #include "Region.h"
-#include "approx/Storage.h"
+#include "approx/NarrowArrays.h"
 
 namespace approx::host {
 
-struct Range {
-  Range(const void *Start, int64_t Size)
-      : Begin(offload::onHost(Start).Address), End(Begin ? Begin + Size : nullptr) {}
-
-  char *Begin, *End;
-
-  int64_t size() const { return End - Begin; }
-  bool holds(const void *Address) const { return Address >= Begin && Address < End; }
-  bool holds(const Range &Part) const { return Part.Begin >= Begin && Part.End <= End; }
-  bool overlaps(const Range &Other) const { return Other.Begin < End && Begin < Other.End; }
-};
+using offload::Range;
 
 /// What a directive asks for, before the array is mapped.
 struct StorageRequest {
@@ -54,14 +44,15 @@ public:
   char *const HostBase;
   Reach Known = Parameters;
 
-  void exposeTo(Reach Wider) { Known = std::max(Known, Wider); }
   /// What its directive, as configured now, wants. `AsWritten` where that is no narrower.
   FloatFormat format() const;
   bool hasOnlyReals() const { return Asked.Element.Period == 1; }
   bool isWideCurrent() const { return WideCurrent; }
 
-  /// Before a kernel uses the shadow. Fails if the device has no room for one.
-  bool useNarrow(bool Writes);
+  /// Fails if the device has no room for one.
+  bool allocateShadow();
+  /// Before a kernel uses the shadow.
+  void useNarrow(bool Writes);
   /// Before code that cannot use the shadow. The report names `Cause`.
   void useWide(bool Writes, const std::string &Cause);
   uint64_t tagged(const char *WideAddress) const;

@@ -1,5 +1,5 @@
 // Decides, for one launch, which arrays the kernel gets narrow, and which version of it runs.
-#include "Storage.h"
+#include "DeviceStorage.h"
 
 #include <algorithm>
 #include <cstring>
@@ -8,16 +8,13 @@ namespace approx::host {
 
 class DeviceStorage::Plan {
 public:
-  Plan(DeviceStorage &Storage, offload::Launch &Call, const NarrowKernels *Versions)
+  Plan(DeviceStorage &Storage, offload::Launch &Call, Variant *Kernel)
       : Storage(Storage), Call(Call), Listed(Call.Arguments->maps()),
         Bases(Listed.Bases, Listed.Bases + Listed.Count),
         Pointers(Listed.Pointers, Listed.Pointers + Listed.Count),
-        Types(Listed.Types, Listed.Types + Listed.Count) {
-    while (Versions && Versions->Wide && Versions->Wide != Call.Kernel)
-      ++Versions;
-    Kernel = Versions && Versions->Wide ? Versions : nullptr;
+        Types(Listed.Types, Listed.Types + Listed.Count), Kernel(Kernel) {
     for (int Entry = 0; Entry < Listed.Count; ++Entry)
-      if (Types[Entry] & offload::Parameter)
+      if (Types[Entry] & openmp::Parameter)
         Parameters.push_back(Entry);
   }
 
@@ -29,10 +26,11 @@ public:
     Storage.widenForMappers(Listed);
     Storage.noteAttachments(Listed);
     if (!Storage.Arrays.empty()) {
-      followPointers();
-      chooseForms();
+      chooseVersion();
       retarget();
     }
+    if (Kernel)
+      Call.Kernel = Version && Version->Id ? Version->Id : Kernel->wideOn(Storage.Device);
     Call.Arguments->Bases = Bases.data();
     Call.Arguments->Pointers = Pointers.data();
     Call.Arguments->Types = Types.data();
@@ -64,8 +62,9 @@ private:
     std::vector<int64_t> Sizes, Types;
   } Own;
 
-  const NarrowKernels *Kernel;
-  KnownKernel *Known = nullptr;
+  Variant *const Kernel;
+  /// Null where nothing is known of the kernel.
+  KernelVersion *Version = nullptr;
   std::vector<PointerUse> Uses;
   std::vector<Target> Targets;
   std::map<StoredArray *, Need> Needs;
@@ -73,15 +72,15 @@ private:
   /// Maps that may copy an array must happen outside the launch, so that it can be converted
   /// between.
   void takeOverTransfers() {
-    constexpr int64_t Copies = offload::To | offload::From | offload::Always;
+    constexpr int64_t Copies = openmp::To | openmp::From | openmp::Always;
     for (int Entry = 0; Entry < Listed.Count; ++Entry) {
       if (!requestFor(Listed, Entry, false) &&
-          !(Types[Entry] & offload::Always && Storage.find(Listed, Entry)))
+          !(Types[Entry] & openmp::Always && Storage.find(Listed, Entry)))
         continue;
       Own.Bases.push_back(Listed.baseOf(Entry));
       Own.Pointers.push_back(Pointers[Entry]);
       Own.Sizes.push_back(Listed.Sizes[Entry]);
-      Own.Types.push_back(Types[Entry] & (Copies | offload::Present));
+      Own.Types.push_back(Types[Entry] & (Copies | openmp::Present | openmp::Close));
       Types[Entry] &= ~Copies;
     }
   }
@@ -99,18 +98,9 @@ private:
 
   /// A kernel that cannot be told of may do anything with any parameter.
   void readUses() {
-    if (Kernel) {
-      Known = &Storage.Kernels[Kernel->Uses];
-      if (!Known->Where.Address) {
-        Known->Where = offload::findGlobal(Storage.Device, Kernel->Uses);
-        offload::copy(offload::onHost(&Known->Uses), Known->Where, sizeof Known->Uses);
-      }
-    }
-    if (Known && Known->Uses.Count >= 0)
-      return Uses.assign(Known->Uses.Pointers, Known->Uses.Pointers + Known->Uses.Count);
-    Known = nullptr;
-    for (size_t Place = 0; Place < Parameters.size(); ++Place)
-      Uses.push_back({int32_t(Place), -1, 0, 0,
+    Uses = Version ? Version->Pointers : std::vector<PointerUse>();
+    for (size_t Place = 0; !Version && Place < Parameters.size(); ++Place)
+      Uses.push_back({int32_t(Place), -1, FloatFormat::AsWritten, 0,
                       PointerUse::NeedsWide | PointerUse::Written | PointerUse::Escapes});
   }
 
@@ -121,7 +111,7 @@ private:
 
   Target parameterTarget(int Entry) {
     char *Value = Listed.baseOf(Entry);
-    if (Types[Entry] & offload::Private)
+    if (Types[Entry] & openmp::Private)
       return {Value};
     const Target Mapped = Listed.isMapped(Entry)
                               ? mappedTarget(Value, Pointers[Entry], Listed.Sizes[Entry])
@@ -129,20 +119,20 @@ private:
     if (Mapped.Array || (Listed.isMapped(Entry) && Listed.Sizes[Entry]))
       return Mapped;
     // OpenMP passes a pointer that it does not know as it is, and it may be a device's.
-    for (StoredArray &Array : Storage.Arrays)
-      if (Array.OnDevice.holds(Value))
-        return {nullptr, &Array, Value};
+    for (StoredArray *Array : Storage.arraysIn({Value, 1}))
+      return {nullptr, Array, Value};
     // The end of one array cannot be told from the start of the next allocation.
-    for (StoredArray &Array : Storage.Arrays)
-      if (Value == Array.OnDevice.End && Storage.Handed.count(Array.OnDevice.Begin) &&
-          !Storage.Handed.count(Value))
-        Needs[&Array] = {true, true, false};
+    if (Value && !Storage.Handed.count(Value))
+      for (StoredArray *Array : Storage.arraysIn({Value - 1, 1}))
+        if (Storage.Handed.count(Array->OnDevice.Begin))
+          Needs[Array].Wide = Needs[Array].Written = true;
     return Mapped;
   }
 
   void followPointers() {
     readUses();
-    bool Strays = !Known || Known->Uses.Strays, HasMembers = false;
+    Targets.clear();
+    bool HasUnknownAccesses = !Version || Version->HasUnknownAccesses, HasMembers = false;
     for (const PointerUse &Use : Uses) {
       Target &Found = Targets.emplace_back();
       if (Use.Holder < 0) {
@@ -154,27 +144,14 @@ private:
           Holder ? Storage.Attachments.find(Holder + Use.Place) : Storage.Attachments.end();
       if (Attached != Storage.Attachments.end())
         Found = mappedTarget(Attached->second.Base, Attached->second.Section, 0);
-      Strays |= Use.isTouched() && Attached == Storage.Attachments.end();
+      HasUnknownAccesses |= Use.isTouched() && Attached == Storage.Attachments.end();
       HasMembers |= Use.isTouched();
     }
-    for (StoredArray &Array : Storage.Arrays)
-      if ((Strays && Array.Known >= StoredArray::Attached) ||
-          (HasMembers && Array.Known >= StoredArray::Device))
-        Needs[&Array] = {true, true, false};
-  }
+    if (HasUnknownAccesses || HasMembers)
+      for (StoredArray *Array : Storage.Exposed)
+        if (HasUnknownAccesses || Array->Known >= StoredArray::Device)
+          Needs[Array].Wide = Needs[Array].Written = true;
 
-  bool suits(const PointerUse &Use, const StoredArray &Array) const {
-    if (!Known || !(Known->Uses.Formats & bitOf(Array.format())) ||
-        Array.Known == StoredArray::Everyone)
-      return false;
-    // An untouched member would stay wide, and could be compared with a tagged pointer.
-    if (!Use.isTouched())
-      return Use.Holder < 0;
-    return Use.canBeNarrow() && Use.CellSize == Array.Asked.Element.CellSize &&
-           (Array.hasOnlyReals() || !(Use.Flags & PointerUse::Untyped));
-  }
-
-  void chooseForms() {
     for (size_t I = 0; I < Uses.size(); ++I) {
       if (!Targets[I].Array)
         continue;
@@ -183,19 +160,53 @@ private:
       Own.Written |= (Uses[I].Flags & PointerUse::Written) != 0;
       Own.Escapes |= (Uses[I].Flags & PointerUse::Escapes) != 0;
     }
-    if (canRun())
-      for (auto &[Array, Own] : Needs)
-        if (!Own.Wide)
-          Own.Wide = Own.LacksMemory = !Array->useNarrow(Own.Written);
-    const bool Fits = canRun();
-    for (auto &[Array, Own] : Needs) {
-      if ((Own.Wide |= !Fits))
-        Array->useWide(Own.Written, Own.LacksMemory ? "too little device memory for a narrow copy"
-                                    : Kernel        ? Kernel->Name
-                                                    : "a kernel that approx-clang did not compile");
-      if (Own.Escapes)
-        Array->exposeTo(StoredArray::Device);
+  }
+
+  bool suits(const PointerUse &Use, const StoredArray &Array) const {
+    if (!Version || !isNarrow(Array.format()) || Array.Known == StoredArray::Everyone)
+      return false;
+    // An untouched member would stay wide, and could be compared with a tagged pointer.
+    if (!Use.isTouched())
+      return Use.Holder < 0;
+    return Use.canBeNarrow() && Use.CellSize == Array.Asked.Element.CellSize &&
+           (Array.hasOnlyReals() || !(Use.Flags & PointerUse::Untyped));
+  }
+
+  /// The versions differ in what they touch, so each one is planned for anew, until one fits its own
+  /// plan. An array that one of them needs wide stays wide, which brings that to an end.
+  void chooseVersion() {
+    constexpr int MostRounds = 8;
+    Version = Kernel ? Kernel->likelyOn(Storage.Device) : nullptr;
+    for (int Round = 1;; ++Round) {
+      followPointers();
+      if (!Version || (fits() && allocateShadows()))
+        break;
+      KernelVersion *Next = Round < MostRounds ? Kernel->withFormats(Storage.Device, formats()) : nullptr;
+      if (!Next) {
+        for (auto &[Array, Own] : Needs)
+          Own.Wide = true;
+        Next = Kernel->withFormats(Storage.Device, formats());
+      }
+      Version = Round > MostRounds ? nullptr : Next;
     }
+    for (auto &[Array, Own] : Needs) {
+      if (Own.Wide)
+        Array->useWide(Own.Written, Own.LacksMemory ? "too little device memory for a narrow copy"
+                                    : Kernel        ? Kernel->title()
+                                                    : "a kernel that approx-clang did not compile");
+      else
+        Array->useNarrow(Own.Written);
+      if (Own.Escapes)
+        Storage.expose(*Array, StoredArray::Device);
+    }
+  }
+
+  bool allocateShadows() {
+    bool HasAll = true;
+    for (auto &[Array, Own] : Needs)
+      if (!Own.Wide && !Array->allocateShadow())
+        HasAll = !(Own.Wide = Own.LacksMemory = true);
+    return HasAll;
   }
 
   FloatFormat formatOf(const Target &Reached) const {
@@ -203,61 +214,51 @@ private:
                                                           : FloatFormat::AsWritten;
   }
 
-  /// A bit for each version that can run with the arrays' forms. A null pointer, say to an optional
-  /// table, fits any.
-  uint64_t fittingVersions() const {
-    uint64_t Fitting = Known ? Known->Uses.Built : 0;
-    for (size_t I = 0; I < Uses.size(); ++I) {
-      const bool IsNull = Uses[I].Holder < 0 && !Listed.baseOf(Parameters[Uses[I].Place]);
-      for (int Version = MixedVersion + 1; Version < NarrowVersions; ++Version)
-        if (Uses[I].isTouched() && !IsNull && Uses[I].formatIn(Version) != formatOf(Targets[I]))
-          Fitting &= ~(1 << Version);
-    }
-    return Fitting;
+  /// A null pointer, say to an optional table, fits any format.
+  bool matters(size_t I) const {
+    return Uses[I].isTouched() && (Uses[I].Holder >= 0 || Listed.baseOf(Parameters[Uses[I].Place]));
   }
 
-  /// The wide kernel does, where it touches nothing narrow.
-  bool canRun() const {
+  bool fits() const {
     for (size_t I = 0; I < Uses.size(); ++I)
-      if (Uses[I].isTouched() && formatOf(Targets[I]) != FloatFormat::AsWritten)
-        return fittingVersions() != 0;
-    return true;
+      if (matters(I) && Uses[I].Format != formatOf(Targets[I]))
+        return false;
+    return Version->Id;
+  }
+
+  std::map<PointerPath, FloatFormat> formats() const {
+    std::map<PointerPath, FloatFormat> Wanted;
+    for (size_t I = 0; I < Uses.size(); ++I)
+      if (matters(I))
+        Wanted[pathOf(Uses, I)] = formatOf(Targets[I]);
+    return Wanted;
   }
 
   void retarget() {
     std::vector<Retarget> Members(Uses.size());
-    bool IsNeeded = false;
     for (size_t I = 0; I < Uses.size(); ++I) {
       const auto &[OnHost, Array, OnDevice] = Targets[I];
       if (formatOf(Targets[I]) == FloatFormat::AsWritten)
         continue;
-      IsNeeded |= Uses[I].isTouched();
       if (Uses[I].Holder >= 0) {
         Members[I] = {reinterpret_cast<uintptr_t>(OnDevice), Array->tagged(OnDevice)};
         continue;
       }
       const int Entry = Parameters[Uses[I].Place];
       Bases[Entry] = Pointers[Entry] = reinterpret_cast<void *>(Array->tagged(OnDevice));
-      Types[Entry] = offload::Literal | offload::Parameter;
+      Types[Entry] = openmp::Literal | openmp::Parameter;
     }
-    if (!IsNeeded)
-      return;
-    const uint64_t Fitting = fittingVersions();
-    for (int Version = 0; Version < NarrowVersions; ++Version)
-      if (Fitting >> Version & 1)
-        Call.Kernel = Kernel->Versions[Kernel->Versions[Version] ? Version : 0];
     const size_t Size = Members.size() * sizeof(Retarget);
-    if (std::memcmp(Members.data(), Known->Uses.Members, Size) == 0)
+    if (!Version || !Version->Members.Address || (!Version->Retargeted.empty() && !std::memcmp(Members.data(), Version->Retargeted.data(), Size)))
       return;
-    std::memcpy(Known->Uses.Members, Members.data(), Size);
-    offload::copy(Known->Where + offsetof(KernelUses, Members), offload::onHost(Members.data()),
-                  Size);
+    offload::copy(Version->Members, offload::onHost(Members.data()), Size);
+    Version->Retargeted = Members;
   }
 };
 
-int DeviceStorage::launch(offload::Launch Call, const NarrowKernels *Versions) {
+int DeviceStorage::launch(offload::Launch Call, Variant *Kernel) {
   std::unique_lock Using(InUse), Held(Lock);
-  Plan Chosen(*this, Call, Versions);
+  Plan Chosen(*this, Call, Kernel);
   if (Chosen.prepare())
     Call.Arguments->NoWait = false;
   else

@@ -8,7 +8,7 @@ root = pathlib.Path(sys.argv[1])
 tests = "".join(path.read_text() for path in (root / "test/clang-plugin").glob("*.c*"))
 expected = re.findall(r"-(?:error|warning|remark)\S* \{\{(.*?)\}\}", tests)
 documented = re.findall(r"^\| `(.*?)` \|", (root / "docs/diagnostics.md").read_text(), re.M)
-table = re.findall(r'^APPROX_DIAGNOSTIC\((\w+), \w+,((?:\s*"[^"]*")+)\)', (root / "clang-plugin/Diagnostics.def").read_text(), re.M)
+table = re.findall(r'^APPROX_(?:DIAGNOSTIC|WARNING)\((\w+), [^,]+,((?:\s*"[^"]*")+)\)', (root / "clang-plugin/ast/Diagnostics.def").read_text(), re.M)
 assert len(table) > 20
 
 

@@ -49,14 +49,12 @@ written = [name for name in modes if name.endswith("_approx")]
 assert written, "no approximate kernel"
 floats = 0
 for name in written:
-    exact = name[: -len("_approx")]
+    exact = re.sub(r"_[0-9A-F]+_approx$", "", name)
     assert plain_modes[exact] == SPMD, f"{exact} is not SPMD to begin with"
-    for version in (exact, name, exact + "_configured"):
+    for version in (exact, name):
         code = with_callees(version, bodies)
         assert modes[version] == SPMD, f"{version} left SPMD mode"
         calls = re.findall(r"call [^@\n]*@((?:__approx|_ZN6approx|__kmpc_alloc_shared|malloc)\w*)", code)
-        # A configured kernel keeps the rarer kinds of perforation out of line on purpose.
-        calls = [call for call in calls if not (version.endswith("_configured") and "kept_iteration" in call)]
         assert not calls, f"{version} has a call left"
     if options.same:
         assert operations(bodies[exact]) == operations(plain_bodies[exact]), f"{exact} is not plain Clang's"

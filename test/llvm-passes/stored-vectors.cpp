@@ -1,7 +1,7 @@
 // An aligned pair of doubles is loaded at once, and so are the two floats that stand for it.
 // REQUIRES: nvidia
 // RUN: approx-clang++ -O2 -fopenmp --offload-arch=sm_90 --offload-device-only -S %s -o - | FileCheck %s
-// CHECK: .entry {{.*}}_stored{{.*}}_float(
+// CHECK: .entry {{.*}}_stored0(
 // CHECK: ld.global.v2.f32
 struct alignas(16) Pair {
   double First, Second;

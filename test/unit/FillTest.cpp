@@ -14,12 +14,12 @@ TEST(FillTest, InterpolatesWhateverTheOrderOfTheWarps) {
   const struct {
     Layout Head;
     Scalar Value;
-  } Shape = {{0, 1, 0, 0, Company::Warp}, {0, 0, ScalarType::Real, 8, false, false}};
+  } Shape = {{0, 1, 0, 0, Participants::Warp}, {0, 0, ScalarType::Real, 8, false, false}};
   const ProbeFunction Probe = [](void *Values, int64_t K, approx::Run *Into) {
     *Into = {reinterpret_cast<char *>(static_cast<double *>(Values) + K), 1, 8};
   };
   Site S = {};
-  S.Chosen = Perfo;
+  S.Techniques = Perfo;
   S.Active = true;
   S.Perforation = PerfoKind::Large;
   S.Stride = Stride;
@@ -40,7 +40,7 @@ TEST(FillTest, InterpolatesWhateverTheOrderOfTheWarps) {
         const int K = lanes::thread() * Stride;
         Y[K] = K * K;
         approx::Run Room[3];
-        fillAfter(S, {lanes::thread(), Trips, false, 0, 0}, {Shape.Head, Probe, Y.data(), Room});
+        fillAfter(S, {lanes::thread(), Trips, false, false, false, 0, 0}, {Shape.Head, Probe, Y.data(), Room});
       });
       for (int K = 0; K < Trips; ++K)
         ASSERT_EQ(Y[K], K * K + K % Stride * (Stride - K % Stride))

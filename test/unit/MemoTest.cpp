@@ -16,7 +16,7 @@ struct Scenario {
   uint32_t Kind;
   int Width, Threads;
   VoteLevel Level;
-  Company Arrival;
+  Participants Arrival;
   int Size, Prediction, Tables;
   double Threshold;
 };
@@ -36,11 +36,11 @@ public:
     std::vector<double> Results = Now.Exact;
     std::vector<bool> Replays(S.Threads);
     const int Group = S.Level == VoteLevel::Thread                               ? 1
-                      : S.Arrival == Company::Warp || S.Level == VoteLevel::Warp ? S.Width
+                      : S.Arrival == Participants::Warp || S.Level == VoteLevel::Warp ? S.Width
                                                                                  : S.Threads;
     for (int First = 0; First < S.Threads; First += Group)
       decide(Now, First, std::min(First + Group, S.Threads), Replays);
-    if (S.Arrival == Company::Lockstep && std::count(Replays.begin(), Replays.end(), false))
+    if (S.Arrival == Participants::Lockstep && std::count(Replays.begin(), Replays.end(), false))
       Replays.assign(S.Threads, false);
 
     for (int T = 0; T < S.Threads; ++T)
@@ -140,7 +140,7 @@ public:
     lanes::simulate(S.Width, Now.Present, [&] {
       const int T = lanes::thread();
       Site Own = {};
-      Own.Chosen = S.Kind;
+      Own.Techniques = S.Kind;
       Own.Active = Now.Wanted[T];
       Own.Level = S.Level;
       Own.History = Own.TableSize = S.Size;
@@ -182,8 +182,8 @@ TEST_P(MemoTest, FollowsTheModel) {
   };
   int Replays = 0, Visits = 0;
   for (int Trial = 0; Trial < 80; ++Trial) {
-    const Company Arrival = Pick(Company::Warp, Company::Warp, Company::Team, Company::Lockstep);
-    const VoteLevel Level = Arrival == Company::Lockstep
+    const Participants Arrival = Pick(Participants::Warp, Participants::Warp, Participants::Team, Participants::Lockstep);
+    const VoteLevel Level = Arrival == Participants::Lockstep
                                 ? VoteLevel::Team
                                 : Pick(VoteLevel::Thread, VoteLevel::Warp, VoteLevel::Team);
     const Scenario S = {Kind,
@@ -195,7 +195,7 @@ TEST_P(MemoTest, FollowsTheModel) {
                         Pick(1, 3),
                         Pick(1, 3, 8, 64),
                         Pick(0.01, 0.1, 0.2)};
-    const double Absent = Arrival == Company::Warp ? Pick(0.0, 0.4) : 0,
+    const double Absent = Arrival == Participants::Warp ? Pick(0.0, 0.4) : 0,
                  Unwanted = Pick(0.0, 0.0, 0.05);
     Model Expected(S);
     Device Actual(S);

@@ -1,13 +1,16 @@
 // approx-clang and approx-clang++: Clang, with the plugins, the runtime and the GPU paths added.
 #include "Toolchain.h"
+#include "approx/BuildId.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Format.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
+#include "llvm/Support/xxhash.h"
 #include "llvm/TargetParser/Host.h"
 
 #include <cstring>
@@ -25,6 +28,8 @@ constexpr const char *Help =
     R"(Clang 19 with '#pragma approx'. It takes all of Clang's options, and:
   --offload-arch=host    offload to OpenMP's CPU device; 'native' does so where there is no GPU
   -fno-approx            compile the exact program
+  -fapprox-config=FILE   compile as if the configuration's clauses stood in the source
+  -Wno-approx-NAME       silence one of its warnings; -Werror=approx-NAME works too
   -fapprox-reference[=F] let a configuration give any 'precision' the format F, as a reference:
                          double_double (the default) or quad_double
   --approx-check         list the targets that work here, and how to get the rest
@@ -42,8 +47,8 @@ constexpr StringLiteral TakeValues[] = {
 /// The user's arguments, less those that are ours.
 struct Request {
   Arguments ForClang;
-  std::vector<std::string> Architectures, References;
-  std::string FlagsPath;
+  std::vector<std::string> Architectures, References, Warnings;
+  std::string FlagsPath, ConfigPath;
   bool Approximates = true, Checks = false, IsDryRun = false;
 
   bool has(std::initializer_list<StringRef> Flags) const {
@@ -82,15 +87,33 @@ struct Request {
   }
 };
 
-Request readRequest(int Argc, char **Argv) {
+bool namesOwnWarning(StringRef Argument) {
+  if (!Argument.consume_front("-W"))
+    return false;
+  Argument.consume_front("no-");
+  Argument.consume_front("error=");
+  return Argument == "approx" || Argument.starts_with("approx-");
+}
+
+Request readRequest(ArrayRef<char *> Given) {
   BumpPtrAllocator Storage;
-  SmallVector<const char *> All(Argv + 1, Argv + Argc);
+  SmallVector<const char *> All(Given.begin(), Given.end());
   OrExit(cl::ExpansionContext(Storage, cl::TokenizeGNUCommandLine).expandResponseFiles(All));
   Request R;
+  bool OptionsEnded = false;
   for (StringRef Argument : All) {
     const bool IsForOneTarget =
         !R.ForClang.empty() && StringRef(R.ForClang.back()).starts_with("-Xopenmp-target");
-    if (Argument == "-fapprox" || Argument == "-fno-approx")
+    // The runtime's library must follow the inputs, so Clang does not get the "--".
+    if (OptionsEnded)
+      R.ForClang.push_back((Argument.starts_with("-") && Argument != "-" ? "./" : "") + Argument.str());
+    else if (Argument == "--")
+      OptionsEnded = true;
+    else if (namesOwnWarning(Argument))
+      R.Warnings.push_back(Argument.drop_front().str());
+    else if (Argument.consume_front("-fapprox-config="))
+      R.ConfigPath = Argument;
+    else if (Argument == "-fapprox" || Argument == "-fno-approx")
       R.Approximates = Argument == "-fapprox";
     else if (Argument == "-fapprox-reference")
       R.References.emplace_back("double_double");
@@ -147,6 +170,18 @@ void addTargets(const Request &R, const Toolchain &Tools, Arguments &Command) {
     Command.push_back("--rocm-device-lib-path=" + OrExit(findRocmDeviceLibraries()));
 }
 
+void addConfiguration(const Request &R, const std::string &Own, Arguments &Options) {
+  const auto Text = MemoryBuffer::getFile(R.ConfigPath);
+  if (!Text)
+    OrExit(createStringError("cannot read the configuration '" + R.ConfigPath + "': " + Text.getError().message()));
+  append_values(Options, "-fplugin-arg-approx-config=" + R.ConfigPath, "-Xclang", "-fdepfile-entry=" + R.ConfigPath);
+  if (!R.has({"-E"}))
+    return;
+  std::string Quoted;
+  raw_string_ostream(Quoted).write_escaped(R.ConfigPath);
+  append_values(Options, "-D__APPROX_CONFIG_PATH=\"" + Quoted + '"', "-D__APPROX_CONFIG_DIGEST=\"" + utohexstr(xxh3_64bits((*Text)->getBuffer())) + '"', "-include", Own + "/include/approx/config_stamp.inc");
+}
+
 /// What the driver adds to a compilation or a link, wherever the user's arguments stand.
 Arguments ownOptions(const Request &R, const Toolchain &Tools, const std::string &Own) {
   Arguments Options = {"--start-no-unused-arguments", "-isystem", Own + "/include"};
@@ -162,6 +197,10 @@ Arguments ownOptions(const Request &R, const Toolchain &Tools, const std::string
                                Format + "'"));
     Options.push_back("-fplugin-arg-approx-" + Format);
   }
+  for (const std::string &Warning : R.Warnings)
+    Options.push_back("-fplugin-arg-approx-" + Warning);
+  if (R.Approximates && !R.ConfigPath.empty())
+    addConfiguration(R, Own, Options);
   addTargets(R, Tools, Options);
   Options.push_back("--end-no-unused-arguments");
   return Options;
@@ -255,19 +294,42 @@ void printCheck(const Toolchain &Tools) {
   outs() << "native  " << (Gpus.empty() ? "host" : join(Gpus, ",")) << '\n';
 }
 
+/// CMake asks clang-scan-deps which modules a file needs, and gives it the compiler's command after a
+/// "--". It takes no plugins and only one job.
+Arguments scanCommand(ArrayRef<char *> Given, const Toolchain &Tools, const std::string &Own) {
+  const auto *Compiler = find(Given, StringRef("--"));
+  Arguments Command = {Tools.Programs + "/clang-scan-deps"};
+  Command.insert(Command.end(), Given.begin(), Compiler);
+  if (Given.end() - Compiler < 2)
+    return Command;
+  const Request R = readRequest({Compiler + 2, Given.end()});
+  append_values(Command, "--", Tools.Programs + (sys::path::filename(Compiler[1]).contains("++") ? "/clang++" : "/clang"), "-isystem", Own + "/include");
+  if (R.Approximates)
+    Command.push_back("-D_APPROX=1");
+  copy_if(R.ForClang, std::back_inserter(Command), [](StringRef Argument) { return !Argument.starts_with("-fopenmp-targets="); });
+  return Command;
+}
+
 } // namespace
 
 int main(int Argc, char **Argv) {
   const StringRef Name = sys::path::filename(Argv[0]);
   OrExit.setBanner((Name + ": error: ").str());
   const Toolchain Tools = OrExit(Toolchain::find());
+  const std::string Self =
+      sys::fs::getMainExecutable(Argv[0], reinterpret_cast<void *>(&readRequest));
+  const std::string Own =
+      (sys::path::parent_path(sys::path::parent_path(Self)) + "/lib/approx").str();
+  const ArrayRef<char *> Given(Argv + 1, Argv + Argc);
+  if (Name == "approx-clang-scan-deps")
+    becomeCommand(scanCommand(Given, Tools, Own));
   // CMake takes "approx-" for a cross compiler's prefix, and looks for the archivers under it.
   if (StringRef Tool = Name; Tool.consume_front("approx-") && Tool.starts_with("llvm-")) {
     Arguments Command(Argv, Argv + Argc);
     Command.front() = Tools.Programs + "/" + Tool.str();
     becomeCommand(Command);
   }
-  Request R = readRequest(Argc, Argv);
+  Request R = readRequest(Given);
   R.Architectures = withLocalGpus(R.Architectures, Tools);
   if (R.Checks) {
     printCheck(Tools);
@@ -277,12 +339,8 @@ int main(int Argc, char **Argv) {
     outs() << Help;
   // Build systems read Clang's version from standard output.
   if (R.has({"--version"}))
-    errs() << "ApproxOffload " APPROX_VERSION "\n";
+    errs() << "ApproxOffload " APPROX_VERSION ", build " << BuildId << '\n';
 
-  const std::string Self =
-      sys::fs::getMainExecutable(Argv[0], reinterpret_cast<void *>(&readRequest));
-  const std::string Own =
-      (sys::path::parent_path(sys::path::parent_path(Self)) + "/lib/approx").str();
   if (!R.FlagsPath.empty()) {
     writeFlags(R, Tools, Own);
     return 0;

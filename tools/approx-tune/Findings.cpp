@@ -10,7 +10,7 @@
 #include <sstream>
 
 #define TOML_ENABLE_PARSER 0
-#include "runtime/host/Toml.h"
+#include "clauses/Toml.h"
 
 using namespace llvm;
 

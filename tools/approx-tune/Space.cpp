@@ -1,5 +1,7 @@
 #include "Space.h"
 
+#include "clauses/Clauses.h"
+
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
@@ -71,18 +73,52 @@ void addPerforation(const Texts &Fills, std::vector<Ladder> &Into) {
   }
 }
 
-/// `Heads` are the clause up to its threshold.
-Ladder thresholdLadder(const Texts &Heads, int FirstVariant) {
-  Ladder Made = {{}, FirstVariant, 0};
-  for (const std::string &Head : Heads) {
-    Texts &Rungs = Made.Clauses.emplace_back(Texts{Head + "0)"});
-    for (int Decade = -6; Decade <= 0; ++Decade)
-      for (const double Digits : {1.0, 1.5, 2.2, 3.3, 4.7, 6.8}) {
-        Made.FirstRung = Decade == -2 && Digits == 1 ? int(Rungs.size()) : Made.FirstRung;
-        Rungs.push_back(Head + print(Digits * std::pow(10, Decade)) + ")");
-      }
-  }
+/// The values that a ladder's rungs take, and the one to start from.
+struct Rungs {
+  Texts Values;
+  std::string First;
+};
+
+Rungs thresholdRungs() {
+  Rungs Made = {{"0"}, "0.01"};
+  for (int Decade = -6; Decade <= 0; ++Decade)
+    for (const double Digits : {1.0, 1.5, 2.2, 3.3, 4.7, 6.8})
+      Made.Values.push_back(print(Digits * std::pow(10, Decade)));
   return Made;
+}
+
+Rungs periodRungs() {
+  Rungs Made = {{}, "2"};
+  for (int Period = 2; Period <= 64; Period += 1 + Period / 8)
+    Made.Values.push_back(print(Period));
+  return Made;
+}
+
+std::string replaced(std::string Pattern, const char *Name, const std::string &Value) {
+  const size_t At = Pattern.find(Name);
+  return At == std::string::npos ? Pattern : Pattern.replace(At, 2, Value);
+}
+
+/// The ladders that Techniques.def lists.
+void addListedLadders(const Offer &Offered, std::vector<Ladder> &Into) {
+  const Rungs Thresholds = thresholdRungs(), Periods = periodRungs();
+  const auto Add = [&](Technique Own, const char *Pattern, std::initializer_list<int> Variants, int FirstVariant, const Rungs &Steps) {
+    if (!has(Offered.Techniques, techniqueNames(Own).front()))
+      return;
+    Ladder Made = {{}, 0, int(std::find(Steps.Values.begin(), Steps.Values.end(), Steps.First) - Steps.Values.begin())};
+    for (const int Variant : Variants) {
+      if (Own == MemoIn && Variant > Offered.Table)
+        break;
+      Made.FirstVariant = Variant == FirstVariant ? int(Made.Clauses.size()) : Made.FirstVariant;
+      Texts &Row = Made.Clauses.emplace_back();
+      for (const std::string &Value : Steps.Values)
+        Row.push_back(replaced(replaced(replaced(Pattern, "$h", print(std::min(Offered.History, 2))), "$v", print(Variant)), "$r", Value));
+    }
+    Into.push_back(Made);
+  };
+#define APPROX_LIST(...) {__VA_ARGS__}
+#define APPROX_LADDER(Own, Pattern, Variants, First, Steps) Add(Own, Pattern, APPROX_LIST Variants, First, Steps);
+#include "approx/Techniques.def"
 }
 
 } // namespace
@@ -94,27 +130,13 @@ RegionSpace::RegionSpace(const Offer &Offered)
     Techniques.push_back({{{AsWritten}}});
   if (has(Offered.Techniques, "perfo") && !Offered.Fills.empty())
     addPerforation(Offered.Fills, Techniques);
-  Texts Heads;
-  if (has(Offered.Techniques, "memo(out)")) {
-    for (const int Replays : {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128})
-      Heads.push_back("memo(out:" + print(std::min(Offered.History, 2)) + ":" + print(Replays) +
-                      ":");
-    Techniques.push_back(thresholdLadder(std::exchange(Heads, {}), 5));
-  }
-  if (has(Offered.Techniques, "memo(in)")) {
-    for (int Size = 1; Size <= Offered.Table; Size *= 2)
-      Heads.push_back("memo(in:" + print(Size) + ":");
-    Techniques.push_back(thresholdLadder(Heads, Heads.size() > 1));
-  }
-  if (has(Offered.Techniques, "every")) {
-    Texts Periods;
-    for (int Period = 2; Period <= 64; Period += 1 + Period / 8)
-      Periods.push_back("every(" + print(Period) + ")");
-    Techniques.push_back(ladderOf(Periods, {""}, "every(2)"));
-  }
+  addListedLadders(Offered, Techniques);
 
   const bool MayBeFast = has(Offered.Techniques, "math(fast)");
-  for (const std::string Format : {"float", "half", "bfloat16"}) {
+  for (const FloatFormat Narrow : AllFormats) {
+    if (!isNarrow(Narrow))
+      continue;
+    const std::string Format = FormatNames[int(Narrow)];
     const bool MayNarrow = has(Offered.Techniques, "precision") && has(Offered.Precisions, Format);
     if (MayNarrow && MayBeFast && (Format == "float" || Offered.HasClauses))
       Arithmetics.push_back("precision(" + Format + ") math(fast)");

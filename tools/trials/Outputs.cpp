@@ -39,9 +39,9 @@ Error Outputs::readFile(StringRef Path) {
   if (!File)
     return createFileError(Path, File.getError());
   StringRef Rest = Files.emplace_back(std::move(*File))->getBuffer();
-  if (!Rest.consume_front(RecordsMagic))
+  if (!Rest.consume_front(RecordsMagic) && !Rest.consume_front(FirstRecordsMagic))
     return createStringError("the program's outputs are in a format of another release");
-  double Timed = 0;
+  double Timed = 0, Preparing = 0;
   std::map<std::string, double> Metered;
   while (!Rest.empty()) {
     RecordHeader Header = {};
@@ -55,10 +55,14 @@ Error Outputs::readFile(StringRef Path) {
       Timed += Part[0];
     else if (Header.Type == RecordType::Joules)
       Metered[Name.str()] += Part[0];
+    else if (Header.Type >= RecordType::Compiling)
+      Preparing += Part[0];
     else
       Named[Name.str()].push_back(Part);
+    Compiled |= Header.Type == RecordType::Compiling;
     Rest = Rest.drop_front(Size);
   }
+  Specializing = std::max(Specializing, Preparing);
   if (Timed > 0)
     Seconds = std::max(Seconds.value_or(0), Timed);
   // Processes that share a device have each metered all of it.

@@ -1,0 +1,30 @@
+// Questions about the shape of the code in and round a region.
+#ifndef APPROX_CLANG_PLUGIN_ANALYSIS_STRUCTURE_H
+#define APPROX_CLANG_PLUGIN_ANALYSIS_STRUCTURE_H
+
+#include "ast/Traversal.h"
+#include "approx/Contract.h"
+
+namespace approx {
+
+/// The statements that hold a region, from the function's body inward.
+using Ancestors = llvm::ArrayRef<clang::Stmt *>;
+
+/// The first statement that leaves `Region` other than by its end, or null.
+clang::Stmt *findJumpOut(clang::Stmt *Region, bool MayContinue);
+clang::Stmt *findJumpIn(clang::Stmt *Region, Ancestors Outside);
+
+/// Whether a value that the region leaves in a local variable can be seen afterwards.
+bool isReadLater(const clang::VarDecl *Variable, clang::Stmt *Region, Ancestors Outside);
+/// Whether a variable can differ from one visit of the region to the next.
+bool variesBetweenVisits(const clang::VarDecl *Variable, Ancestors Outside);
+
+/// Whether code in `Owner` that these hold is in a kernel or a `declare target` function.
+bool runsOnDevice(Ancestors Holders, const clang::DeclContext *Owner);
+
+/// Who is sure to reach a region without a barrier together.
+Participants participantsOf(Ancestors Outside);
+
+} // namespace approx
+
+#endif

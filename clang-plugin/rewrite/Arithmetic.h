@@ -1,0 +1,17 @@
+// The front end's part of `precision`. The passes do the narrowing.
+#ifndef APPROX_CLANG_PLUGIN_REWRITE_ARITHMETIC_H
+#define APPROX_CLANG_PLUGIN_REWRITE_ARITHMETIC_H
+
+#include "ast/Builder.h"
+#include "parse/Directive.h"
+#include "analysis/Structure.h"
+
+namespace approx {
+
+/// Marks each update of a variable that `keep` or an OpenMP reduction names.
+bool markKeptUpdates(const Directive &D, clang::Stmt *Region, Ancestors Outside,
+                     const Builder &Build, Diagnostics &Diags);
+
+} // namespace approx
+
+#endif

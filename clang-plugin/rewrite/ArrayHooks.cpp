@@ -1,0 +1,210 @@
+#include "rewrite/ArrayHooks.h"
+
+#include "analysis/Structure.h"
+#include "approx/NarrowArrays.h"
+
+#include "clang/AST/RecordLayout.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace clang;
+
+namespace approx {
+namespace {
+
+/// Where the scalars of an element lie.
+class ElementScan {
+public:
+  ElementScan(QualType Element, const ASTContext &Context) : Context(Context) {
+    if (Element->isIncompleteType() || !Element.isTriviallyCopyableType(Context))
+      return;
+    Size = sizeOf(Element);
+    scan(Element, 0);
+  }
+
+  std::optional<ElementLayout> layout() const {
+    int64_t Cell = 0;
+    for (const Span &Part : Parts)
+      Cell = std::max(Cell, Part.RealSize);
+    if (!Cell || Size % Cell)
+      return std::nullopt;
+    const int64_t Cells = Size / Cell;
+    // Padding may be converted with the reals.
+    ElementLayout Layout = {uint8_t(Cell), 1, (uint64_t(1) << ElementLayout::MostCells) - 1};
+    for (const Span &Part : Parts) {
+      if (Part.RealSize == Cell && Part.Offset % Cell == 0)
+        continue;
+      if (Part.RealSize == Cell || Cells > ElementLayout::MostCells)
+        return std::nullopt;
+      Layout.Period = Cells;
+      for (int64_t At = Part.Offset / Cell; At * Cell < Part.Offset + Part.Size; ++At)
+        Layout.Reals &= ~(uint64_t(1) << At);
+    }
+    return Layout;
+  }
+
+private:
+  struct Span {
+    int64_t Offset, Size;
+    /// 0 unless it is made of floats or doubles.
+    int64_t RealSize;
+  };
+
+  const ASTContext &Context;
+  int64_t Size = 0;
+  SmallVector<Span> Parts;
+
+  int64_t sizeOf(QualType T) const { return Context.getTypeSizeInChars(T).getQuantity(); }
+
+  void scan(QualType T, int64_t Offset) {
+    QualType Scalar = Context.getBaseElementType(T);
+    const RecordDecl *Record = Scalar->getAsRecordDecl();
+    if (Record && !Record->isUnion()) {
+      for (int64_t At = 0; At < sizeOf(T); At += sizeOf(Scalar))
+        scanRecord(Record, Offset + At);
+      return;
+    }
+    if (const auto *Complex = Scalar->getAs<ComplexType>())
+      Scalar = Complex->getElementType();
+    else if (const auto *Vector = Scalar->getAs<VectorType>())
+      Scalar = Vector->getElementType();
+    const bool IsReal = Scalar->isSpecificBuiltinType(BuiltinType::Double) ||
+                        Scalar->isSpecificBuiltinType(BuiltinType::Float);
+    Parts.push_back({Offset, sizeOf(T), IsReal ? sizeOf(Scalar) : 0});
+  }
+
+  void scanRecord(const RecordDecl *Record, int64_t Offset) {
+    const ASTRecordLayout &Layout = Context.getASTRecordLayout(Record);
+    if (const auto *Class = dyn_cast<CXXRecordDecl>(Record))
+      for (const CXXBaseSpecifier &Base : Class->bases())
+        scan(Base.getType(),
+             Offset +
+                 Layout.getBaseClassOffset(Base.getType()->getAsCXXRecordDecl()).getQuantity());
+    for (const FieldDecl *Field : Record->fields()) {
+      const auto Bit = int64_t(Layout.getFieldOffset(Field->getFieldIndex()));
+      if (Field->isBitField())
+        Parts.push_back(
+            {Offset + Bit / 8, (Bit % 8 + Field->getBitWidthValue(Context) + 7) / 8, 0});
+      else
+        scan(Field->getType(), Offset + Bit / 8);
+    }
+  }
+};
+
+Expr *withoutSections(Expr *E) {
+  auto *Section = dyn_cast<ArraySectionExpr>(E->IgnoreParenImpCasts());
+  return Section ? withoutSections(Section->getBase()) : E->IgnoreParenImpCasts();
+}
+
+bool namesSameObject(const Expr *A, const Expr *B, const ASTContext &Context) {
+  A = A->IgnoreParenImpCasts();
+  B = B->IgnoreParenImpCasts();
+  const auto *MemberA = dyn_cast<MemberExpr>(A), *MemberB = dyn_cast<MemberExpr>(B);
+  if (MemberA && MemberB)
+    return MemberA->getMemberDecl() == MemberB->getMemberDecl() &&
+           namesSameObject(MemberA->getBase(), MemberB->getBase(), Context);
+  if (isa<CXXThisExpr>(A) && isa<CXXThisExpr>(B))
+    return true;
+  llvm::FoldingSetNodeID OfA, OfB;
+  A->Profile(OfA, Context, /*Canonical=*/true);
+  B->Profile(OfB, Context, /*Canonical=*/true);
+  return OfA == OfB;
+}
+
+/// The lvalue that a map clause's item starts with.
+Expr *firstElement(Expr *Mapped, const Builder &Build) {
+  auto *Section = dyn_cast<ArraySectionExpr>(Mapped->IgnoreParens());
+  if (!Section)
+    return Mapped;
+  Expr *Base = firstElement(Section->getBase(), Build);
+  if (Base->isGLValue())
+    Base = Build.Sema.DefaultFunctionArrayLvalueConversion(Base).get();
+  if (Expr *Lower = Section->getLowerBound())
+    Base = Build.binary(BO_Add, Base, Build.toLong(Lower));
+  return Build.dereference(Base, Base->getType()->getPointeeType());
+}
+
+bool isArray(const Expr *Mapped) {
+  return isa<ArraySectionExpr>(Mapped->IgnoreParens()) || Mapped->getType()->isArrayType() ||
+         Mapped->getType()->isRecordType();
+}
+
+/// Nothing if the array holds no reals that can be narrowed.
+std::optional<ElementLayout> layoutOf(Expr *Mapped, const Builder &Build) {
+  return ElementScan(Build.Context.getBaseElementType(firstElement(Mapped, Build)->getType()),
+                     Build.Context)
+      .layout();
+}
+
+SmallVector<Expr *> offeredArrays(const OMPExecutableDirective *Construct, const Builder &Build) {
+  SmallVector<Expr *> Mapped = listedIn<OMPMapClause>(Construct);
+  llvm::erase_if(Mapped, [&](Expr *E) {
+    return !isArray(E) || E->getType()->isRecordType() || !layoutOf(E, Build);
+  });
+  return Mapped;
+}
+
+const Expr *arrayNamedBy(const Item &Listed) {
+  const auto *Element = Listed.Length ? dyn_cast<ArraySubscriptExpr>(Listed.Start) : nullptr;
+  return Element ? Element->getBase() : Listed.Start;
+}
+
+} // namespace
+
+OMPExecutableDirective *mappingConstruct(Stmt *Region) {
+  if (isWrapper(Region))
+    return mappingConstruct(cast<ForStmt>(Region)->getBody());
+  if (isMarker(Region))
+    return mappingConstruct(cast<IfStmt>(Region)->getElse());
+  if (auto *Block = dyn_cast<CompoundStmt>(Region); Block && Block->size() == 1)
+    return mappingConstruct(Block->body_front());
+  auto *Construct = dyn_cast<OMPExecutableDirective>(Region);
+  const bool Maps =
+      Construct && (isOpenMPTargetExecutionDirective(Construct->getDirectiveKind()) ||
+                    isa<OMPTargetDataDirective, OMPTargetEnterDataDirective>(Construct));
+  return Maps ? Construct : nullptr;
+}
+
+std::string storedArrayNames(const Directive &D, Stmt *Region, const Builder &Build) {
+  SmallVector<std::string> Names;
+  for (Expr *Array :
+       D.storesAll() ? offeredArrays(mappingConstruct(Region), Build) : SmallVector<Expr *>())
+    Names.push_back(sourceText(withoutSections(Array), Build.Context));
+  for (const Item &Listed : D.Lists)
+    if (Listed.List == ListKind::Storage)
+      Names.push_back(sourceText(arrayNamedBy(Listed), Build.Context));
+  return llvm::join(Names, ", ");
+}
+
+bool writeStoredArrays(const Directive &D, Stmt *Region, Expr *Site, const Builder &Build,
+                       Diagnostics &Diags, SmallVectorImpl<Stmt *> &Into) {
+  const OMPExecutableDirective *Construct = mappingConstruct(Region);
+  if (!Construct)
+    return Diags.report(D.Location, Diag::StorageNeedsConstruct);
+  SmallVector<Expr *> Mapped = listedIn<OMPMapClause>(Construct);
+  llvm::erase_if(Mapped, [](const Expr *E) { return !isArray(E); });
+
+  SmallVector<Expr *> Stored =
+      D.storesAll() ? offeredArrays(Construct, Build) : SmallVector<Expr *>();
+  for (const Item &Listed : D.Lists) {
+    if (Listed.List != ListKind::Storage)
+      continue;
+    const Expr *Named = arrayNamedBy(Listed);
+    const auto *Found = llvm::find_if(
+        Mapped, [&](Expr *E) { return namesSameObject(withoutSections(E), Named, Build.Context); });
+    if (Found == Mapped.end() || !layoutOf(*Found, Build))
+      return Diags.report(Named->getBeginLoc(),
+                          Found == Mapped.end() ? Diag::NotMapped : Diag::NotStorable,
+                          sourceText(Named, Build.Context));
+    Stored.push_back(*Found);
+  }
+  if (Stored.empty())
+    return Diags.report(D.Location, Diag::StorageNeedsList);
+  for (Expr *Array : Stored)
+    Into.push_back(Build.call(Hook::Array, {Site, Build.packed(*layoutOf(Array, Build)),
+                                            Build.addressOf(firstElement(Array, Build))}));
+  Expr *Waits = Build.integer(!Construct->getSingleClause<OMPNowaitClause>());
+  Into.push_back(Build.call(Hook::Mapping, {Site, Waits}));
+  return true;
+}
+
+} // namespace approx

@@ -1,0 +1,390 @@
+// Markers and wrappers are changed in place, since an OpenMP region holds its statement twice.
+#include "rewrite/Rewriter.h"
+
+#include "rewrite/Arithmetic.h"
+#include "rewrite/Items.h"
+#include "analysis/Constants.h"
+#include "analysis/Lists.h"
+#include "rewrite/LoopHooks.h"
+#include "rewrite/Offers.h"
+#include "rewrite/ArrayHooks.h"
+
+#include "clang/AST/ASTLambda.h"
+#include "clang/AST/StmtCXX.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace clang;
+
+namespace approx {
+namespace {
+
+class Rewriter {
+public:
+  Rewriter(Directive &D, const Surroundings &Around, Unit &File)
+      : D(D), Around(Around), Outside(Around.Statements), File(File), Diags(File.Diags),
+        Build(File.Sema, File.Hooks, Around.Owner, D.Location), Region(D.Marker->getElse()) {}
+
+  void run() {
+    if (D.Shape == Form::Function)
+      takeRestOfFunction();
+    if (isa<DeclStmt>(Region)) {
+      Diags.report(D.Location, Diag::OnDeclaration);
+      return;
+    }
+    if (llvm::any_of(Outside, llvm::IsaPred<OMPCanonicalLoop>)) {
+      Diags.report(D.Location, Diag::IrBuilder);
+      return;
+    }
+    if (Stmt *Jump = findJumpIn(Region, Outside)) {
+      Diags.report(Jump->getBeginLoc(), Diag::JumpIn);
+      return;
+    }
+    if (D.Shape == Form::Loop &&
+        !(Nest = LoopNest::find(D, Outside, Build.Context.getLangOpts(), Diags)))
+      return;
+    if (D.has(Auto))
+      offer();
+    describe();
+    Stmt *Rewritten = Nest ? rewriteLoop() : governed(Region, D.Techniques, Outside, Build);
+    if (!Rewritten)
+      return;
+    if (D.has(Precision | Shield))
+      File.HaveOwnFormat.insert(D.Marker);
+    // Code generation takes the first branch of `if !consteval`, and constant evaluation the
+    // second.
+    const auto *Function = dyn_cast<FunctionDecl>(Around.Owner);
+    D.Marker->setStatementKind(IfStatementKind::ConstevalNegated);
+    D.Marker->setThen(Rewritten);
+    D.Marker->setElse(Function && Function->isConstexpr() && !isLambdaCallOperator(Function)
+                          ? Region
+                          : Build.block({}));
+    if (D.has(Auto))
+      Diags.report(D.Location, Diag::Offered, D.Name,
+                   llvm::join(techniqueNames(D.Techniques & ~Auto), ", "));
+    else if (!D.has(Shield))
+      Diags.report(D.Location, Diag::Applied, D.Name, D.Text);
+  }
+
+private:
+  Directive &D;
+  const Surroundings &Around;
+  Ancestors Outside;
+  Unit &File;
+  Diagnostics &Diags;
+  const Builder Build;
+  Stmt *Region;
+  Descriptor Compiled = {};
+  std::string Where, Arrays;
+
+  std::optional<LoopNest> Nest;
+
+  /// Makes the directive read as if it named all that `auto` may offer.
+  void offer() {
+    const Offers Found =
+        findOffers(D, Outside, Nest ? &*Nest : nullptr, Nest && !isPerforated(), Build, Diags);
+    D.Techniques |= Found.Techniques;
+    D.Values[field::History] = D.Values[field::TableSize] = EnvironmentSizeRoom;
+    D.Values[field::Fill] = double(Found.CanFill ? FillKind::Zero : FillKind::None);
+    D.HasFill = true;
+    if (!Found.CanFill && !D.has(Memo | Every))
+      llvm::erase_if(D.Lists, [](const Item &Listed) { return Listed.List < ListKind::Rescale; });
+    Compiled.LeastFill = Found.MustFill ? FillKind::Zero : FillKind::None;
+  }
+
+  void describe() {
+    Where = placeOf(D.Location, Build.Context.getSourceManager());
+    if (D.Name.empty())
+      D.Name = llvm::sys::path::filename(Where);
+    const auto Size = [&](field::Id Field) {
+      return D.FromEnvironment >> Field & 1 ? EnvironmentSizeRoom : int32_t(D.Values[Field]);
+    };
+    // A run of unknown length gets a launch that suits the longer ones.
+    const double Prediction = D.Numbers[field::Prediction].Value ? 62 : D.Values[field::Prediction];
+    const LangOptions &Language = Build.Context.getLangOpts();
+    const auto Choices = [&](uint32_t Technique, FloatFormat Written) -> FormatSet {
+      return !D.has(Technique) ? 0 : D.has(Auto) ? EveryNarrowFormat : bitOf(Written);
+    };
+    if (D.has(Storage))
+      Arrays = storedArrayNames(D, Region, Build);
+    Compiled.Techniques = D.Techniques;
+    Compiled.History = Size(field::History);
+    Compiled.TableSize = Size(field::TableSize);
+    Compiled.Visits = visitsNeeded(D.Techniques, D.Values[field::History], Prediction);
+    Compiled.Format = D.choice<FloatFormat>(field::Format);
+    Compiled.StoredAs = D.choice<FloatFormat>(field::StoredAs);
+    Compiled.Formats =
+        Choices(Precision, Compiled.Format) | (D.has(Precision) ? File.References : 0);
+    Compiled.StorageFormats = Choices(Storage, Compiled.StoredAs);
+    Compiled.FromEnvironment = D.FromEnvironment;
+    Compiled.Offloaded = Language.OpenMPIsTargetDevice || !Language.OMPTargetTriples.empty();
+    Compiled.Written = D.has(Auto) || D.Source == ClauseSource::TurnedOff ? 0 : D.Techniques;
+    if (D.Source == ClauseSource::TurnedOff) {
+      D.Values[field::Techniques] = 0;
+      D.Text = "off";
+    }
+    Compiled.Variable = field::Configurable;
+    Compiled.MayCount = true;
+    Compiled.Identity = identity();
+    if (D.has(Auto))
+      for (const LostConstant &Lost : findLostConstants(Region, Compiled.Formats, File.HaveOwnFormat, File.Sema))
+        Compiled.LossyFormats |= bitOf(Lost.Format);
+  }
+
+  /// A header's path may be spelled in many ways, so its content stands for it.
+  uint64_t identity() {
+    const SourceManager &Sources = Build.Context.getSourceManager();
+    const auto [Source, Offset] = Sources.getDecomposedExpansionLoc(D.Location);
+    uint64_t &Digest = File.FileDigests[Source];
+    if (!Digest)
+      Digest = llvm::xxh3_64bits(Sources.getBufferData(Source));
+    return llvm::xxh3_64bits(llvm::formatv("{0} {1} {2} {3} {4} {5} {6} {7}", Digest, Offset, llvm::sys::path::filename(Where), D.Name, D.Text, Arrays, Compiled.History, Compiled.TableSize).str());
+  }
+
+  void takeRestOfFunction() {
+    auto *Body = cast<CompoundStmt>(Outside.back());
+    const MutableArrayRef<Stmt *> Rest(std::next(llvm::find(Body->body(), D.Marker)),
+                                       Body->body_end());
+    Region = Build.block(Rest);
+    D.Marker->setElse(Region);
+    for (Stmt *&Moved : Rest)
+      Moved = Build.block({});
+  }
+
+  Expr *siteCall(const Builder &In) const {
+    std::string Bytes(reinterpret_cast<const char *>(&Compiled), sizeof Compiled);
+    Bytes += D.Name + '\0' + Where + '\0' + D.Text + '\0' + Arrays;
+    SmallVector<Expr *> Arguments = {In.bytes(Bytes)};
+    for (const auto &[Constant, Given] : llvm::zip(D.Values, D.Numbers))
+      Arguments.push_back(Given.Temporary ? In.read(Given.Temporary)
+                          : Given.Value   ? In.call(Hook::Number, Given.Value)
+                                          : In.packed(Constant));
+    return In.call(Hook::Site, Arguments);
+  }
+
+  Participants arrivalAt(const Accesses &Found, Ancestors Holders) const {
+    if (Found.Barrier.isValid())
+      return Participants::Lockstep;
+    const Participants Known = participantsOf(Holders);
+    if (D.choice<VoteLevel>(field::Level) != VoteLevel::Team)
+      return Known == Participants::Team ? Participants::Warp : Known;
+    if (Known == Participants::Warp)
+      Diags.report(D.Location, Diag::WarpsDecide);
+    return Known;
+  }
+
+  /// Appends the items that the techniques replay or guard.
+  bool listItems(Stmt *Body, RegionInfo &Info, Expr *Site, Ancestors Holders, const Builder &In,
+                 SmallVectorImpl<Stmt *> &Into) {
+    const bool Replays = Info.Techniques & (Memo | Every);
+    const char *Kind = Replays ? "memoized" : "guarded";
+    const bool IsIteration = D.Shape == Form::Loop && Body == Region;
+    if (Stmt *Jump = findJumpOut(Body, IsIteration))
+      return Diags.report(Jump->getBeginLoc(), Diag::JumpOut, Kind);
+    Lists Listed(D, {Body, &D}, Holders, In, Diags);
+    if (!Listed.addReplayed(Info.Techniques))
+      return false;
+    for (const SideEffect &Call : Listed.accesses().SideEffects)
+      if (Call.Undefined && !Listed.trusts(*Call.Undefined) &&
+          (Info.Techniques & Memo || !Replays || Listed.hasInferred()))
+        File.OpenCalls.push_back({Call, Kind, Listed.hasInferred()});
+    if (Replays)
+      Info.Arrival = arrivalAt(Listed.accesses(), Holders);
+    else if (participantsOf(Holders) == Participants::Alone)
+      Info.Arrival = Participants::Alone;
+    if (Info.Arrival >= Participants::Team) {
+      Expr *Null = In.cast(In.integer(0), Site->getType(), CK_NullToPointer);
+      Into.push_back(
+          In.ifElse(In.call(Hook::Never, {}),
+                    In.call(Hook::Barrier, {Null, In.convert(In.integer(0), In.Context.IntTy)})));
+    }
+    const bool OnHeap =
+        (Info.Techniques & (Memo | Every | Guard)) == Every && !runsOnDevice(Holders, Around.Owner);
+    if (Expr *Trips = Listed.accesses().Trips; Trips && OnHeap && Body != Region)
+      Into.push_back(writeTripCount(Trips, Site, In));
+    return writeItems(Listed.entries(), OnHeap ? Room::Unlimited : Room::PerThread, Site, In, Diags,
+                      Into);
+  }
+
+  /// `Body` under these techniques, which do not include perforation. Makes a site if given none.
+  Stmt *governed(Stmt *Body, uint32_t Techniques, Ancestors Holders, const Builder &In,
+                 Expr *Site = nullptr, bool CountsVisits = true) {
+    SmallVector<Stmt *> Parts;
+    if (!Site) {
+      VarDecl *Variable = In.variable("__approx_site", siteCall(In));
+      Parts.push_back(In.declare(Variable));
+      Site = In.read(Variable);
+    }
+    RegionInfo Info = {++File.Instances, uint16_t(Techniques), Participants::Warp, CountsVisits};
+    if (Techniques & (Memo | Every | Guard) && !listItems(Body, Info, Site, Holders, In, Parts))
+      return nullptr;
+    if (Techniques & Storage && !writeStoredArrays(D, Body, Site, In, Diags, Parts))
+      return nullptr;
+    if (Techniques & Precision) {
+      if (Compiled.Written & Precision)
+        File.NarrowRegions.emplace_back(Body, Compiled.Format);
+      if (!markKeptUpdates(D, Body, Holders, In, Diags))
+        return nullptr;
+    }
+    Parts.push_back(In.ifElse(In.call(Hook::Enter, {Site, In.packed(Info)}), In.block({}), Body));
+    return In.block(Parts);
+  }
+
+  Stmt *rewriteLoop() {
+    uint32_t EachIteration =
+        Nest->Construct || D.has(Perfo) ? D.Techniques & ~(Every | Storage | Auto) : 0;
+    if (D.has(Auto) && !Nest->Construct)
+      EachIteration &= ~Memo;
+    const uint32_t Whole = D.Techniques & ~(EachIteration | Auto);
+    if (Whole & Every && !Nest->allowsEvery(D, Diags))
+      return nullptr;
+    if (Whole && !Nest->Wrapper) {
+      Diags.report(D.Location, Diag::StorageNeedsConstruct);
+      return nullptr;
+    }
+
+    // The whole loop is analysed first, while its iterations are as the user wrote them.
+    Stmt *WholeLoop = Nest->Wrapper ? withWrappersHints(Nest->whole()) : nullptr;
+    std::optional<Lists> Perforated;
+    if (D.has(Perfo) && !listPerforation(Perforated))
+      return nullptr;
+    if (Whole) {
+      WholeLoop = governed(WholeLoop, Whole, Nest->holdersOfWhole(),
+                           Build.within(Around.Owners[*Nest->Wrapper]), nullptr, !EachIteration);
+      if (!WholeLoop)
+        return nullptr;
+    }
+    Stmt *Iteration = EachIteration ? rewriteIteration(EachIteration, Perforated) : Region;
+    if (Nest->Wrapper && Iteration) {
+      for (const Number &Given : D.Numbers)
+        if (Given.Temporary)
+          Given.Temporary->setInit(Build.fullExpression(Build.call(Hook::Number, Given.Value)));
+      auto *Once = cast<ForStmt>(Outside[*Nest->Wrapper]);
+      Once->setCond(nullptr);
+      Once->setInc(nullptr);
+      Once->setBody(Build.block({WholeLoop, Build.breakLoop()}));
+    }
+    return Iteration;
+  }
+
+  Stmt *withWrappersHints(Stmt *Loop) const {
+    SmallVector<const Attr *> Hints(Nest->hintsOfWrapper());
+    auto *Hinted = dyn_cast<AttributedStmt>(Loop);
+    Stmt *Bare = Hinted ? Hinted->getSubStmt() : Loop;
+    if (Hints.empty() || !isLoop(Bare) || isWrapper(Bare))
+      return Loop;
+    if (Hinted)
+      llvm::append_range(Hints, Hinted->getAttrs());
+    return AttributedStmt::Create(Build.Context, D.Location, Hints, Bare);
+  }
+
+  bool isPerforated() const {
+    return llvm::any_of(Nest->Loops,
+                        [&](size_t I) { return File.PerforatedLoops.count(Outside[I]); });
+  }
+
+  bool listPerforation(std::optional<Lists> &Listed) {
+    if (isPerforated())
+      return Diags.report(D.Location, Diag::PerforatedTwice);
+    for (const size_t Index : Nest->Loops)
+      File.PerforatedLoops.insert(Outside[Index]);
+    if (Nest->mayRelyOnSchedule())
+      Diags.report(D.Location, Diag::StaticNoWait);
+    const auto Variables = Nest->perforatedVariables(D, Build, Diags);
+    if (!Variables)
+      return false;
+    Listed.emplace(D, AccessQuery{Nest->body(), &D, Variables->Locals}, Nest->holdersOfBody(),
+                   Build, Diags);
+    return Listed->addFilled(Variables->Counters, Compiled.Fill) &&
+           Listed->addRescaled(Nest->Construct);
+  }
+
+  Stmt *rewriteIteration(uint32_t Techniques, const std::optional<Lists> &Perforated) {
+    Stmt *Body = Nest->body();
+    Stmt *Rewritten = Perforated ? perforate(Body, Techniques, *Perforated)
+                                 : governed(Body, Techniques, Nest->holdersOfBody(), Build);
+    if (!Rewritten || Body == Region)
+      return Rewritten;
+    if (auto *Range = dyn_cast<CXXForRangeStmt>(Outside[Nest->Loops.back()]))
+      Range->setBody(Rewritten);
+    else
+      cast<ForStmt>(Outside[Nest->Loops.back()])->setBody(Rewritten);
+    return Region;
+  }
+
+  Stmt *perforate(Stmt *Body, uint32_t Techniques, const Lists &Listed) {
+    if (Stmt *Jump = Techniques & Guard ? findJumpOut(Body, true) : nullptr) {
+      Diags.report(Jump->getBeginLoc(), Diag::JumpOut, "guarded");
+      return nullptr;
+    }
+    const std::optional<HookedLoop> Loop =
+        Nest->IsShared
+            ? hookOpenMPLoop(Nest->Construct, siteCall(Build), Build)
+            : hookSequentialLoop(Outside[Nest->Loops.front()], siteCall(Build), Build, Diags);
+    if (!Loop)
+      return nullptr;
+
+    VarDecl *Variable = Build.variable("__approx_site", Loop->Site);
+    Expr *Site = Build.read(Variable);
+    SmallVector<Stmt *> Parts = {Build.declare(Variable)}, Probe(Loop->Updates);
+    SmallVector<Entry> Outputs(Listed.entries());
+    const auto *FirstSum =
+        llvm::find_if(Outputs, [](const Entry &E) { return E.Roles == Rescaled; });
+    if (!writeItems({Outputs.begin(), FirstSum}, Room::PerThread, Site, Build, Diags, Probe) ||
+        !writeItems({FirstSum, Outputs.end()}, Room::PerThread, Site, Build, Diags, Parts))
+      return nullptr;
+    if (Compiled.Fill != FillKind::None)
+      Parts.push_back(Build.ifElse(Build.call(Hook::Probe, Site), Build.block(Probe)));
+
+    if (Techniques & (Memo | Arithmetic))
+      Body = governed(Body, Techniques & ~Perfo, Nest->holdersOfBody(), Build, Site, false);
+    if (!Body)
+      return nullptr;
+    Parts.push_back(Build.ifElse(Build.call(Hook::Iterate, {Site, Loop->Position, Loop->Trips,
+                                                            Build.integer(Loop->Sequential)}),
+                                 Build.block({}), Body));
+    return Build.block(Parts);
+  }
+};
+
+} // namespace
+
+void rewriteMarker(IfStmt *Marker, const Surroundings &Around, Unit &File) {
+  if (std::optional<Directive> D = Directive::read(Marker, File.Sema.getASTContext(), File.Diags))
+    Rewriter(*D, Around, File).run();
+}
+
+void Unit::checkConstants() {
+  // The search may instantiate a template, whose regions add more.
+  for (size_t I = 0; I < NarrowRegions.size(); ++I)
+    for (const LostConstant &Lost : findLostConstants(NarrowRegions[I].first, bitOf(NarrowRegions[I].second), HaveOwnFormat, Sema))
+      Lost.report(Diags);
+}
+
+void Unit::checkOpenCalls() {
+  // Checking a call may instantiate a template, whose regions add more.
+  for (size_t I = 0; I < OpenCalls.size(); ++I) {
+    const OpenCall Open = OpenCalls[I];
+    const FunctionDecl *Callee = nullptr;
+    if (!Open.Call.Undefined->hasBody(Callee)) {
+      Diags.report(Open.Call.Where, Diag::SideEffect, Open.RegionKind, Open.Call.What);
+      continue;
+    }
+    const Builder Build(Sema, Hooks, const_cast<FunctionDecl *>(Callee), Open.Call.Where);
+    const Accesses Found = findAccesses({Callee->getBody()}, Build);
+    if (!Found.SideEffects.empty())
+      Diags.report(Found.SideEffects.front().Where, Diag::SideEffect, Open.RegionKind,
+                   Found.SideEffects.front().What);
+    for (const Footprint &F : Found.Footprints) {
+      const auto *Root = F.From.Path.empty() ? nullptr : dyn_cast<VarDecl>(F.From.Path.front());
+      if (Open.ListsWereInferred && Root && Root->hasGlobalStorage())
+        Diags.report(Open.Call.Where, Diag::CannotInfer, F.isWritten() ? "out" : "in",
+                     "'" + Callee->getNameAsString() + "' uses '" + Root->getNameAsString() +
+                         "', but is defined only after the region");
+    }
+  }
+}
+
+} // namespace approx

@@ -1,0 +1,63 @@
+#include "kernels/Manifest.h"
+
+#include "precision/Precision.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace approx {
+namespace {
+
+/// By `arithmeticKey`, whether the program launches the kernel under it as written.
+std::map<uint32_t, bool> surroundingsOf(const KernelSurvey &Kernel) {
+  std::map<uint32_t, bool> Found;
+  if (Kernel.OnHost)
+    for (const User *U : Kernel.OnHost->users())
+      if (const auto *Call = dyn_cast<CallBase>(U))
+        Found[Mode::of(*Call).key()] |= !Mode::of(*Call).Optional;
+  Found[0] = true;
+  return Found;
+}
+
+/// A header's kernel has other versions in a file that -fapprox-config gives other clauses.
+std::string regionsIdOf(const KernelSurvey &Kernel) {
+  uint64_t Sum = 0;
+  for (const uint64_t Identity : make_first_range(Kernel.Regions))
+    Sum += Identity;
+  return Sum ? "_" + utohexstr(uint32_t(Sum)) : "";
+}
+
+} // namespace
+
+KernelRequest PlannedKernel::requestFor(const PlannedVersion &Version) const {
+  KernelRequest Request = {std::nullopt, Version.Surrounding, (Flags & KernelEntry::OwnsSchedule) != 0};
+  if (Version.Kind != VersionKind::General)
+    Request.Chosen = Choices{{}, Version.Kind == VersionKind::Checked};
+  return Request;
+}
+
+PlannedKernel planVersions(const KernelSurvey &Kernel, StringRef FileId) {
+  PlannedKernel Planned = {Kernel.Name, Kernel.Flags, {}};
+  const bool IsOpen = Kernel.Flags & KernelEntry::IsOpen;
+  const auto Add = [&](VersionKind Kind, uint32_t Surrounding, bool GetsNarrowArrays) {
+    constexpr const char *Suffixes[] = {"", "_approx", "_checked", "_general"};
+    const std::string Name = Kernel.Name + (Kind != VersionKind::Exact || Surrounding ? regionsIdOf(Kernel) : "") + Suffixes[int(Kind)] + Mode::ofKey(Surrounding).suffix();
+    PlannedVersion &Version = Planned.Versions.emplace_back(PlannedVersion{Name, Kind, Surrounding, {}});
+    for (const FormatGuess &Guess : GetsNarrowArrays ? Kernel.Guesses : std::set<FormatGuess>())
+      Version.Narrow.emplace_back((Name + "_" + FileId + "_stored" + utostr(Version.Narrow.size())).str(), Guess);
+  };
+  for (const auto &[Surrounding, IsWritten] : surroundingsOf(Kernel)) {
+    if (!Surrounding || (!Kernel.Written && (IsWritten || IsOpen)))
+      Add(VersionKind::Exact, Surrounding, !Kernel.Written || IsOpen);
+    if (Kernel.Written && IsWritten)
+      Add(VersionKind::Written, Surrounding, true);
+    if (Kernel.Written & Guard && IsWritten)
+      Add(VersionKind::Checked, Surrounding, true);
+    if (IsOpen && !Kernel.Regions.empty())
+      Add(VersionKind::General, Surrounding, true);
+  }
+  return Planned;
+}
+
+} // namespace approx

@@ -1,0 +1,18 @@
+// The kernels that the host's runtime launches. A file has those that its techniques need.
+#ifndef APPROX_LLVM_PASSES_REGIONS_RUNTIMEKERNELS_H
+#define APPROX_LLVM_PASSES_REGIONS_RUNTIMEKERNELS_H
+
+#include "llvm/IR/Module.h"
+
+namespace approx {
+
+/// Converts an array of `storage` to or from its shadow.
+llvm::Constant *converterId(llvm::Module &Host);
+/// Gathers or scatters the outputs of `every` that have gaps between them.
+llvm::Constant *stridedCopierId(llvm::Module &Host);
+
+void addRuntimeKernels(llvm::Module &Device, uint32_t Techniques);
+
+} // namespace approx
+
+#endif

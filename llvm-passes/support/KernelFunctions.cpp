@@ -1,0 +1,95 @@
+#include "support/KernelFunctions.h"
+
+#include "support/Emitter.h"
+
+#include "llvm/Frontend/Offloading/Utility.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+
+namespace approx {
+namespace {
+
+/// The optimizer writes to a kernel's environment, so no two can share one.
+void copyEnvironment(Function &Original, Function &Copy) {
+  Module &M = *Original.getParent();
+  ValueToValueMapTy Map;
+  for (const StringRef Suffix : openmp::EnvironmentSuffixes) {
+    GlobalVariable *Old = M.getNamedGlobal((Original.getName() + Suffix).str());
+    if (!Old)
+      continue;
+    auto *New = new GlobalVariable(M, Old->getValueType(), Old->isConstant(), Old->getLinkage(),
+                                   MapValue(Old->getInitializer(), Map), Copy.getName() + Suffix,
+                                   nullptr, Old->getThreadLocalMode(), Old->getAddressSpace());
+    New->copyAttributesFrom(Old);
+    Map[Old] = New;
+  }
+  for (Instruction &I : instructions(Copy))
+    for (Use &Operand : I.operands())
+      if (isa<Constant>(Operand))
+        Operand.set(MapValue(Operand, Map));
+}
+
+void copyAnnotations(Function &Original, Function &Copy) {
+  NamedMDNode *All = Original.getParent()->getNamedMetadata("nvvm.annotations");
+  for (unsigned I = 0, End = All ? All->getNumOperands() : 0; I < End; ++I) {
+    SmallVector<Metadata *> Parts(All->getOperand(I)->operands());
+    if (mdconst::dyn_extract_or_null<Function>(Parts.front()) != &Original)
+      continue;
+    Parts.front() = ValueAsMetadata::get(&Copy);
+    All->addOperand(MDNode::get(Copy.getContext(), Parts));
+  }
+}
+
+std::string idName(StringRef Kernel) { return ("." + Kernel + openmp::KernelIdSuffix).str(); }
+
+} // namespace
+
+void copyKernelProperties(Function &Original, Function &Copy) {
+  copyEnvironment(Original, Copy);
+  copyAnnotations(Original, Copy);
+}
+
+void markAsKernel(Function &Kernel) {
+  if (const Vendor Target = vendorOf(*Kernel.getParent()); Target != Vendor::Host)
+    Kernel.setCallingConv(Target == Vendor::Amd ? CallingConv::AMDGPU_KERNEL
+                                                : CallingConv::PTX_Kernel);
+}
+
+Function *createBareKernel(Module &M, const Twine &Name, ArrayRef<Type *> Parameters) {
+  LLVMContext &Context = M.getContext();
+  Function *Kernel =
+      Function::Create(FunctionType::get(Type::getVoidTy(Context), Parameters, false),
+                       GlobalValue::WeakODRLinkage, Name, M);
+  Kernel->setVisibility(GlobalValue::ProtectedVisibility);
+  Kernel->setDoesNotThrow();
+  copyProcessor(M, *Kernel);
+  markAsKernel(*Kernel);
+  ReturnInst::Create(Context, BasicBlock::Create(Context, "", Kernel));
+  return Kernel;
+}
+
+Constant *kernelId(Module &Host, StringRef Kernel) {
+  if (GlobalVariable *Known = Host.getNamedGlobal(idName(Kernel)))
+    return Known;
+  Type *Byte = Type::getInt8Ty(Host.getContext());
+  auto *Id = new GlobalVariable(Host, Byte, false, GlobalValue::WeakAnyLinkage, Constant::getNullValue(Byte), idName(Kernel));
+  Id->setVisibility(GlobalValue::HiddenVisibility);
+  offloading::emitOffloadingEntry(Host, Id, Kernel, 0, 0, 0, openmp::EntrySection);
+  return Id;
+}
+
+StringRef kernelNameOf(const Value &Id) {
+  StringRef Name = Id.getName();
+  return Name.consume_front(".") && Name.consume_back(openmp::KernelIdSuffix) ? Name : "";
+}
+
+bool isHostVersion(const Function &F) {
+  return isKernel(F) && F.getParent()->getNamedGlobal(idName(F.getName()));
+}
+
+void registerVariable(GlobalVariable &OnHost) {
+  offloading::emitOffloadingEntry(*OnHost.getParent(), &OnHost, OnHost.getName(), OnHost.getDataLayout().getTypeAllocSize(OnHost.getValueType()), 0, 0, openmp::EntrySection);
+}
+
+} // namespace approx

@@ -1,0 +1,365 @@
+#include "DeviceStorage.h"
+
+#include "Messages.h"
+#include "ProcessWide.h"
+
+#include <algorithm>
+
+namespace approx::host {
+namespace {
+
+struct AllDevices {
+  std::atomic<bool> Enabled = false;
+  std::mutex Lock;
+  std::map<int, DeviceStorage> Devices;
+  std::vector<StorageRequest> Requests;
+
+  static AllDevices &get() { return processWide<Shared::Storage, AllDevices>(); }
+};
+
+Range rangeOf(const offload::Maps &Listed, int Entry) {
+  return {Listed.Pointers[Entry], Listed.Sizes[Entry]};
+}
+
+bool hasMapper(const offload::Maps &Listed) {
+  return Listed.Mappers && std::any_of(Listed.Mappers, Listed.Mappers + Listed.Count,
+                                       [](void *Mapper) { return Mapper; });
+}
+
+bool hasFlags(const offload::Maps &Listed, int Entry, int64_t Flags) {
+  return (Listed.Types[Entry] & Flags) == Flags;
+}
+
+} // namespace
+
+void DeviceStorage::enable() { AllDevices::get().Enabled = true; }
+
+DeviceStorage *DeviceStorage::of(int64_t Clause) {
+  AllDevices &All = AllDevices::get();
+  const int Device = All.Enabled ? offload::resolveDevice(Clause) : offload::Host;
+  if (Device == offload::Host)
+    return nullptr;
+  const std::lock_guard Held(All.Lock);
+  return &All.Devices.try_emplace(Device, Device).first->second;
+}
+
+void DeviceStorage::request(const StorageRequest &Wanted) {
+  AllDevices &All = AllDevices::get();
+  if (!All.Enabled || offload::resolveDevice(0) == offload::Host)
+    return;
+  static const bool SeesAllCalls = [] {
+    if (!offload::isIntercepted())
+      warn("'storage' is ignored, since the executable was not linked by approx-clang");
+    return offload::isIntercepted();
+  }();
+  const std::lock_guard Held(All.Lock);
+  if (SeesAllCalls)
+    All.Requests.push_back(Wanted);
+}
+
+void DeviceStorage::endRequests(const Site *By) {
+  AllDevices &All = AllDevices::get();
+  const std::lock_guard Held(All.Lock);
+  All.Requests.erase(std::remove_if(All.Requests.begin(), All.Requests.end(),
+                                    [&](const StorageRequest &R) { return R.By == By; }),
+                     All.Requests.end());
+}
+
+std::optional<StorageRequest> DeviceStorage::requestFor(const offload::Maps &Listed, int Entry,
+                                                        bool Takes) {
+  AllDevices &All = AllDevices::get();
+  const std::lock_guard Held(All.Lock);
+  const auto Found =
+      std::find_if(All.Requests.begin(), All.Requests.end(),
+                   [&](const StorageRequest &R) { return R.Start == Listed.Pointers[Entry]; });
+  if (Found == All.Requests.end() || !Listed.isMapped(Entry) ||
+      Listed.Sizes[Entry] < int64_t(Found->Element.CellSize))
+    return std::nullopt;
+  const StorageRequest Wanted = *Found;
+  // An array that lies inside a mapped struct is reached by the struct's address.
+  bool IsEmbedded = Listed.parentOf(Entry) >= 0 && !(Listed.Types[Entry] & openmp::Attach);
+  for (int Other = 0; Other < Listed.Count; ++Other)
+    IsEmbedded |= Listed.parentOf(Other) == Entry;
+  if (Takes || IsEmbedded)
+    All.Requests.erase(Found);
+  if (!IsEmbedded)
+    return Wanted;
+  Wanted.Owner->countWidening("a larger mapping round the array");
+  return std::nullopt;
+}
+
+void DeviceStorage::forget(const Region &Owner) {
+  for (int Device = 0; DeviceStorage *Own = of(Device); ++Device) {
+    const std::scoped_lock Held(Own->InUse, Own->Lock);
+    for (auto Next = Own->Arrays.begin(); Next != Own->Arrays.end();)
+      if (StoredArray &Array = Next++->second; Array.Asked.Owner == &Owner) {
+        Array.useWide(true, "");
+        Own->erase(Array);
+      }
+  }
+}
+
+void DeviceStorage::erase(StoredArray &Array) {
+  Exposed.erase(&Array);
+  ByDeviceAddress.erase(Array.OnDevice.Begin);
+  Arrays.erase(Array.OnHost.Begin);
+}
+
+void DeviceStorage::expose(StoredArray &Array, StoredArray::Reach To) {
+  Array.Known = std::max(Array.Known, To);
+  Exposed.insert(&Array);
+}
+
+std::vector<StoredArray *> DeviceStorage::arraysIn(Range OnDevice) const {
+  std::vector<StoredArray *> Found;
+  for (auto Next = ByDeviceAddress.lower_bound(OnDevice.End); Next != ByDeviceAddress.begin() && (--Next)->second->OnDevice.overlaps(OnDevice);)
+    Found.push_back(Next->second);
+  return Found;
+}
+
+void DeviceStorage::around(std::initializer_list<Access> Accesses, const std::function<void()> &Act) {
+  // In the order of their devices, in which every thread locks them.
+  std::map<int, DeviceStorage *> Touched;
+  for (const Access &Own : Accesses)
+    if (DeviceStorage *Storage = Own.Where.Device == offload::Host ? nullptr : of(Own.Where.Device))
+      if (const std::lock_guard Held(Storage->Lock); !Storage->arraysIn({Own.Where.Address, int64_t(Own.Size)}).empty())
+        Touched[Own.Where.Device] = Storage;
+  std::vector<std::unique_lock<std::mutex>> Held;
+  for (const auto &[Device, Storage] : Touched) {
+    Held.emplace_back(Storage->InUse);
+    Held.emplace_back(Storage->Lock);
+  }
+  const auto ForArrays = [&](bool Access::*Kind, void (StoredArray::*Step)(Range)) {
+    for (const Access &Own : Accesses)
+      if (const Range Part(Own.Where.Address, int64_t(Own.Size)); Own.*Kind && Touched.count(Own.Where.Device))
+        for (StoredArray *Array : Touched[Own.Where.Device]->arraysIn(Part))
+          (Array->*Step)(Part);
+  };
+  ForArrays(&Access::Reads, &StoredArray::beforeRead);
+  ForArrays(&Access::Writes, &StoredArray::beforeWrite);
+  Act();
+  ForArrays(&Access::Writes, &StoredArray::afterWrite);
+}
+
+void DeviceStorage::lendAll(std::initializer_list<Access> Accesses, const std::string &Cause) {
+  for (const Access &Own : Accesses)
+    if (DeviceStorage *Storage = Own.Where.Device == offload::Host ? nullptr : of(Own.Where.Device)) {
+      const std::scoped_lock Held(Storage->InUse, Storage->Lock);
+      for (StoredArray *Array : Storage->arraysIn({Own.Where.Address, int64_t(Own.Size)}))
+        Storage->lendLocked(Array->OnHost.Begin, Cause);
+    }
+}
+
+StoredArray *DeviceStorage::find(const void *Start, int64_t Size) {
+  const Range Wanted(Start, std::max<int64_t>(Size, 1));
+  const auto Following = Arrays.lower_bound(Wanted.End);
+  if (Following != Arrays.begin() && std::prev(Following)->second.OnHost.overlaps(Wanted))
+    return &std::prev(Following)->second;
+  // A pointer also finds the section that was mapped through it, unless it points into another.
+  const bool LeadsToNext = !Size && Following != Arrays.end() && Start >= Following->second.HostBase;
+  return LeadsToNext && !offload::mapped(Start, Device) ? &Following->second : nullptr;
+}
+
+bool DeviceStorage::touches(const offload::Maps &Listed) {
+  for (int Entry = 0; Entry < Listed.Count; ++Entry)
+    if (find(Listed, Entry) || requestFor(Listed, Entry, false) ||
+        Listed.Types[Entry] & (openmp::Strided | openmp::Return))
+      return true;
+  return hasMapper(Listed) && !Arrays.empty();
+}
+
+/// What a mapper maps is known only inside OpenMP.
+void DeviceStorage::widenForMappers(const offload::Maps &Listed) {
+  if (!hasMapper(Listed))
+    return;
+  for (auto &[Start, Array] : Arrays) {
+    Array.useWide(true, "a user-defined mapper");
+    expose(Array, StoredArray::Device);
+  }
+}
+
+/// Those of an earlier object at the address of one that is about to be mapped.
+void DeviceStorage::forgetAttachments(const offload::Maps &Listed) {
+  for (int Entry = 0; Entry < Listed.Count; ++Entry) {
+    const Range Object = rangeOf(Listed, Entry);
+    const auto First = Attachments.lower_bound(Object.Begin),
+               End = Attachments.lower_bound(Object.End);
+    if (First != End && !(Listed.Types[Entry] & openmp::Literal) &&
+        (Listed.Types[Entry] & openmp::Private || !offload::mapped(First->first, Device)))
+      Attachments.erase(First, End);
+  }
+}
+
+void DeviceStorage::noteAttachments(const offload::Maps &Listed) {
+  for (int Entry = 0; Entry < Listed.Count; ++Entry) {
+    if (!(Listed.Types[Entry] & openmp::Attach))
+      continue;
+    Attachments[Listed.Bases[Entry]] = {Listed.baseOf(Entry),
+                                        static_cast<char *>(Listed.Pointers[Entry])};
+    if (StoredArray *Array = find(Listed.Pointers[Entry], Listed.Sizes[Entry]))
+      expose(*Array, StoredArray::Attached);
+  }
+}
+
+void DeviceStorage::lendLocked(const void *HostAddress, const std::string &Cause) {
+  Lent.insert(HostAddress);
+  if (StoredArray *Array = find(HostAddress, 0)) {
+    Array->useWide(true, Cause);
+    expose(*Array, StoredArray::Everyone);
+  }
+}
+
+void DeviceStorage::lend(const void *HostAddress, const std::string &Cause) {
+  const std::scoped_lock Held(InUse, Lock);
+  lendLocked(HostAddress, Cause);
+}
+
+void DeviceStorage::setAssociated(const void *HostAddress, bool IsAssociated) {
+  const std::lock_guard Held(Lock);
+  if (IsAssociated)
+    Associated.insert(HostAddress);
+  else
+    Associated.erase(HostAddress);
+}
+
+void DeviceStorage::adopt(const StorageRequest &Wanted, const offload::Maps &Listed, int Entry,
+                          bool WasMapped) {
+  const Range OnHost = rangeOf(Listed, Entry);
+  char *Wide = offload::mapped(OnHost.Begin, Device);
+  if (!Wide || find(OnHost.Begin, OnHost.size()))
+    return;
+  if (WasMapped && (offload::mapped(OnHost.Begin - 1, Device) == Wide - 1 ||
+                    offload::mapped(OnHost.End, Device) == Wide + OnHost.size()))
+    return Wanted.Owner->countWidening("a larger mapping round the array");
+  if (Associated.count(OnHost.Begin))
+    return Wanted.Owner->countWidening("omp_target_associate_ptr");
+  StoredArray &Array = Arrays.try_emplace(OnHost.Begin, Wanted, OnHost, Listed.baseOf(Entry), offload::Place{Device, Wide}).first->second;
+  ByDeviceAddress[Wide] = &Array;
+  if (!WasMapped)
+    return;
+  const auto Earlier = Lent.lower_bound(std::min(Array.HostBase, OnHost.Begin));
+  expose(Array, Earlier != Lent.end() && *Earlier < OnHost.End ? StoredArray::Everyone
+                                                                : StoredArray::Device);
+}
+
+void DeviceStorage::begin(const offload::Transfer &Call) {
+  const offload::Maps &Listed = Call.Listed;
+  std::vector<std::tuple<StorageRequest, int, bool>> New;
+  std::vector<std::pair<StoredArray *, Range>> Written;
+  for (int Entry = 0; Entry < Listed.Count; ++Entry) {
+    // A `declare target` variable counts as mapped only once its image is loaded.
+    if (const auto Wanted = requestFor(Listed, Entry, true))
+      New.emplace_back(*Wanted, Entry, offload::findGlobal(Device, Listed.Pointers[Entry]).Address);
+    if (StoredArray *Array =
+            hasFlags(Listed, Entry, openmp::To | openmp::Always) ? find(Listed, Entry) : nullptr)
+      Array->beforeWrite(
+          Written.emplace_back(Array, Array->toDevice(rangeOf(Listed, Entry))).second);
+  }
+
+  // OpenMP answers `use_device_ptr` by overwriting the entry's base.
+  std::vector<void *> Answers(Listed.Bases, Listed.Bases + Listed.Count);
+  offload::Transfer Own = Call;
+  Own.Listed.Bases = Answers.data();
+  offload::transfer(Own);
+
+  for (const auto &[Array, Part] : Written)
+    Array->afterWrite(Part);
+  for (const auto &[Wanted, Entry, WasMapped] : New)
+    adopt(Wanted, Listed, Entry, WasMapped);
+  noteAttachments(Listed);
+  for (int Entry = 0; Entry < Listed.Count; ++Entry) {
+    if (!(Listed.Types[Entry] & openmp::Return))
+      continue;
+    const StoredArray *Array = find(Listed, Entry);
+    if (!(Listed.Types[Entry] & TrackedPointer) ||
+        (Array && !Array->OnDevice.holds(Answers[Entry])))
+      lendLocked(Listed.Pointers[Entry], "use_device_ptr");
+    Handed.insert(Listed.Bases[Entry] = Answers[Entry]);
+  }
+}
+
+// Only OpenMP knows whether this is the last reference, and so whether `from` copies.
+void DeviceStorage::end(offload::Transfer Call) {
+  const offload::Maps Listed = Call.Listed;
+  std::vector<int64_t> Types(Listed.Types, Listed.Types + Listed.Count);
+  std::set<StoredArray *> Released;
+  std::vector<std::pair<const StoredArray *, Range>> Owed;
+  for (int Entry = 0; Entry < Listed.Count; ++Entry) {
+    StoredArray *Array =
+        Types[Entry] & openmp::Return && !Listed.Sizes[Entry] ? nullptr : find(Listed, Entry);
+    if (!Array)
+      continue;
+    Released.insert(Array);
+    const Range Part = rangeOf(Listed, Entry);
+    if (!(Types[Entry] & openmp::From) || Array->isWideCurrent() || !Array->OnHost.holds(Part))
+      continue;
+    if (Types[Entry] & openmp::Always) {
+      Array->beforeRead(Array->toDevice(Part));
+      continue;
+    }
+    Owed.emplace_back(Array, Part);
+    if (Array->hasOnlyReals())
+      Types[Entry] &= ~openmp::From;
+  }
+  Call.Listed.Types = Types.data();
+  offload::transfer(Call);
+
+  if (hasMapper(Listed))
+    for (auto &[Start, Array] : Arrays)
+      Released.insert(&Array);
+  for (StoredArray *Array : Released) {
+    if (offload::mapped(Array->OnHost.Begin, Device))
+      continue;
+    for (const auto &[Debtor, Part] : Owed)
+      if (Debtor == Array)
+        Array->copyToHost(Part);
+    erase(*Array);
+  }
+}
+
+void DeviceStorage::update(const offload::Transfer &Call) {
+  const offload::Maps &Listed = Call.Listed;
+  std::vector<std::pair<StoredArray *, Range>> Written;
+  for (int Entry = 0; Entry < Listed.Count; ++Entry) {
+    const bool Writes = Listed.Types[Entry] & openmp::To;
+    // Such an entry points to a description of the section.
+    if (StoredArray *Whole =
+            Listed.Types[Entry] & openmp::Strided ? find(Listed.baseOf(Entry), 0) : nullptr)
+      Whole->useWide(Writes, "a strided 'target update'");
+    StoredArray *Array = find(Listed, Entry);
+    if (!Array || !Array->OnHost.holds(rangeOf(Listed, Entry)))
+      continue;
+    const Range Part = Array->toDevice(rangeOf(Listed, Entry));
+    if (Writes)
+      Array->beforeWrite(Written.emplace_back(Array, Part).second);
+    else
+      Array->beforeRead(Part);
+  }
+  offload::transfer(Call);
+  for (const auto &[Array, Part] : Written)
+    Array->afterWrite(Part);
+}
+
+void DeviceStorage::transfer(offload::Transfer Call) {
+  std::unique_lock Held(Lock);
+  if (Call.Kind == offload::Transfer::Begin)
+    forgetAttachments(Call.Listed);
+  if (!touches(Call.Listed)) {
+    if (Call.Kind == offload::Transfer::Begin)
+      noteAttachments(Call.Listed);
+    Held.unlock();
+    return offload::transfer(Call);
+  }
+  Held.unlock();
+  const std::scoped_lock Both(InUse, Lock);
+  Call.NoWait = false;
+  widenForMappers(Call.Listed);
+  if (Call.Kind == offload::Transfer::Begin)
+    begin(Call);
+  else if (Call.Kind == offload::Transfer::End)
+    end(Call);
+  else
+    update(Call);
+}
+
+} // namespace approx::host

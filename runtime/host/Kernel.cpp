@@ -1,0 +1,128 @@
+#include "Kernel.h"
+
+#include "Messages.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+namespace approx::host {
+namespace {
+
+/// A program with two phases gets a kernel for each. A third value makes the number a variable.
+constexpr size_t MostConstantValues = 2;
+
+/// The tuner tries many values of these, and asks for one kernel that takes them all.
+field::Set alwaysVariable() {
+  static const std::string Numbers = environment("APPROX_NUMBERS");
+  if (!Numbers.empty() && Numbers != "constant" && Numbers != "variable")
+    stop("APPROX_NUMBERS must be 'constant' or 'variable', not '" + Numbers + "'");
+  constexpr field::Set ShapeTheCode = 1U << field::History | 1U << field::TableSize | 1U << field::Tables | 1U << field::Grain;
+  return Numbers == "variable" ? field::Numbers & ~ShapeTheCode : 0;
+}
+
+} // namespace
+
+bool Kernel::isBuilt(VersionKind Kind, uint32_t Surrounding) const {
+  return std::any_of(Entry.Versions, Entry.Versions + Entry.VersionCount, [&](const VersionEntry &Version) { return Version.Kind == Kind && Version.Surrounding == Surrounding; });
+}
+
+Kernel::RegionChoice Kernel::choiceFor(size_t Index, uint32_t Techniques) {
+  const Region &R = *Regions[Index];
+  RegionChoice Own = {{}, 0, R.settings().Counting != 0};
+  if (!R.isReplaced() && R.settings().Enabled)
+    return Own;
+  static const Clauses Defaults;
+  Own.Values.assign(Defaults.Values.begin(), Defaults.Values.end());
+  for (unsigned Field = 0; Field < field::Count; ++Field) {
+    if (!(field::ReadersOf[Field] & Techniques))
+      continue;
+    const double Value = R.settings().Values[Field];
+    std::set<double> &Earlier = Seen[Index][Field];
+    if (field::Numbers >> Field & 1 && Earlier.size() <= MostConstantValues)
+      Earlier.insert(Value);
+    if (Earlier.size() <= MostConstantValues && !(alwaysVariable() >> Field & 1)) {
+      Own.Values[Field] = Value;
+      continue;
+    }
+    Own.Variable |= 1U << Field;
+    if (Field == field::History || Field == field::TableSize)
+      for (Own.Values[Field] = EnvironmentSizeRoom; Own.Values[Field] < Value;)
+        Own.Values[Field] *= 2;
+  }
+  Own.Values[field::Techniques] = Techniques;
+  return Own;
+}
+
+void Kernel::noteSlowness(size_t Index, uint32_t Techniques) const {
+  Region &R = *Regions[Index];
+  const KernelRegion &Lists = Entry.Regions[Index];
+  const auto Words = int64_t(Techniques & MemoIn ? R.valueOf(field::TableSize, R.compiled().TableSize) * double(Lists.Keys + Lists.Results)
+      : Techniques & MemoOut ? R.valueOf(field::History, R.compiled().History) * double(Lists.Results) : 0);
+  if (Words <= MostUnrolledWords)
+    return;
+  const std::string Why = "each thread keeps " + std::to_string(Words) + " values for 'memo', and only " + std::to_string(MostUnrolledWords) +
+      " fit its registers. On a GPU that can be a hundred times slower than the exact code; shorten the lists or the table";
+  if (R.note(Why))
+    warn("region '" + R.label() + "' at " + R.location() + ": " + Why);
+}
+
+Variant &Kernel::variantFor(const Key &Wanted, Variant *Substitute) {
+  if (const auto Known = Variants.find(Wanted); Known != Variants.end())
+    return Known->second;
+  const auto &[Choices, Surrounding, Checks, Built] = Wanted;
+  nlohmann::json Listed = nlohmann::json::array();
+  for (size_t I = 0; I < Choices.size(); ++I)
+    Listed.push_back({{"identity", Regions[I]->compiled().Identity}, {"values", Choices[I].Values}, {"variable", Choices[I].Variable}, {"counts", Choices[I].Counts}});
+  std::string Head = nlohmann::json{{"kernel", Entry.Name}, {"surrounding", Surrounding}, {"walks", (Entry.Flags & KernelEntry::OwnsSchedule) != 0}, {"checks", Checks}, {"regions", Listed}}.dump();
+  Head.back() = ',';
+  return Variants.try_emplace(Wanted, Entry, Variant::Recipe{Built, Surrounding, Head + "\"arrays\":", Substitute}).first->second;
+}
+
+Kernel::Choice Kernel::choose(uint32_t Surrounding, bool OnHost) {
+  Choice Made = {nullptr, {}, false, 1, false};
+  std::vector<RegionChoice> Choices;
+  bool Approximates = false, AsWritten = true, Counts = false, MayRest = !OnHost, HasWritten = false;
+  const bool IsRegistered = std::count(Regions.begin(), Regions.end(), nullptr) == 0;
+  for (size_t I = 0; IsRegistered && I < Regions.size(); ++I) {
+    Region &R = *Regions[I];
+    const uint32_t Inside = Entry.Regions[I].Techniques, Techniques = R.chosen() & Inside, Written = R.compiled().Written & Inside;
+    const RegionChoice &Own = Choices.emplace_back(choiceFor(I, Techniques));
+    noteSlowness(I, Techniques);
+    Approximates |= Techniques != 0;
+    HasWritten |= Written != 0;
+    AsWritten &= Own.Values.empty() || (!Techniques && !Written);
+    Counts |= Own.Counts;
+    Made.ReadsSettings |= Own.Variable || (Techniques && (R.compiled().FromEnvironment || R.needsEpochs()));
+    Made.Perforates |= (Techniques & Perfo) != 0;
+    if (Techniques & Guard) {
+      Made.Checked.push_back(&R);
+      MayRest &= R.guard().mayRest();
+    }
+  }
+  if (MayRest)
+    for (Region *R : std::exchange(Made.Checked, {}))
+      R->guard().rest();
+  const bool Checks = !Made.Checked.empty();
+  Made.ReadsSettings |= Checks;
+  for (size_t I = 0; I < Choices.size(); ++I)
+    if (Regions[I]->chosen() & Entry.Regions[I].Techniques & (Checks ? Stateful : Stateful & ~Guard))
+      Made.Visits = std::max(Made.Visits, Regions[I]->settings().Visits);
+
+  // The variant that the build made, if it made one with these clauses.
+  const VersionKind Kind = !Approximates ? VersionKind::Exact : Checks ? VersionKind::Checked : VersionKind::Written;
+  Variant *Built = nullptr;
+  if ((AsWritten || !Approximates) && isBuilt(Kind, Surrounding))
+    Built = &variantFor({!Approximates && HasWritten ? Choices : std::vector<RegionChoice>(), Surrounding, Checks, Kind});
+  if (Built && !Counts) {
+    Made.Chosen = Built;
+  } else if (Entry.Flags & KernelEntry::IsOpen) {
+    Made.Chosen = &variantFor({{}, Surrounding, false, VersionKind::General});
+    Made.ReadsSettings = true;
+  } else {
+    Made.Chosen = &variantFor({Choices, Surrounding, Checks, std::nullopt}, Built);
+  }
+  return Made;
+}
+
+} // namespace approx::host

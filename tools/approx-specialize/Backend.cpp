@@ -1,0 +1,140 @@
+#include "Backend.h"
+
+#include "support/CallTree.h"
+#include "support/Emitter.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IRReader/IRReader.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/TargetSelect.h"
+
+using namespace llvm;
+
+namespace approx::specializer {
+namespace {
+
+/// Where the build had it, or else on the PATH.
+Expected<std::string> findTool(Vendor Target, const BuildOptions &Options) {
+  std::string Folder = (Options.text("llvm") + "/bin").str();
+  // CUDA's library is nvvm/libdevice/libdevice.10.bc.
+  if (StringRef Cuda = Options.text("library"); Target == Vendor::Nvidia)
+    Folder = (sys::path::parent_path(sys::path::parent_path(sys::path::parent_path(Cuda))) + "/bin").str();
+  constexpr const char *Names[] = {"clang++", "ptxas", "ld.lld"};
+  const StringRef Name = Names[int(Target)];
+  if (const ErrorOr<std::string> AsBuilt = sys::findProgramByName(Name, {Folder}))
+    return *AsBuilt;
+  if (const ErrorOr<std::string> OnPath = sys::findProgramByName(Name))
+    return *OnPath;
+  return createStringError("'" + Name + "' is neither in '" + Folder + "' nor on the PATH");
+}
+
+OptimizationLevel levelOf(const BuildOptions &Options) {
+  const OptimizationLevel ForSpeed[] = {OptimizationLevel::O0, OptimizationLevel::O1, OptimizationLevel::O2, OptimizationLevel::O3};
+  const unsigned Size = Options.number("size");
+  return Size == 1 ? OptimizationLevel::Os : Size ? OptimizationLevel::Oz : ForSpeed[Options.number("level")];
+}
+
+} // namespace
+
+Expected<Backend> Backend::forKernel(const Function &Kernel, const BuildOptions &Options) {
+  InitializeAllTargetInfos();
+  InitializeAllTargets();
+  InitializeAllTargetMCs();
+  InitializeAllAsmPrinters();
+  InitializeAllAsmParsers();
+  const Module &M = *Kernel.getParent();
+  Backend Made(Options);
+  if (Error Missing = findTool(vendorOf(M), Options).moveInto(Made.Tool))
+    return Missing;
+  std::string Fault;
+  const Target *Found = TargetRegistry::lookupTarget(M.getTargetTriple(), Fault);
+  if (!Found)
+    return createStringError(Fault);
+  TargetOptions Generating;
+  Generating.AllowFPOpFusion = Options.number("fuse") ? FPOpFusion::Fast : FPOpFusion::Standard;
+  Generating.UseInitArray = true;
+  Made.Machine.reset(Found->createTargetMachine(M.getTargetTriple(), Kernel.getFnAttribute("target-cpu").getValueAsString(),
+      Kernel.getFnAttribute("target-features").getValueAsString(), Generating, Reloc::PIC_, std::nullopt, *CodeGenOpt::getLevel(Options.number("level"))));
+  return Made;
+}
+
+Error Backend::linkDeviceLibrary(Module &M) const {
+  if (vendorOf(M) != Vendor::Amd)
+    return Error::success();
+  const std::string Path = (libraries() + "/" + openmp::AmdDeviceLibrary + Machine->getTargetCPU() + ".bc").str();
+  SMDiagnostic Fault;
+  std::unique_ptr<Module> Library = parseIRFile(Path, Fault, M.getContext());
+  if (!Library || Linker::linkModules(M, std::move(Library)))
+    return createStringError("cannot link '" + Path + "': " + Fault.getMessage());
+  return Error::success();
+}
+
+void Backend::optimize(Module &M, const PipelineSteps &Steps) const {
+  PipelineTuningOptions Tuning;
+  Tuning.LoopUnrolling = Tuning.LoopInterleaving = Options.number("unroll");
+  Tuning.LoopVectorization = Options.number("vectorize-loops");
+  Tuning.SLPVectorization = Options.number("vectorize-slp");
+  PassBuilder Builder(Machine.get(), Tuning);
+  registerPipeline(Builder, Steps);
+  LoopAnalysisManager OfLoops;
+  FunctionAnalysisManager OfFunctions;
+  CGSCCAnalysisManager OfComponents;
+  ModuleAnalysisManager OfModule;
+  Builder.registerModuleAnalyses(OfModule);
+  Builder.registerCGSCCAnalyses(OfComponents);
+  Builder.registerFunctionAnalyses(OfFunctions);
+  Builder.registerLoopAnalyses(OfLoops);
+  Builder.crossRegisterProxies(OfLoops, OfFunctions, OfComponents, OfModule);
+  // LLVM 19 cannot generate unoptimized code for AMD from OpenMP's library.
+  const bool MustOptimize = vendorOf(M) == Vendor::Amd && Options.number("level") < 2;
+  Builder.buildPerModuleDefaultPipeline(MustOptimize ? OptimizationLevel::O3 : levelOf(Options)).run(M, OfModule);
+}
+
+std::vector<std::string> Backend::toolArguments(const Module &M) const {
+  switch (vendorOf(M)) {
+  case Vendor::Nvidia:
+    return {"-m64", "-O" + utostr(Options.number("level")), "--gpu-name", Machine->getTargetCPU().str()};
+  case Vendor::Amd:
+    return {"--no-undefined", "-shared"};
+  default:
+    return {"-shared", "-Wl,-Bsymbolic,--no-undefined,--as-needed", "-L" + libraries(), "-Wl,-rpath," + libraries(), "-lomp", "-lomptarget", "-latomic"};
+  }
+}
+
+Expected<std::string> Backend::emitImage(Module &M) const {
+  const bool EmitsText = vendorOf(M) == Vendor::Nvidia;
+  int Descriptor = -1;
+  SmallString<128> Input;
+  if (const std::error_code Failed = sys::fs::createTemporaryFile("approx-kernel", EmitsText ? "ptx" : "o", Descriptor, Input))
+    return createStringError("cannot write a temporary file: " + Failed.message());
+  const std::string Output = (Input + ".image").str();
+  const FileRemover RemoveInput(Input), RemoveOutput(Output);
+  {
+    raw_fd_ostream Stream(Descriptor, /*shouldClose=*/true);
+    legacy::PassManager Passes;
+    Passes.add(new TargetLibraryInfoWrapperPass(Triple(M.getTargetTriple())));
+    Machine->addPassesToEmitFile(Passes, Stream, nullptr, EmitsText ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile);
+    Passes.run(M);
+  }
+  const std::vector<std::string> Arguments = toolArguments(M);
+  SmallVector<StringRef> Command = {Tool, Input, "-o", Output};
+  append_range(Command, Arguments);
+  // Standard output is for the result.
+  if (sys::ExecuteAndWait(Tool, Command, std::nullopt, {StringRef(), StringRef(), std::nullopt}))
+    return createStringError("'" + Tool + "' failed");
+  const auto Image = MemoryBuffer::getFile(Output);
+  if (!Image)
+    return createFileError(Output, Image.getError());
+  return (*Image)->getBuffer().str();
+}
+
+} // namespace approx::specializer
