@@ -104,7 +104,8 @@ struct PluginOptions {
 
 /// A specialized kernel cannot reach another image's constant memory.
 bool putsVariableInConstantMemory(const Decl *D) {
-  if (const auto *Scope = dyn_cast<DeclContext>(D); Scope && isa<TranslationUnitDecl, NamespaceDecl, LinkageSpecDecl, RecordDecl>(D))
+  if (const auto *Scope = dyn_cast<DeclContext>(D);
+      Scope && isa<TranslationUnitDecl, NamespaceDecl, LinkageSpecDecl, RecordDecl>(D))
     return llvm::any_of(Scope->noload_decls(), putsVariableInConstantMemory);
   const auto *Allocated = D->getAttr<OMPAllocateDeclAttr>();
   return Allocated && Allocated->getAllocatorType() == OMPAllocateDeclAttr::OMPConstMemAlloc;
@@ -113,8 +114,11 @@ bool putsVariableInConstantMemory(const Decl *D) {
 class Consumer : public SemaConsumer {
 public:
   Consumer(CompilerInstance &Compiler, const PluginOptions &Options)
-      : Compiler(Compiler), References(Options.References), Pragmas(std::make_shared<PragmaState>(Compiler, Options.Warnings)) {
-    if (const Fault Failed = Options.ConfigPath.empty() ? Fault() : readConfigFile(Options.ConfigPath, Pragmas->Configured))
+      : Compiler(Compiler), References(Options.References),
+        Pragmas(std::make_shared<PragmaState>(Compiler, Options.Warnings)) {
+    if (const Fault Failed = Options.ConfigPath.empty()
+                                 ? Fault()
+                                 : readConfigFile(Options.ConfigPath, Pragmas->Configured))
       Pragmas->Diags.report({}, Diag::BadClause, *Failed);
     installPragmaHandlers(Compiler.getPreprocessor(), Pragmas);
   }
@@ -134,7 +138,8 @@ public:
   void HandleTranslationUnit(ASTContext &Context) override {
     File->checkOpenCalls();
     File->checkConstants();
-    if (Context.getLangOpts().OpenMPIsTargetDevice || !Context.getLangOpts().OMPTargetTriples.empty())
+    if (Context.getLangOpts().OpenMPIsTargetDevice ||
+        !Context.getLangOpts().OMPTargetTriples.empty())
       recordOptions(Context);
   }
 
@@ -154,7 +159,9 @@ private:
   void recordOptions(const ASTContext &Context) const {
     CodeGenOptions &Generating = Compiler.getCodeGenOpts();
     std::string Lines = OptionsMark;
-    const auto Add = [&](StringRef Name, const Twine &Value) { Lines += (Name + "=" + Value + "\n").str(); };
+    const auto Add = [&](StringRef Name, const Twine &Value) {
+      Lines += (Name + "=" + Value + "\n").str();
+    };
     Add("build", BuildId);
     Add("clang", getClangFullVersion());
     // The resources are in lib/clang/19.
@@ -166,8 +173,11 @@ private:
       if (!StringRef(Library.Filename).contains("libomptarget"))
         Add("library", Library.Filename);
     for (const auto &[Name, Value] : std::initializer_list<std::pair<StringRef, unsigned>>{
-             {"level", unsigned(Generating.OptimizationLevel)}, {"size", unsigned(Generating.OptimizeSize)}, {"unroll", unsigned(Generating.UnrollLoops)},
-             {"vectorize-loops", unsigned(Generating.VectorizeLoop)}, {"vectorize-slp", unsigned(Generating.VectorizeSLP)},
+             {"level", unsigned(Generating.OptimizationLevel)},
+             {"size", unsigned(Generating.OptimizeSize)},
+             {"unroll", unsigned(Generating.UnrollLoops)},
+             {"vectorize-loops", unsigned(Generating.VectorizeLoop)},
+             {"vectorize-slp", unsigned(Generating.VectorizeSLP)},
              {"fuse", Context.getLangOpts().getDefaultFPContractMode() == LangOptions::FPM_Fast},
              {"constant-memory", putsVariableInConstantMemory(Context.getTranslationUnitDecl())}})
       Add(Name, Twine(Value));

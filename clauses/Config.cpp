@@ -17,7 +17,8 @@ constexpr size_t MaxConfigSize = size_t(1) << 20;
 constexpr size_t MostDotsInLine = 1000;
 constexpr int64_t ConfigVersion = 1;
 
-Fault parseNumber(const std::string &Origin, const std::string &Text, field::Id Field, double &Value) {
+Fault parseNumber(const std::string &Origin, const std::string &Text, field::Id Field,
+                  double &Value) {
   const char *End = Text.data() + Text.size();
   const auto [Stop, Error] = std::from_chars(Text.data(), End, Value);
   if (Error != std::errc() || Stop != End)
@@ -26,7 +27,6 @@ Fault parseNumber(const std::string &Origin, const std::string &Text, field::Id 
     return Origin + ": " + *OutOfRange;
   return std::nullopt;
 }
-
 
 } // namespace
 
@@ -61,7 +61,8 @@ Fault parseOverride(std::string Origin, std::string Text, Override &Result) {
 
 Fault readConfigFile(const std::string &Path, Configuration &Into) {
   std::string Text(MaxConfigSize + 1, '\0');
-  const std::unique_ptr<std::FILE, int (*)(std::FILE *)> File(std::fopen(Path.c_str(), "rb"), std::fclose);
+  const std::unique_ptr<std::FILE, int (*)(std::FILE *)> File(std::fopen(Path.c_str(), "rb"),
+                                                              std::fclose);
   if (File)
     Text.resize(std::fread(Text.data(), 1, Text.size(), File.get()));
   if (!File || std::ferror(File.get()))
@@ -79,7 +80,7 @@ Fault parseConfig(const std::string &Path, std::string_view Text, Configuration 
     Dots = C == '\n' ? 0 : Dots + (C == '.');
     if (Dots > MostDotsInLine)
       return Path + ":" + std::to_string(Row) + ": a line holds at most " +
-           std::to_string(MostDotsInLine) + " dots";
+             std::to_string(MostDotsInLine) + " dots";
   }
   const toml::parse_result Document = toml::parse(Text);
   const auto Line = [&](const toml::source_region &Source) {
@@ -99,7 +100,7 @@ Fault parseConfig(const std::string &Path, std::string_view Text, Configuration 
         return Failed;
     } else {
       return Origin + ": the value must be a string, such as \"perfo(large:4)\" or \"off\"" +
-           (Value.is_table() ? "; a label with a dot in it needs quotes" : "");
+             (Value.is_table() ? "; a label with a dot in it needs quotes" : "");
     }
   }
   return std::nullopt;
@@ -115,9 +116,9 @@ Fault checkOffered(const Override &Wanted, const Descriptor &Offered, const std:
   const auto Format = C.choice<FloatFormat>(field::Format);
   if (C.has(Precision) && !(Offered.Formats & bitOf(Format)))
     return Refuse(isNarrow(Format)
-               ? "that precision"
-               : std::string("that precision, which needs -fapprox-reference=") +
-                     FormatNames[int(Format)] + ",");
+                      ? "that precision"
+                      : std::string("that precision, which needs -fapprox-reference=") +
+                            FormatNames[int(Format)] + ",");
   if (C.has(Storage) && !(Offered.StorageFormats & bitOf(C.choice<FloatFormat>(field::StoredAs))))
     return Refuse("that storage format");
   if (C.has(Perfo) && C.choice<FillKind>(field::Fill) < Offered.LeastFill)

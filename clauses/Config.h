@@ -24,11 +24,13 @@ using Configuration = std::map<std::string, Override>;
 using Fault = std::optional<std::string>;
 
 [[nodiscard]] Fault parseOverride(std::string Origin, std::string Text, Override &Into);
-[[nodiscard]] Fault parseConfig(const std::string &Path, std::string_view Text, Configuration &Into);
+[[nodiscard]] Fault parseConfig(const std::string &Path, std::string_view Text,
+                                Configuration &Into);
 [[nodiscard]] Fault readConfigFile(const std::string &Path, Configuration &Into);
 
 /// Fails unless the region at `Where` can do what is wanted.
-[[nodiscard]] Fault checkOffered(const Override &Wanted, const Descriptor &Offered, const std::string &Where);
+[[nodiscard]] Fault checkOffered(const Override &Wanted, const Descriptor &Offered,
+                                 const std::string &Where);
 
 /// Reads those of the `Fields` that HPAC's variables set, and takes the others out of the set.
 [[nodiscard]] Fault readEnvironment(field::Set &Fields, double *Values);

@@ -14,7 +14,7 @@ struct FieldInfo {
 };
 
 constexpr FieldInfo Fields[] = {
-#define APPROX_FIELD(Name, Type, Readers, Text, Default, Least, Most) \
+#define APPROX_FIELD(Name, Type, Readers, Text, Default, Least, Most)                              \
   {Text, Default, Least, double(Most), !std::is_floating_point_v<Type>},
 #include "approx/Techniques.def"
 };
@@ -63,6 +63,5 @@ std::vector<std::string> techniqueNames(uint32_t Techniques) {
       Names.emplace_back(Name);
   return Names;
 }
-
 
 } // namespace approx

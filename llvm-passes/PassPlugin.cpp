@@ -12,19 +12,17 @@ namespace approx {
 namespace {
 
 void registerForFile(PassBuilder &Builder) {
-  const auto Wanted = std::make_shared<std::optional<Manifest>>();
+  const auto OnDevice = std::make_shared<std::optional<DeviceFile>>();
   const auto Lower = [=](Module &M, const BuildOptions &Options) {
-    const bool HasHooks = findHook(M, Hook::Site);
-    if (!isDeviceModule(M)) {
-      lowerHostModule(M, Options);
-      return HasHooks;
-    }
-    lowerDeviceModule(M, Wanted->emplace(readManifest(Options, M.getContext())), Options);
-    return HasHooks || !(*Wanted)->Regions.empty();
+    if (isDeviceModule(M))
+      return OnDevice->emplace(readManifest(Options, M.getContext())).lower(M, Options);
+    const bool HasRegions = findHook(M, Hook::Site);
+    lowerHostModule(M, Options);
+    return HasRegions;
   };
   registerPipeline(Builder, {Lower, [=](Module &M) {
-                               if (*Wanted)
-                                 summarizeDeviceModule(M, **Wanted);
+                               if (*OnDevice)
+                                 (*OnDevice)->summarize(M);
                              }});
 }
 

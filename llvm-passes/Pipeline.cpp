@@ -40,7 +40,8 @@ struct LowerPass : PassInfoMixin<LowerPass> {
 
     relaxOperations(M);
     narrowOperations(M);
-    FunctionAnalysisManager &OfFunctions = Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+    FunctionAnalysisManager &OfFunctions =
+        Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
     OfFunctions.clear();
     extendOperations(M, OfFunctions);
     // Clang took only the math routines that the source calls, and so none of their float versions.
@@ -81,7 +82,8 @@ struct NarrowKernelsPass : PassInfoMixin<NarrowKernelsPass> {
 } // namespace
 
 void registerPipeline(PassBuilder &Builder, PipelineSteps Steps) {
-  Builder.registerPipelineStartEPCallback([=](ModulePassManager &Passes, OptimizationLevel) { Passes.addPass(LowerPass(Steps)); });
+  Builder.registerPipelineStartEPCallback(
+      [=](ModulePassManager &Passes, OptimizationLevel) { Passes.addPass(LowerPass(Steps)); });
   Builder.registerPeepholeEPCallback([](FunctionPassManager &Passes, OptimizationLevel) {
     Passes.addPass(NarrowPhisPass());
     Passes.addPass(NarrowLocalArraysPass());
@@ -90,26 +92,29 @@ void registerPipeline(PassBuilder &Builder, PipelineSteps Steps) {
     Passes.addPass(NarrowTeamArraysPass());
     Passes.addPass(NarrowKernelsPass(Steps));
   });
-  Builder.registerVectorizerStartEPCallback([](FunctionPassManager &Passes, OptimizationLevel) { Passes.addPass(DropUnrollHintsPass()); });
+  Builder.registerVectorizerStartEPCallback([](FunctionPassManager &Passes, OptimizationLevel) {
+    Passes.addPass(DropUnrollHintsPass());
+  });
 
   // Each by name, for `opt`.
-  Builder.registerPipelineParsingCallback([=](StringRef Name, ModulePassManager &Passes, ArrayRef<PassBuilder::PipelineElement>) {
-    if (Name == "approx-lower")
-      Passes.addPass(LowerPass(Steps));
-    else if (Name == "approx-narrow-kernels")
-      Passes.addPass(NarrowKernelsPass(Steps));
-    else if (Name == "approx-narrow-team-arrays")
-      Passes.addPass(NarrowTeamArraysPass());
-    else if (Name == "approx-narrow-local-arrays")
-      Passes.addPass(createModuleToFunctionPassAdaptor(NarrowLocalArraysPass()));
-    else if (Name == "approx-narrow-phis")
-      Passes.addPass(createModuleToFunctionPassAdaptor(NarrowPhisPass()));
-    else if (Name == "approx-narrow-operations")
-      Passes.addPass(NarrowOperationsPass());
-    else
-      return false;
-    return true;
-  });
+  Builder.registerPipelineParsingCallback(
+      [=](StringRef Name, ModulePassManager &Passes, ArrayRef<PassBuilder::PipelineElement>) {
+        if (Name == "approx-lower")
+          Passes.addPass(LowerPass(Steps));
+        else if (Name == "approx-narrow-kernels")
+          Passes.addPass(NarrowKernelsPass(Steps));
+        else if (Name == "approx-narrow-team-arrays")
+          Passes.addPass(NarrowTeamArraysPass());
+        else if (Name == "approx-narrow-local-arrays")
+          Passes.addPass(createModuleToFunctionPassAdaptor(NarrowLocalArraysPass()));
+        else if (Name == "approx-narrow-phis")
+          Passes.addPass(createModuleToFunctionPassAdaptor(NarrowPhisPass()));
+        else if (Name == "approx-narrow-operations")
+          Passes.addPass(NarrowOperationsPass());
+        else
+          return false;
+        return true;
+      });
 }
 
 } // namespace approx

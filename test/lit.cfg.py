@@ -8,7 +8,7 @@ import lit.formats
 
 config.name = "ApproxOffload"
 config.test_format = lit.formats.ShTest(execute_external=True)
-config.suffixes = [".c", ".cpp", ".test"]
+config.suffixes = [".c", ".cpp", ".ll", ".test"]
 config.excludes = ["Inputs", "unit"]
 config.test_source_root = os.path.dirname(__file__)
 
@@ -30,6 +30,9 @@ config.available_features.add("cpu" if targets["native"] == "host" else "gpu")
 for feature, program in (("mpi", "mpirun"), ("ccache", "ccache"), ("slurm", "slurmctld")):
     if shutil.which(program, path=os.environ["PATH"] + ":/usr/sbin"):
         config.available_features.add(feature)
+missing = {"nvidia", "amd", "mpi", "ccache", "slurm"} - config.available_features
+if missing and lit_config.params.get("strict"):
+    lit_config.fatal(f"tests would be skipped for want of: {', '.join(sorted(missing))}")
 if lit_config.params.get("slow"):
     config.available_features.add("slow")
 llvm = os.path.dirname(targets["host"].split("ok, with ")[1])
@@ -53,6 +56,7 @@ config.substitutions += [
     ("%on-and-off", "sh -c 'APPROX=on \"$0\" && APPROX=off \"$0\"'"),
     ("%mpirun", "mpirun --allow-run-as-root --oversubscribe --bind-to none --host localhost:8 --mca btl self,vader --mca pml ob1"),
     ("%fuzz-length", f"-max_total_time={seconds}" if (seconds := lit_config.params.get("fuzz")) else "-runs=10000"),
+    ("%sequences", lit_config.params.get("sequences", "25")),
     ("%bin", programs),
     ("%build", build),
     ("%root", source),

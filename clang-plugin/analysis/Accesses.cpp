@@ -1,6 +1,6 @@
 #include "analysis/AccessWalker.h"
-#include "ast/CanonicalLoop.h"
 #include "analysis/Structure.h"
+#include "ast/CanonicalLoop.h"
 
 #include "clang/AST/StmtCXX.h"
 #include "llvm/Support/SaveAndRestore.h"

@@ -2,8 +2,8 @@
 #ifndef APPROX_CLANG_PLUGIN_ANALYSIS_ACCESSES_H
 #define APPROX_CLANG_PLUGIN_ANALYSIS_ACCESSES_H
 
-#include "parse/Directive.h"
 #include "analysis/Places.h"
+#include "parse/Directive.h"
 
 namespace approx {
 

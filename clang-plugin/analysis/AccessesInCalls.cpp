@@ -46,13 +46,18 @@ bool hasNoEffects(const FunctionDecl *F) {
          Name == "__builtin_is_constant_evaluated";
 }
 
-/// Of C's, C++'s or OpenMP's library. Any other installed library is as another file of the program.
+/// Of C's, C++'s or OpenMP's library. Any other installed library is as another file of the
+/// program.
 bool isStandard(const FunctionDecl *F) {
   const SourceManager &Sources = F->getASTContext().getSourceManager();
-  const StringRef Header = llvm::sys::path::filename(Sources.getFilename(Sources.getExpansionLoc(F->getLocation())));
-  return F->getBuiltinID() || (Sources.isInSystemHeader(F->getLocation()) &&
+  const StringRef Header =
+      llvm::sys::path::filename(Sources.getFilename(Sources.getExpansionLoc(F->getLocation())));
+  return F->getBuiltinID() ||
+         (Sources.isInSystemHeader(F->getLocation()) &&
           (F->getDeclContext()->getEnclosingNamespaceContext()->isStdNamespace() ||
-           llvm::is_contained({"stdio.h", "stdlib.h", "string.h", "time.h", "unistd.h", "fcntl.h", "pthread.h", "omp.h"}, Header)));
+           llvm::is_contained({"stdio.h", "stdlib.h", "string.h", "time.h", "unistd.h", "fcntl.h",
+                               "pthread.h", "omp.h"},
+                              Header)));
 }
 
 bool isIdentityCast(const FunctionDecl *F) {

@@ -13,7 +13,8 @@ namespace approx {
 namespace {
 
 const llvm::fltSemantics &semanticsOf(FloatFormat Format) {
-  static const llvm::fltSemantics *const All[] = {nullptr,
+  static const llvm::fltSemantics *const All[] = {
+      nullptr,
 #define APPROX_FORMAT(Name, Spelling, Size, Semantics) &llvm::APFloat::Semantics(),
 #include "approx/Formats.def"
   };
@@ -22,7 +23,8 @@ const llvm::fltSemantics &semanticsOf(FloatFormat Format) {
 
 class ConstantSearch {
 public:
-  ConstantSearch(FormatSet Formats, const llvm::SmallPtrSetImpl<const Stmt *> &HaveOwnFormat, clang::Sema &Sema)
+  ConstantSearch(FormatSet Formats, const llvm::SmallPtrSetImpl<const Stmt *> &HaveOwnFormat,
+                 clang::Sema &Sema)
       : Formats(Formats), HaveOwnFormat(HaveOwnFormat), Sema(Sema) {}
 
   std::vector<LostConstant> run(Stmt *Region) {
@@ -59,7 +61,8 @@ private:
   std::optional<llvm::APFloat> valueOf(const Stmt *S) const {
     const auto *E = dyn_cast<Expr>(S);
     llvm::APFloat Value(0.0);
-    const bool IsConstant = E && E->isPRValue() && E->getType()->isRealFloatingType() && !E->isValueDependent() && E->EvaluateAsFloat(Value, Sema.Context);
+    const bool IsConstant = E && E->isPRValue() && E->getType()->isRealFloatingType() &&
+                            !E->isValueDependent() && E->EvaluateAsFloat(Value, Sema.Context);
     return IsConstant ? std::optional(Value) : std::nullopt;
   }
 
@@ -68,17 +71,21 @@ private:
     if (std::optional<llvm::APFloat> Value = valueOf(S)) {
       bool Inexact = false;
       Value->convert(llvm::APFloat::IEEEdouble(), llvm::APFloat::rmNearestTiesToEven, &Inexact);
-      if (llvm::is_contained({DBL_EPSILON, double(LDBL_EPSILON), 0x1.8p52}, Value->convertToDouble()))
+      if (llvm::is_contained({DBL_EPSILON, double(LDBL_EPSILON), 0x1.8p52},
+                             Value->convertToDouble()))
         return true;
     }
     const VarDecl *Named = isa<DeclRefExpr>(S) ? variableOf(cast<Expr>(S)) : nullptr;
     if (Named && Named->getAnyInitializer() && Depth < 8)
       return isMadeOfEpsilon(Named->getAnyInitializer(), Depth + 1);
-    return llvm::any_of(S->children(), [&](const Stmt *Part) { return Part && isMadeOfEpsilon(Part, Depth); });
+    return llvm::any_of(S->children(),
+                        [&](const Stmt *Part) { return Part && isMadeOfEpsilon(Part, Depth); });
   }
 
   void check(const Stmt *S, const llvm::APFloat &Exact) {
-    const auto IsOne = [](const llvm::APFloat &Value) { return llvm::abs(Value).isExactlyValue(1); };
+    const auto IsOne = [](const llvm::APFloat &Value) {
+      return llvm::abs(Value).isExactlyValue(1);
+    };
     const bool IsEpsilon = Exact.isFiniteNonZero() && isMadeOfEpsilon(S);
     for (const FloatFormat Format : AllFormats) {
       if (!(Formats & EveryNarrowFormat & bitOf(Format)) || !Exact.isFiniteNonZero())
@@ -86,7 +93,10 @@ private:
       llvm::APFloat Value = Exact;
       bool Inexact = false;
       Value.convert(semanticsOf(Format), llvm::APFloat::rmNearestTiesToEven, &Inexact);
-      const StringRef Becomes = Value.isZero() ? "zero" : Value.isInfinity() ? "infinite" : IsOne(Value) && Inexact ? "one" : "";
+      const StringRef Becomes = Value.isZero()            ? "zero"
+                                : Value.isInfinity()      ? "infinite"
+                                : IsOne(Value) && Inexact ? "one"
+                                                          : "";
       if (!Becomes.empty() || IsEpsilon)
         Found.push_back({Format, shownFor(S), Now.Callee, Becomes});
     }
@@ -108,7 +118,8 @@ private:
   }
 
   bool setsOwnFormat(Stmt *S) const {
-    return HaveOwnFormat.count(S) || (isMarker(S) && clausesOf(cast<IfStmt>(S)).has(Precision | Shield | Auto));
+    return HaveOwnFormat.count(S) ||
+           (isMarker(S) && clausesOf(cast<IfStmt>(S)).has(Precision | Shield | Auto));
   }
 
   void visit(Stmt *S) {
@@ -135,14 +146,17 @@ private:
 } // namespace
 
 void LostConstant::report(Diagnostics &Diags) const {
-  const std::string In = std::string("'") + FormatNames[int(Format)] + "'" + (Callee ? ", in the call of '" + Callee->getNameAsString() + "'" : "");
+  const std::string In = std::string("'") + FormatNames[int(Format)] + "'" +
+                         (Callee ? ", in the call of '" + Callee->getNameAsString() + "'" : "");
   if (Becomes.empty())
     Diags.report(Where, Diag::EpsilonLost, In);
   else
     Diags.report(Where, Diag::ConstantLost, Becomes, In);
 }
 
-std::vector<LostConstant> findLostConstants(Stmt *Region, FormatSet Formats, const llvm::SmallPtrSetImpl<const Stmt *> &HaveOwnFormat, clang::Sema &Sema) {
+std::vector<LostConstant>
+findLostConstants(Stmt *Region, FormatSet Formats,
+                  const llvm::SmallPtrSetImpl<const Stmt *> &HaveOwnFormat, clang::Sema &Sema) {
   // The host is compiled first, and has said it.
   if (!(Formats & EveryNarrowFormat) || Sema.getLangOpts().OpenMPIsTargetDevice)
     return {};

@@ -3,8 +3,8 @@
 #ifndef APPROX_CLANG_PLUGIN_ANALYSIS_CONSTANTS_H
 #define APPROX_CLANG_PLUGIN_ANALYSIS_CONSTANTS_H
 
-#include "ast/Diagnostics.h"
 #include "approx/Techniques.h"
+#include "ast/Diagnostics.h"
 
 #include "clang/Sema/Sema.h"
 
@@ -22,8 +22,12 @@ struct LostConstant {
   void report(Diagnostics &Diags) const;
 };
 
-/// `HaveOwnFormat` are the rewritten markers of the regions that an outer `precision` does not enter.
-std::vector<LostConstant> findLostConstants(clang::Stmt *Region, FormatSet Formats, const llvm::SmallPtrSetImpl<const clang::Stmt *> &HaveOwnFormat, clang::Sema &Sema);
+/// `HaveOwnFormat` are the rewritten markers of the regions that an outer `precision` does not
+/// enter.
+std::vector<LostConstant>
+findLostConstants(clang::Stmt *Region, FormatSet Formats,
+                  const llvm::SmallPtrSetImpl<const clang::Stmt *> &HaveOwnFormat,
+                  clang::Sema &Sema);
 
 } // namespace approx
 

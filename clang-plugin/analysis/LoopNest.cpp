@@ -31,11 +31,14 @@ bool isReproducible(const OMPLoopDirective *Loop) {
   const auto *Order = Loop->getSingleClause<OMPOrderClause>();
   if (isOpenMPDistributeDirective(Kind))
     return !isOpenMPTeamsDirective(Kind) && Loop->getSingleClause<OMPDistScheduleClause>();
-  return !isOpenMPParallelDirective(Kind) && ((Schedule && Schedule->getScheduleKind() == OMPC_SCHEDULE_static) || (Order && Order->getModifier() == OMPC_ORDER_MODIFIER_reproducible));
+  return !isOpenMPParallelDirective(Kind) &&
+         ((Schedule && Schedule->getScheduleKind() == OMPC_SCHEDULE_static) ||
+          (Order && Order->getModifier() == OMPC_ORDER_MODIFIER_reproducible));
 }
 
 bool hasNoBarrier(const OMPLoopDirective *Loop) {
-  return Loop->getSingleClause<OMPNowaitClause>() || isOpenMPDistributeDirective(Loop->getDirectiveKind());
+  return Loop->getSingleClause<OMPNowaitClause>() ||
+         isOpenMPDistributeDirective(Loop->getDirectiveKind());
 }
 
 } // namespace
@@ -123,14 +126,17 @@ bool LoopNest::mayRelyOnSchedule() const {
     return false;
   const auto Team = llvm::find_if(llvm::reverse(Outside), [&](Stmt *S) {
     const auto *Outer = dyn_cast<OMPExecutableDirective>(S);
-    return Outer && Outer != Construct && (isOpenMPParallelDirective(Outer->getDirectiveKind()) || isOpenMPTeamsDirective(Outer->getDirectiveKind()));
+    return Outer && Outer != Construct &&
+           (isOpenMPParallelDirective(Outer->getDirectiveKind()) ||
+            isOpenMPTeamsDirective(Outer->getDirectiveKind()));
   });
   // An orphaned loop's neighbours may be in its callers.
   const bool IsOrphaned = Team == Outside.rend();
   bool Relies = IsOrphaned && hasNoBarrier(Construct);
   forEachNode(IsOrphaned ? Outside.front() : *Team, [&](Stmt *Node) {
     const auto *Other = dyn_cast<OMPLoopDirective>(Node);
-    Relies |= Other && Other != Construct && isReproducible(Other) && (hasNoBarrier(Other) || hasNoBarrier(Construct));
+    Relies |= Other && Other != Construct && isReproducible(Other) &&
+              (hasNoBarrier(Other) || hasNoBarrier(Construct));
   });
   return Relies;
 }

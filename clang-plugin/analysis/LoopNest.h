@@ -2,9 +2,9 @@
 #ifndef APPROX_CLANG_PLUGIN_ANALYSIS_LOOPNEST_H
 #define APPROX_CLANG_PLUGIN_ANALYSIS_LOOPNEST_H
 
+#include "analysis/Structure.h"
 #include "ast/Builder.h"
 #include "parse/Directive.h"
-#include "analysis/Structure.h"
 
 namespace approx {
 
@@ -40,7 +40,8 @@ struct LoopNest {
   std::optional<Variables> perforatedVariables(const Directive &D, const Builder &Build,
                                                Diagnostics &Diags) const;
 
-  /// Whether the program may rely on this loop and another giving each iteration to the same thread.
+  /// Whether the program may rely on this loop and another giving each iteration to the same
+  /// thread.
   bool mayRelyOnSchedule() const;
   /// Those that stood above the directive, and so ended up on its wrapper.
   llvm::ArrayRef<const clang::Attr *> hintsOfWrapper() const;

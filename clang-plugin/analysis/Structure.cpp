@@ -74,13 +74,6 @@ bool isUniform(ForStmt *Loop, Stmt *Parallel) {
 
 } // namespace
 
-
-
-
-
-
-
-
 Stmt *findJumpOut(Stmt *Region, bool MayContinue) {
   return findJump(Region, Region, false, MayContinue);
 }
@@ -216,6 +209,5 @@ bool runsOnDevice(Ancestors Holders, const DeclContext *Owner) {
            return Outer && isOpenMPTargetExecutionDirective(Outer->getDirectiveKind());
          });
 }
-
 
 } // namespace approx

@@ -2,8 +2,8 @@
 #ifndef APPROX_CLANG_PLUGIN_ANALYSIS_STRUCTURE_H
 #define APPROX_CLANG_PLUGIN_ANALYSIS_STRUCTURE_H
 
-#include "ast/Traversal.h"
 #include "approx/Contract.h"
+#include "ast/Traversal.h"
 
 namespace approx {
 

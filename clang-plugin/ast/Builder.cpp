@@ -16,7 +16,6 @@ constexpr struct {
 #include "approx/Hooks.def"
 };
 
-
 QualType typeOf(const ASTContext &Context, char Letter) {
   return Letter == 'p'   ? Context.getPointerType(Context.CharTy)
          : Letter == 'l' ? QualType(Context.LongTy)

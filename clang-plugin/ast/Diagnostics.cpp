@@ -22,7 +22,9 @@ constexpr struct {
 
 } // namespace
 
-Diagnostics::Diagnostics(CompilerInstance &Compiler, ArrayRef<std::string> Options) : Compiler(Compiler) {
+Diagnostics::Diagnostics(CompilerInstance &Compiler, ArrayRef<std::string> Options)
+    : Compiler(Compiler) {
+  SmallVector<StringRef> Unknown;
   for (StringRef Name : Options) {
     const StringRef Whole = Name;
     const bool IsOn = !Name.consume_front("no-"), IsAboutErrors = Name.consume_front("error=");
@@ -34,8 +36,10 @@ Diagnostics::Diagnostics(CompilerInstance &Compiler, ArrayRef<std::string> Optio
       (IsAboutErrors ? IsError : IsEnabled)[Diag(Index)] = IsOn;
     }
     if (!IsKnown)
-      report({}, Diag::UnknownWarning, Whole);
+      Unknown.push_back(Whole);
   }
+  for (const StringRef Name : Unknown)
+    report({}, Diag::UnknownWarning, Name);
 }
 
 bool Diagnostics::attempt(StringRef Technique, llvm::function_ref<bool()> Check) {
@@ -45,16 +49,19 @@ bool Diagnostics::attempt(StringRef Technique, llvm::function_ref<bool()> Check)
   return Passes || (!Why.empty() && report(Where, Diag::NotOffered, Technique, Why));
 }
 
-/// Clang 19 lets no plugin add a group. Each warning follows the options and pragmas for Clang's own
-/// group for plugins, unless an option names it.
+/// Clang 19 lets no plugin add a group. Each warning follows the options and pragmas for Clang's
+/// own group for plugins, unless an option names it.
 void Diagnostics::warn(SourceLocation Where, Diag Which, StringRef Message, const FixItHint &Fix) {
   DiagnosticsEngine &Engine = Compiler.getDiagnostics();
   DiagnosticsEngine::Level Shown = Engine.getDiagnosticLevel(diag::warn_fe_backend_plugin, Where);
-  if (const auto Named = IsEnabled.find(Which); Shown == DiagnosticsEngine::Ignored || (Named != IsEnabled.end() && !Named->second))
+  if (const auto Named = IsEnabled.find(Which);
+      Shown == DiagnosticsEngine::Ignored || (Named != IsEnabled.end() && !Named->second))
     return;
   if (const auto Named = IsError.find(Which); Named != IsError.end())
     Shown = Named->second ? DiagnosticsEngine::Error : DiagnosticsEngine::Warning;
-  Engine.Report(Where, Engine.getCustomDiagID(Shown, "%0 [%1-W%2]")) << Message << (Shown == DiagnosticsEngine::Warning ? "" : "-Werror,") << Table[int(Which)].Flag << Fix;
+  Engine.Report(Where, Engine.getCustomDiagID(Shown, "%0 [%1-W%2]"))
+      << Message << (Shown == DiagnosticsEngine::Warning ? "" : "-Werror,")
+      << Table[int(Which)].Flag << Fix;
 }
 
 bool Diagnostics::report(SourceLocation Where, Diag Which, StringRef First, StringRef Second,

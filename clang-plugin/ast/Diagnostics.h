@@ -42,7 +42,8 @@ private:
   std::map<Diag, bool> IsEnabled, IsError;
   std::set<std::tuple<clang::SourceLocation, Diag, std::string>> Printed;
 
-  void warn(clang::SourceLocation Where, Diag Which, llvm::StringRef Message, const clang::FixItHint &Fix);
+  void warn(clang::SourceLocation Where, Diag Which, llvm::StringRef Message,
+            const clang::FixItHint &Fix);
 };
 
 } // namespace approx

@@ -28,7 +28,8 @@ bool isWrapper(const Stmt *S) {
 }
 
 bool isWrapperOf(const Stmt *S, StringRef Id) {
-  return isWrapper(S) && firstDeclaredName(cast<ForStmt>(S)->getInit()) == (WrapperPrefix + Id).str();
+  return isWrapper(S) &&
+         firstDeclaredName(cast<ForStmt>(S)->getInit()) == (WrapperPrefix + Id).str();
 }
 
 } // namespace approx

@@ -34,16 +34,22 @@ std::string spellNumber(double Value) {
 
 } // namespace
 
-const Override *findOverride(const Configuration &All, const ParsedLine &Directive, SourceLocation At, Preprocessor &PP) {
+const Override *findOverride(const Configuration &All, const ParsedLine &Directive,
+                             SourceLocation At, Preprocessor &PP) {
   if (All.empty() || Directive.Parsed.has(Shield))
     return nullptr;
   const Operand Label = Directive.Parsed.Label;
-  const auto Found = All.find(Label ? StringLiteralParser(ArrayRef(Directive.Line).slice(Label.Begin, Label.End - Label.Begin), PP).GetString().str()
-                                    : llvm::sys::path::filename(placeOf(At, PP.getSourceManager())).str());
+  const auto Found =
+      All.find(Label ? StringLiteralParser(
+                           ArrayRef(Directive.Line).slice(Label.Begin, Label.End - Label.Begin), PP)
+                           .GetString()
+                           .str()
+                     : llvm::sys::path::filename(placeOf(At, PP.getSourceManager())).str());
   return Found == All.end() ? nullptr : &Found->second;
 }
 
-Tokens configuredLine(const ParsedLine &Directive, const Override &Wanted, SourceLocation At, Preprocessor &PP) {
+Tokens configuredLine(const ParsedLine &Directive, const Override &Wanted, SourceLocation At,
+                      Preprocessor &PP) {
   const Clauses &Chosen = Wanted.Parsed;
   TokenWriter Kept(PP, At), Out(PP, At);
   // From the colon on.
@@ -52,8 +58,11 @@ Tokens configuredLine(const ParsedLine &Directive, const Override &Wanted, Sourc
     const StringRef Name = Clause.front().getIdentifierInfo()->getName();
     if (Name == "storage")
       StoredArrays = Clause.drop_front(3).drop_back();
-    else if (llvm::is_contained({"label", "if", "in", "out", "inout"}, Name) || (Name == "keep" && Chosen.has(Precision)) ||
-             (Chosen.has(Perfo) && (Name == "rescale" || (Name == "fill" && Directive.Parsed.has(Auto) && !Chosen.HasFill))))
+    else if (llvm::is_contained({"label", "if", "in", "out", "inout"}, Name) ||
+             (Name == "keep" && Chosen.has(Precision)) ||
+             (Chosen.has(Perfo) &&
+              (Name == "rescale" ||
+               (Name == "fill" && Directive.Parsed.has(Auto) && !Chosen.HasFill))))
       Kept.copy(Clause);
   }
 
@@ -63,8 +72,11 @@ Tokens configuredLine(const ParsedLine &Directive, const Override &Wanted, Sourc
     if (Depth == 0 && llvm::isAlpha(Words[I][0]))
       ClauseStarts.push_back(Out.written().size());
     Depth += (Words[I] == "(") - (Words[I] == ")");
-    const auto *Number = llvm::find_if(Chosen.Operands, [&](Operand O) { return O && O.Begin == I; });
-    Out.word(Number == Chosen.Operands.end() ? Words[I] : spellNumber(Chosen.Values[Number - Chosen.Operands.begin()]));
+    const auto *Number =
+        llvm::find_if(Chosen.Operands, [&](Operand O) { return O && O.Begin == I; });
+    Out.word(Number == Chosen.Operands.end()
+                 ? Words[I]
+                 : spellNumber(Chosen.Values[Number - Chosen.Operands.begin()]));
     if (Number != Chosen.Operands.end())
       I = Number->End - 1;
     else if (I >= 2 && Words[I - 2] == "storage")

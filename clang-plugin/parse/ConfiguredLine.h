@@ -8,10 +8,12 @@
 namespace approx {
 
 /// What the configuration has for the directive at `At`, or null.
-const Override *findOverride(const Configuration &All, const ParsedLine &Directive, clang::SourceLocation At, clang::Preprocessor &PP);
+const Override *findOverride(const Configuration &All, const ParsedLine &Directive,
+                             clang::SourceLocation At, clang::Preprocessor &PP);
 
 /// The label, `if` and the lists stay. `Wanted` must name a technique.
-Tokens configuredLine(const ParsedLine &Directive, const Override &Wanted, clang::SourceLocation At, clang::Preprocessor &PP);
+Tokens configuredLine(const ParsedLine &Directive, const Override &Wanted, clang::SourceLocation At,
+                      clang::Preprocessor &PP);
 
 } // namespace approx
 

@@ -9,7 +9,6 @@ using namespace clang;
 namespace approx {
 namespace {
 
-
 Expr *underVoidCast(Stmt *S) {
   return cast<CastExpr>(cast<Expr>(S)->IgnoreImplicit()->IgnoreParens())->getSubExpr();
 }
@@ -72,11 +71,7 @@ Clauses clausesOf(IfStmt *Marker) {
   return std::get<Clauses>(parseClauses(tokenize(Text)));
 }
 
-
-
-bool Directive::ownsWrapper(const Stmt *S) const {
-  return isWrapperOf(S, Id);
-}
+bool Directive::ownsWrapper(const Stmt *S) const { return isWrapperOf(S, Id); }
 
 std::optional<Directive> Directive::read(IfStmt *Marker, ASTContext &Context, Diagnostics &Diags) {
   Stmt **Cursor = statementsOf(Marker);

@@ -42,7 +42,9 @@ struct Directive : Clauses {
 
   FillKind fill() const { return choice<FillKind>(field::Fill); }
   /// Whether `storage` means all the arrays that the construct maps.
-  bool storesAll() const { return has(Auto) || (Source == ClauseSource::Configured && !has(ListKind::Storage)); }
+  bool storesAll() const {
+    return has(Auto) || (Source == ClauseSource::Configured && !has(ListKind::Storage));
+  }
   bool ownsWrapper(const clang::Stmt *S) const;
 };
 

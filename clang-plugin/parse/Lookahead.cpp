@@ -43,7 +43,9 @@ bool OpenMPLine::isLoop() const {
           names("taskloop"));
 }
 
-bool OpenMPLine::isTransformation() const { return is_contained({"tile", "unroll", "reverse", "interchange"}, word(1)); }
+bool OpenMPLine::isTransformation() const {
+  return is_contained({"tile", "unroll", "reverse", "interchange"}, word(1));
+}
 
 bool OpenMPLine::isTargetOrTeams() const {
   return startsWith("teams") || (startsWith("target") && !names("data") && !names("update"));

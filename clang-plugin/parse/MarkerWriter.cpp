@@ -8,7 +8,8 @@ namespace {
 class MarkerWriter {
 public:
   MarkerWriter(Preprocessor &PP, TokenWriter &Out, const ParsedLine &Directive, unsigned Id)
-      : PP(PP), Out(Out), Line(Directive.Line), Parsed(Directive.Parsed), Source(Directive.Source), Id(std::to_string(Id)) {}
+      : PP(PP), Out(Out), Line(Directive.Line), Parsed(Directive.Parsed), Source(Directive.Source),
+        Id(std::to_string(Id)) {}
 
   void write(const Lookahead &Ahead) {
     const bool IsLoop = Ahead.Found == Lookahead::Subject::Loop;
@@ -161,7 +162,8 @@ std::string spell(const Preprocessor &PP, ArrayRef<Token> Line) {
   return Text;
 }
 
-void writeMarker(Preprocessor &PP, TokenWriter &Out, const ParsedLine &Directive, unsigned Id, const Lookahead &Ahead) {
+void writeMarker(Preprocessor &PP, TokenWriter &Out, const ParsedLine &Directive, unsigned Id,
+                 const Lookahead &Ahead) {
   MarkerWriter(PP, Out, Directive, Id).write(Ahead);
 }
 

@@ -2,9 +2,9 @@
 #ifndef APPROX_CLANG_PLUGIN_PARSE_MARKERWRITER_H
 #define APPROX_CLANG_PLUGIN_PARSE_MARKERWRITER_H
 
-#include "parse/TokenWriter.h"
 #include "ast/Marker.h"
 #include "clauses/Clauses.h"
+#include "parse/TokenWriter.h"
 
 namespace approx {
 
@@ -18,7 +18,8 @@ struct ParsedLine {
   ClauseSource Source;
 };
 
-void writeMarker(clang::Preprocessor &PP, TokenWriter &Out, const ParsedLine &Directive, unsigned Id, const Lookahead &Ahead);
+void writeMarker(clang::Preprocessor &PP, TokenWriter &Out, const ParsedLine &Directive,
+                 unsigned Id, const Lookahead &Ahead);
 
 } // namespace approx
 

@@ -19,7 +19,6 @@ Tokens readLine(Preprocessor &PP) {
   return Line;
 }
 
-
 /// The marker is not the user's code, and must not fail a build whose warnings are errors.
 void excuseStyle(DiagnosticsEngine &Engine, SourceLocation Begin, SourceLocation End) {
   Engine.pushMappings(Begin);
@@ -40,9 +39,11 @@ public:
     const Tokens Line = readLine(PP);
     excuseStyle(PP.getDiagnostics(), At, Line.back().getLocation());
     std::optional<ParsedLine> Directive = parse(PP, Line, At, ClauseSource::Written);
-    const Override *Wanted = Directive ? findOverride(State->Configured, *Directive, At, PP) : nullptr;
+    const Override *Wanted =
+        Directive ? findOverride(State->Configured, *Directive, At, PP) : nullptr;
     if (Wanted && Wanted->Parsed.Techniques)
-      Directive = parse(PP, configuredLine(*Directive, *Wanted, At, PP), At, ClauseSource::Configured);
+      Directive =
+          parse(PP, configuredLine(*Directive, *Wanted, At, PP), At, ClauseSource::Configured);
     else if (Wanted)
       Directive->Source = ClauseSource::TurnedOff;
     if (!Directive)
@@ -65,7 +66,8 @@ public:
 private:
   std::shared_ptr<PragmaState> State;
 
-  std::optional<ParsedLine> parse(Preprocessor &PP, const Tokens &Line, SourceLocation At, ClauseSource Source) const {
+  std::optional<ParsedLine> parse(Preprocessor &PP, const Tokens &Line, SourceLocation At,
+                                  ClauseSource Source) const {
     Spellings Words;
     for (const Token &T : ArrayRef(Line).drop_back())
       Words.push_back(T.isAnnotation() ? ";" : PP.getSpelling(T));
@@ -86,7 +88,8 @@ private:
     return std::nullopt;
   }
 
-  bool suits(const Clauses &Parsed, const Lookahead &Ahead, SourceLocation At, const LangOptions &Language) const {
+  bool suits(const Clauses &Parsed, const Lookahead &Ahead, SourceLocation At,
+             const LangOptions &Language) const {
     using Subject = Lookahead::Subject;
     if (Ahead.Found == Subject::Nothing)
       return State->Diags.report(At, Diag::NoStatement);
@@ -94,8 +97,10 @@ private:
       return State->Diags.report(At, Diag::OnDeclaration);
     if (Ahead.Found == Subject::Function && Parsed.has(~(Arithmetic | Shield | Auto)))
       return State->Diags.report(At, Diag::OnFunction);
-    if (const OpenMPLine *Transformation = Ahead.transformation(); Transformation && Parsed.has(Perfo))
-      return State->Diags.report(At, Diag::CannotPerforate, ("'omp " + Transformation->word(1) + "'").str());
+    if (const OpenMPLine *Transformation = Ahead.transformation();
+        Transformation && Parsed.has(Perfo))
+      return State->Diags.report(At, Diag::CannotPerforate,
+                                 ("'omp " + Transformation->word(1) + "'").str());
     if (Language.OpenMPIRBuilder && Ahead.hasOpenMPLoop())
       return State->Diags.report(At, Diag::IrBuilder);
     if (Ahead.Found != Subject::Loop && Parsed.has(Perfo))
@@ -131,7 +136,8 @@ public:
     Tokens Next;
     State->Held.push_back(Read);
     if (Read.isLoop() || Read.isTargetOrTeams() || Read.isTransformation())
-      for (PP.Lex(Next.emplace_back()); Next.back().is(tok::annot_pragma_loop_hint); PP.Lex(Next.back()))
+      for (PP.Lex(Next.emplace_back()); Next.back().is(tok::annot_pragma_loop_hint);
+           PP.Lex(Next.back()))
         State->HeldHints.push_back(Next.back());
     TokenWriter Out(PP, Introducer.Loc);
     for (const OpenMPLine &Unclaimed : std::exchange(State->Held, {}))

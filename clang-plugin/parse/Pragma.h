@@ -10,7 +10,8 @@ namespace approx {
 
 /// What the handlers of one compilation share.
 struct PragmaState {
-  PragmaState(clang::CompilerInstance &Compiler, llvm::ArrayRef<std::string> Warnings) : Diags(Compiler, Warnings) {}
+  PragmaState(clang::CompilerInstance &Compiler, llvm::ArrayRef<std::string> Warnings)
+      : Diags(Compiler, Warnings) {}
 
   Diagnostics Diags;
   /// From -fapprox-config.
@@ -18,7 +19,8 @@ struct PragmaState {
   unsigned Directives = 0;
   /// How many handlers are reading ahead.
   int Depth = 0;
-  /// OpenMP lines, and the loop hints after them, that wait to see whether a directive stands below.
+  /// OpenMP lines, and the loop hints after them, that wait to see whether a directive stands
+  /// below.
   std::vector<OpenMPLine> Held;
   Tokens HeldHints;
 };

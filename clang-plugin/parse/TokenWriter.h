@@ -20,9 +20,10 @@ public:
     for (const llvm::StringRef Word : llvm::split(Code, ' ')) {
       clang::Token &T = start(At);
       const size_t Mark = llvm::StringRef("(){}[];,=?:").find(Word[0]);
-      constexpr clang::tok::TokenKind Marks[] = {clang::tok::l_paren,  clang::tok::r_paren,  clang::tok::l_brace, clang::tok::r_brace,
-                                          clang::tok::l_square, clang::tok::r_square, clang::tok::semi,    clang::tok::comma,
-                                          clang::tok::equal,    clang::tok::question, clang::tok::colon};
+      constexpr clang::tok::TokenKind Marks[] = {
+          clang::tok::l_paren,  clang::tok::r_paren,  clang::tok::l_brace, clang::tok::r_brace,
+          clang::tok::l_square, clang::tok::r_square, clang::tok::semi,    clang::tok::comma,
+          clang::tok::equal,    clang::tok::question, clang::tok::colon};
       if (Mark != llvm::StringRef::npos) {
         T.setKind(Marks[Mark]);
       } else if (llvm::isDigit(Word[0])) {

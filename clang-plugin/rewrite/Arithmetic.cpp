@@ -52,5 +52,4 @@ bool markKeptUpdates(const Directive &D, Stmt *Region, Ancestors Outside, const 
   return true;
 }
 
-
 } // namespace approx

@@ -2,9 +2,9 @@
 #ifndef APPROX_CLANG_PLUGIN_REWRITE_ARITHMETIC_H
 #define APPROX_CLANG_PLUGIN_REWRITE_ARITHMETIC_H
 
+#include "analysis/Structure.h"
 #include "ast/Builder.h"
 #include "parse/Directive.h"
-#include "analysis/Structure.h"
 
 namespace approx {
 

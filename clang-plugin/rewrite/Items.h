@@ -2,8 +2,8 @@
 #ifndef APPROX_CLANG_PLUGIN_REWRITE_ITEMS_H
 #define APPROX_CLANG_PLUGIN_REWRITE_ITEMS_H
 
-#include "ast/Diagnostics.h"
 #include "analysis/Places.h"
+#include "ast/Diagnostics.h"
 
 namespace approx {
 

@@ -3,8 +3,8 @@
 // them, and the counter where the loop's own variables are computed from it.
 #include "rewrite/LoopHooks.h"
 
-#include "ast/CanonicalLoop.h"
 #include "analysis/Structure.h"
+#include "ast/CanonicalLoop.h"
 
 #include "clang/AST/StmtCXX.h"
 
@@ -56,7 +56,8 @@ void shrinkCount(OMPLoopDirective *Loop, Expr *Count, Expr *Site, const Builder 
   const Stmt *PreInits = Loop->getPreInits();
   const Stmt *Precondition = Loop->getPreCond();
   for (Stmt *&Helper : HelperAccess::scalarHelpers(Loop)) {
-    VarDecl *Variable = isa_and_nonnull<DeclRefExpr>(Helper) ? variableOf(cast<Expr>(Helper)) : nullptr;
+    VarDecl *Variable =
+        isa_and_nonnull<DeclRefExpr>(Helper) ? variableOf(cast<Expr>(Helper)) : nullptr;
     if (Variable && Variable->hasInit() && Variable->getName().starts_with(".omp.")) {
       Shrink.apply(*Variable->getInitAddress());
     } else if (Helper != PreInits && Helper != Precondition) {
@@ -65,7 +66,9 @@ void shrinkCount(OMPLoopDirective *Loop, Expr *Count, Expr *Site, const Builder 
   }
 }
 
-Expr *anyRuns(const HookedLoop &Loop, const Builder &Build) { return Build.isTrue(Build.call(Hook::Any, {Loop.Site, Loop.Trips})); }
+Expr *anyRuns(const HookedLoop &Loop, const Builder &Build) {
+  return Build.isTrue(Build.call(Hook::Any, {Loop.Site, Loop.Trips}));
+}
 
 /// Where no iteration runs, the one slot would hand such a variable a value that was never set.
 void guardLastPrivates(OMPLoopDirective *Construct, const HookedLoop &Loop, const Builder &Build) {
@@ -73,33 +76,44 @@ void guardLastPrivates(OMPLoopDirective *Construct, const HookedLoop &Loop, cons
   for (const auto *Clause : Construct->getClausesOfKind<OMPLastprivateClause>()) {
     auto *Own = const_cast<OMPLastprivateClause *>(Clause);
     for (const auto &[Listed, Copy] : llvm::zip(Own->varlists(), Own->assignment_ops()))
-      if (Copy && llvm::none_of(Construct->counters(), [Variable = variableOf(Listed)](const Expr *Counter) { return variableOf(Counter) == Variable; }))
+      if (Copy && llvm::none_of(Construct->counters(),
+                                [Variable = variableOf(Listed)](const Expr *Counter) {
+                                  return variableOf(Counter) == Variable;
+                                }))
         Copy = Build.choose(anyRuns(Loop, Build), Discarded(Copy), Discarded(Build.integer(0)));
   }
 }
 
 /// Clang ends a `linear` variable with its value after the last slot. Where iterations are skipped,
 /// this counts from its first value instead.
-void finishLinearVariables(OMPLinearClause *Linear, Stmt *Body, const HookedLoop &Loop, const Builder &Build) {
-  Expr *RunsAll = Build.binary(BO_LAnd, anyRuns(Loop, Build), Build.binary(BO_EQ, Build.call(Hook::Count, {Loop.Site, Loop.Trips}), Loop.Trips));
+void finishLinearVariables(OMPLinearClause *Linear, Stmt *Body, const HookedLoop &Loop,
+                           const Builder &Build) {
+  Expr *RunsAll = Build.binary(
+      BO_LAnd, anyRuns(Loop, Build),
+      Build.binary(BO_EQ, Build.call(Hook::Count, {Loop.Site, Loop.Trips}), Loop.Trips));
   auto *SavedStep = cast_or_null<BinaryOperator>(Linear->getCalcStep());
   Expr *Step = SavedStep ? SavedStep->getLHS() : Linear->getStep();
-  for (const auto &[Listed, First, Final] : llvm::zip(Linear->varlists(), Linear->inits(), Linear->finals())) {
+  for (const auto &[Listed, First, Final] :
+       llvm::zip(Linear->varlists(), Linear->inits(), Linear->finals())) {
     auto *Copy = dyn_cast_or_null<BinaryOperator>(Final);
     if (!Copy || !variableOf(Copy->getRHS()) || Copy->getRHS()->getType()->isRecordType())
       continue;
     bool IsStepped = false;
-    forEachChange(Body, [&, Variable = variableOf(Listed)](DeclRefExpr *Use) { IsStepped |= Use->getDecl() == Variable; });
+    forEachChange(Body, [&, Variable = variableOf(Listed)](DeclRefExpr *Use) {
+      IsStepped |= Use->getDecl() == Variable;
+    });
     Expr *Distance = Build.binary(BO_Sub, Loop.Trips, Build.integer(!IsStepped));
     if (Step)
       Distance = Build.binary(BO_Mul, Distance, Build.toLong(Step));
     const QualType Type = Copy->getRHS()->getType();
-    Copy->setRHS(Build.choose(RunsAll, Copy->getRHS(), Build.binary(BO_Add, Build.load(First), Type->isPointerType() ? Distance : Build.convert(Distance, Type))));
+    Copy->setRHS(Build.choose(
+        RunsAll, Copy->getRHS(),
+        Build.binary(BO_Add, Build.load(First),
+                     Type->isPointerType() ? Distance : Build.convert(Distance, Type))));
   }
 }
 
 } // namespace
-
 
 HookedLoop hookOpenMPLoop(OMPLoopDirective *Loop, Expr *Site, const Builder &Build) {
   // A plain `simd` has no helper for its count, but its condition is `iv < count`.

@@ -1,9 +1,9 @@
 #include "rewrite/Offers.h"
 
-#include "ast/CanonicalLoop.h"
-#include "rewrite/Items.h"
 #include "analysis/Lists.h"
+#include "ast/CanonicalLoop.h"
 #include "rewrite/ArrayHooks.h"
+#include "rewrite/Items.h"
 
 using namespace clang;
 
@@ -36,20 +36,26 @@ public:
         return Diags.report(D.Location, Diag::NotCanonical, "its iterator is not random-access");
       Directive Trial = D;
       Trial.Values[field::Fill] = double(FillKind::Zero);
-      Lists Listed(Trial, {Nest.body(), &Trial, Variables->Locals}, Nest.holdersOfBody(), Build, Diags);
+      Lists Listed(Trial, {Nest.body(), &Trial, Variables->Locals}, Nest.holdersOfBody(), Build,
+                   Diags);
       FillKind Allowed = FillKind::None;
-      Found.CanFill = Listed.addFilled(Variables->Counters, Allowed) && canWrite(Listed, Room::PerThread);
+      Found.CanFill =
+          Listed.addFilled(Variables->Counters, Allowed) && canWrite(Listed, Room::PerThread);
       const Lists::Staleness Stale = Listed.stalenessOf(Variables->Counters);
       // `fill(none)` is the user's word that stale values are right.
       Found.MustFill = !D.HasFill && Stale != Lists::Staleness::None;
       return !Found.MustFill || (Found.CanFill && Stale == Lists::Staleness::Fillable) ||
-             (hasNoSideEffects(Listed, "perforated") && Diags.report(D.Location, Diag::BadClause, "no fill can rebuild all that a skipped iteration writes; 'auto fill(none)' accepts stale values"));
+             (hasNoSideEffects(Listed, "perforated") &&
+              Diags.report(D.Location, Diag::BadClause,
+                           "no fill can rebuild all that a skipped iteration writes; 'auto "
+                           "fill(none)' accepts stale values"));
     });
   }
 
   bool canStore(Stmt *Region) const {
     SmallVector<Stmt *> Unused;
-    return Diags.attempt("storage", [&] { return writeStoredArrays(D, Region, someSite(), Build, Diags, Unused); });
+    return Diags.attempt(
+        "storage", [&] { return writeStoredArrays(D, Region, someSite(), Build, Diags, Unused); });
   }
 
 private:
@@ -61,7 +67,8 @@ private:
 
   bool hasNoSideEffects(const Lists &Listed, StringRef Kind) const {
     const std::vector<SideEffect> &Effects = Listed.accesses().SideEffects;
-    return Effects.empty() || Diags.report(Effects.front().Where, Diag::SideEffect, Kind, Effects.front().What);
+    return Effects.empty() ||
+           Diags.report(Effects.front().Where, Diag::SideEffect, Kind, Effects.front().What);
   }
 
   bool canWrite(const Lists &Listed, Room Available) const {
@@ -82,32 +89,32 @@ private:
 Offers findOffers(const Directive &D, Ancestors Outside, const LoopNest *Nest, bool MayPerforate,
                   const Builder &Build, Diagnostics &Diags) {
   Offers Found;
-    const Survey Ask(D, Build, Diags);
-    Stmt *Region = D.Marker->getElse();
-    const OMPExecutableDirective *Mapping = Nest ? nullptr : mappingConstruct(Region);
-    if (Mapping && Ask.canStore(Region))
-      Found.Techniques |= Storage;
-    if (!Mapping || !Mapping->isStandaloneDirective())
-      Found.Techniques |= Arithmetic;
-    if (Mapping || D.Shape == Form::Function)
-      return Found;
-    if (Nest && MayPerforate && Ask.canPerforate(*Nest, Found))
-      Found.Techniques |= Perfo;
+  const Survey Ask(D, Build, Diags);
+  Stmt *Region = D.Marker->getElse();
+  const OMPExecutableDirective *Mapping = Nest ? nullptr : mappingConstruct(Region);
+  if (Mapping && Ask.canStore(Region))
+    Found.Techniques |= Storage;
+  if (!Mapping || !Mapping->isStandaloneDirective())
+    Found.Techniques |= Arithmetic;
+  if (Mapping || D.Shape == Form::Function)
+    return Found;
+  if (Nest && MayPerforate && Ask.canPerforate(*Nest, Found))
+    Found.Techniques |= Perfo;
 
-    // As when they are written: memo governs an OpenMP loop's iterations, but all of another loop.
-    const bool Iterates = Nest && Nest->Construct, HasWhole = !Nest || Nest->Wrapper;
-    Stmt *Whole = Nest && HasWhole ? Nest->whole() : Region;
-    const Ancestors Holders = Nest && HasWhole ? Nest->holdersOfWhole() : Outside;
-    for (const uint32_t Kind : {MemoOut, MemoIn})
-      if (Iterates
-              ? Ask.canReplay(Kind, Nest->body(), Nest->holdersOfBody(), Nest->body() == Region)
-              : Ask.canReplay(Kind, Whole, Holders, false))
-        Found.Techniques |= Kind;
-    // One statement has one set of items, and `every` on the host keeps its own differently.
-    if (HasWhole && (Iterates || !(Found.Techniques & Memo)) &&
-        !runsOnDevice(Holders, Build.owner()) && (!Nest || Diags.attempt("every", [&] { return Nest->allowsEvery(D, Diags); })) &&
-        Ask.canReplay(Every, Whole, Holders, false))
-      Found.Techniques |= Every;
+  // As when they are written: memo governs an OpenMP loop's iterations, but all of another loop.
+  const bool Iterates = Nest && Nest->Construct, HasWhole = !Nest || Nest->Wrapper;
+  Stmt *Whole = Nest && HasWhole ? Nest->whole() : Region;
+  const Ancestors Holders = Nest && HasWhole ? Nest->holdersOfWhole() : Outside;
+  for (const uint32_t Kind : {MemoOut, MemoIn})
+    if (Iterates ? Ask.canReplay(Kind, Nest->body(), Nest->holdersOfBody(), Nest->body() == Region)
+                 : Ask.canReplay(Kind, Whole, Holders, false))
+      Found.Techniques |= Kind;
+  // One statement has one set of items, and `every` on the host keeps its own differently.
+  if (HasWhole && (Iterates || !(Found.Techniques & Memo)) &&
+      !runsOnDevice(Holders, Build.owner()) &&
+      (!Nest || Diags.attempt("every", [&] { return Nest->allowsEvery(D, Diags); })) &&
+      Ask.canReplay(Every, Whole, Holders, false))
+    Found.Techniques |= Every;
   return Found;
 }
 

@@ -1,13 +1,13 @@
 // Markers and wrappers are changed in place, since an OpenMP region holds its statement twice.
 #include "rewrite/Rewriter.h"
 
-#include "rewrite/Arithmetic.h"
-#include "rewrite/Items.h"
 #include "analysis/Constants.h"
 #include "analysis/Lists.h"
+#include "rewrite/Arithmetic.h"
+#include "rewrite/ArrayHooks.h"
+#include "rewrite/Items.h"
 #include "rewrite/LoopHooks.h"
 #include "rewrite/Offers.h"
-#include "rewrite/ArrayHooks.h"
 
 #include "clang/AST/ASTLambda.h"
 #include "clang/AST/StmtCXX.h"
@@ -129,7 +129,8 @@ private:
     Compiled.MayCount = true;
     Compiled.Identity = identity();
     if (D.has(Auto))
-      for (const LostConstant &Lost : findLostConstants(Region, Compiled.Formats, File.HaveOwnFormat, File.Sema))
+      for (const LostConstant &Lost :
+           findLostConstants(Region, Compiled.Formats, File.HaveOwnFormat, File.Sema))
         Compiled.LossyFormats |= bitOf(Lost.Format);
   }
 
@@ -140,7 +141,10 @@ private:
     uint64_t &Digest = File.FileDigests[Source];
     if (!Digest)
       Digest = llvm::xxh3_64bits(Sources.getBufferData(Source));
-    return llvm::xxh3_64bits(llvm::formatv("{0} {1} {2} {3} {4} {5} {6} {7}", Digest, Offset, llvm::sys::path::filename(Where), D.Name, D.Text, Arrays, Compiled.History, Compiled.TableSize).str());
+    return llvm::xxh3_64bits(llvm::formatv("{0} {1} {2} {3} {4} {5} {6} {7}", Digest, Offset,
+                                           llvm::sys::path::filename(Where), D.Name, D.Text, Arrays,
+                                           Compiled.History, Compiled.TableSize)
+                                 .str());
   }
 
   void takeRestOfFunction() {
@@ -359,7 +363,8 @@ void rewriteMarker(IfStmt *Marker, const Surroundings &Around, Unit &File) {
 void Unit::checkConstants() {
   // The search may instantiate a template, whose regions add more.
   for (size_t I = 0; I < NarrowRegions.size(); ++I)
-    for (const LostConstant &Lost : findLostConstants(NarrowRegions[I].first, bitOf(NarrowRegions[I].second), HaveOwnFormat, Sema))
+    for (const LostConstant &Lost : findLostConstants(
+             NarrowRegions[I].first, bitOf(NarrowRegions[I].second), HaveOwnFormat, Sema))
       Lost.report(Diags);
 }
 

@@ -28,8 +28,8 @@ struct Descriptor {
   uint32_t Techniques;
   /// Those in force without a configuration.
   uint32_t Written;
-  /// The fields that the code reads from the region's control block, where that has them. The plugin
-  /// writes all; a kernel is specialized by taking them away.
+  /// The fields that the code reads from the region's control block, where that has them. The
+  /// plugin writes all; a kernel is specialized by taking them away.
   field::Set Variable;
   /// Those that HPAC's variables set.
   field::Set FromEnvironment;
@@ -47,7 +47,8 @@ struct Descriptor {
   uint32_t Offloaded;
   /// Whether the code can count its visits.
   uint16_t MayCount;
-  /// The formats in which a constant of the region loses its meaning, of which the build could not warn.
+  /// The formats in which a constant of the region loses its meaning, of which the build could not
+  /// warn.
   FormatSet LossyFormats;
 
   /// General code holds every technique and the exact code, and chooses as it runs.
@@ -220,8 +221,8 @@ struct Iteration {
   bool IsGivenAway, HasTakenPrevious;
   /// How far the guard has got with this slot.
   int32_t CheckStep;
-  /// Its number among the iterations that perforation keeps, which differs from `Position` while the
-  /// region is backed off.
+  /// Its number among the iterations that perforation keeps, which differs from `Position` while
+  /// the region is backed off.
   int64_t Rank;
 };
 

@@ -12,8 +12,8 @@ struct RegionEntry {
   const char *Description;
   /// The techniques for which it has general code, which any open kernel may call.
   uint64_t General;
-  /// Its state outlives a call of its function, or its guard sees no launch of its own. So it must be
-  /// told of each launch that may reach it.
+  /// Its state outlives a call of its function, or its guard sees no launch of its own. So it must
+  /// be told of each launch that may reach it.
   uint64_t NeedsEpochs;
 };
 
@@ -79,7 +79,8 @@ struct KernelEntry {
     OwnsSchedule = 1,
     /// A `distribute parallel for` without a reduction, so that more teams cost nothing.
     AnyTeamCount = 2,
-    /// It runs code that its file does not hold, or uses the address of a function. A GPU cannot call
+    /// It runs code that its file does not hold, or uses the address of a function. A GPU cannot
+    /// call
     /// from one image into another, so it cannot be specialized at run time.
     IsOpen = 4,
   };

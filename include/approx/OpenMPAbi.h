@@ -10,7 +10,8 @@ namespace approx::openmp {
 
 constexpr const char *OffloadLibrary = "libomptarget.so.19.1";
 /// Followed by the processor and ".bc".
-constexpr const char *AmdDeviceLibrary = "libomptarget-amdgpu-";
+constexpr const char *AmdDeviceLibrary = "libomptarget-amdgpu-",
+                     *NvidiaDeviceLibrary = "libomptarget-nvptx-";
 
 // The names that Clang makes up.
 
@@ -35,42 +36,49 @@ constexpr unsigned FirstCapture = 2, TeamLowerBound = 2, TeamUpperBound = 3;
 // The libraries' functions and variables.
 
 constexpr const char *ThreadsPrefix = "__kmpc_", *OffloadPrefix = "__tgt_";
-constexpr const char *FunctionPrefixes[] = {ThreadsPrefix, OffloadPrefix, "omp_", "ompx_", "_ZN4ompx"};
+constexpr const char *FunctionPrefixes[] = {ThreadsPrefix, OffloadPrefix, "omp_", "ompx_",
+                                            "_ZN4ompx"};
 /// Each image has its own.
 constexpr const char *VariablePrefixes[] = {"__omp_rtl_", "__llvm_", "__oclc_"};
 /// Ends the names of the shared memory through which a team's main thread passes arguments.
-constexpr const char *SharingSpace = "SharedMemVariableSharingSpace", *SharingSpacePointer = "SharedMemVariableSharingSpacePtr";
+constexpr const char *SharingSpace = "SharedMemVariableSharingSpace",
+                     *SharingSpacePointer = "SharedMemVariableSharingSpacePtr";
 
-constexpr const char *ForkCall = "__kmpc_fork_call", *ForkTeams = "__kmpc_fork_teams", *ForkCallIf = "__kmpc_fork_call_if";
+constexpr const char *ForkCall = "__kmpc_fork_call", *ForkTeams = "__kmpc_fork_teams",
+                     *ForkCallIf = "__kmpc_fork_call_if";
 /// Its captures follow.
 constexpr unsigned ForkedRegion = 2;
 constexpr const char *Parallel = "__kmpc_parallel_51";
 constexpr unsigned ParallelRegion = 5, ParallelCaptures = 7;
 constexpr const char *TaskAllocationSuffix = "task_alloc";
 constexpr const char *AllocateShared = "__kmpc_alloc_shared", *FreeShared = "__kmpc_free_shared";
-constexpr const char *BeginSharing = "__kmpc_begin_sharing_variables", *GetShared = "__kmpc_get_shared_variables";
+constexpr const char *BeginSharing = "__kmpc_begin_sharing_variables",
+                     *GetShared = "__kmpc_get_shared_variables";
 constexpr const char *HostReduce = "__kmpc_reduce", *ReduceInfix = "reduce";
 constexpr const char *ThreadsInBlock = "__kmpc_get_hardware_num_threads_in_block";
 constexpr const char *ThreadNumber = "__kmpc_global_thread_num", *TaskWait = "__kmpc_omp_taskwait";
 
 /// Each is followed by the counter's type.
-constexpr const char *ForStaticInit = "__kmpc_for_static_init", *DistributeStaticInit = "__kmpc_distribute_static_init";
+constexpr const char *ForStaticInit = "__kmpc_for_static_init",
+                     *DistributeStaticInit = "__kmpc_distribute_static_init";
 namespace static_init {
 enum Argument : unsigned { Schedule = 2, IsLast, Lower, Upper, Stride, Increment, Chunk };
 } // namespace static_init
 
 constexpr const char *TargetPrefix = "__tgt_target", *LaunchKernel = "__tgt_target_kernel";
 constexpr unsigned LaunchTeams = 2, LaunchId = 4;
+/// Of those that copy and that clear.
+constexpr const char *MemoryRoutinePrefix = "omp_target_mem";
 constexpr const char *RegisterImages = "__tgt_register_lib";
 
 /// X(function, step, whether it is `nowait`). The `nowait` forms have four more parameters, which
 /// they ignore: the task round the call has the dependences.
-#define APPROX_DATA_ENTRY_POINTS(X) \
-  X(__tgt_target_data_begin_mapper, Begin, false) \
-  X(__tgt_target_data_begin_nowait_mapper, Begin, true) \
-  X(__tgt_target_data_end_mapper, End, false) \
-  X(__tgt_target_data_end_nowait_mapper, End, true) \
-  X(__tgt_target_data_update_mapper, Update, false) \
+#define APPROX_DATA_ENTRY_POINTS(X)                                                                \
+  X(__tgt_target_data_begin_mapper, Begin, false)                                                  \
+  X(__tgt_target_data_begin_nowait_mapper, Begin, true)                                            \
+  X(__tgt_target_data_end_mapper, End, false)                                                      \
+  X(__tgt_target_data_end_nowait_mapper, End, true)                                                \
+  X(__tgt_target_data_update_mapper, Update, false)                                                \
   X(__tgt_target_data_update_nowait_mapper, Update, true)
 constexpr const char *DataBegin = "__tgt_target_data_begin_mapper";
 constexpr unsigned DataBases = 3, DataTypes = 6;

@@ -14,8 +14,8 @@ constexpr std::string_view RecordsMagic = "APPROXO2";
 constexpr std::string_view FirstRecordsMagic = "APPROXO1";
 
 /// The first three are those of `approx_type`. Joules are named after their device, and are there
-/// only under APPROX_ENERGY. The last two are the seconds that it took to compile a kernel, and to load
-/// one from the cache. `Seconds` leaves both out.
+/// only under APPROX_ENERGY. The last two are the seconds that it took to compile a kernel, and to
+/// load one from the cache. `Seconds` leaves both out.
 enum class RecordType : uint32_t { Signed, Unsigned, Real, Seconds, Joules, Compiling, Loading };
 
 /// Followed by the name, and then by the values.

@@ -13,7 +13,8 @@ enum class FloatFormat : int32_t {
 };
 
 /// As the clauses spell them.
-constexpr const char *FormatNames[] = {"",
+constexpr const char *FormatNames[] = {
+    "",
 #define APPROX_FORMAT(Name, Spelling, ...) Spelling,
 #include "approx/Formats.def"
 };
@@ -27,8 +28,8 @@ constexpr FloatFormat AllFormats[] = {
 /// In bytes. 0 for `AsWritten`.
 [[gnu::always_inline]] constexpr int sizeOf(FloatFormat Format) {
   switch (Format) {
-#define APPROX_FORMAT(Name, Spelling, Size, ...) \
-  case FloatFormat::Name: /* NOLINT(bugprone-branch-clone) */ \
+#define APPROX_FORMAT(Name, Spelling, Size, ...)                                                   \
+  case FloatFormat::Name: /* NOLINT(bugprone-branch-clone) */                                      \
     return Size;
 #include "approx/Formats.def"
   default:
@@ -108,8 +109,8 @@ constexpr uint32_t ReadersOf[] = {
 /// False for NaN too.
 [[gnu::always_inline]] constexpr bool inRange(Id Field, double Value) {
   switch (Field) {
-#define APPROX_FIELD(Name, Type, Readers, Text, Default, Least, Most) \
-  case Name: /* NOLINT(bugprone-branch-clone) */ \
+#define APPROX_FIELD(Name, Type, Readers, Text, Default, Least, Most)                              \
+  case Name: /* NOLINT(bugprone-branch-clone) */                                                   \
     return Value >= (Least) && Value <= double(Most);
 #include "approx/Techniques.def"
   default:

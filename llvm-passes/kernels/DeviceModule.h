@@ -7,14 +7,24 @@
 
 namespace approx {
 
-/// The kernel through which the host finds the file's `SavedModule` on a device. A variable would not
-/// do: under unified shared memory, OpenMP overwrites those that the host registers.
+/// The kernel through which the host finds the file's `SavedModule` on a device. A variable would
+/// not do: under unified shared memory, OpenMP overwrites those that the host registers.
 std::string locatorName(llvm::StringRef FileId);
 
-void lowerDeviceModule(llvm::Module &Device, const Manifest &Wanted, const BuildOptions &Options);
+class DeviceFile {
+public:
+  explicit DeviceFile(Manifest Wanted) : Wanted(std::move(Wanted)) {}
 
-/// After inlining: makes the narrow versions, and gives the `SavedModule` its summaries.
-void summarizeDeviceModule(llvm::Module &Device, const Manifest &Wanted);
+  /// Returns false if the file has no regions.
+  bool lower(llvm::Module &Device, const BuildOptions &Options);
+  /// After inlining: makes the narrow versions, and gives the `SavedModule` its summaries.
+  void summarize(llvm::Module &Device);
+
+private:
+  const Manifest Wanted;
+  /// For each narrow version, by its name.
+  llvm::StringMap<std::unique_ptr<llvm::Function>> Reserved;
+};
 
 } // namespace approx
 

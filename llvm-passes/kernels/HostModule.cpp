@@ -43,8 +43,10 @@ SmallVector<GlobalValue *> declareHostRuntime(Module &Host) {
   Type *Pointer = nullPointer(Host)->getType(), *Void = Type::getVoidTy(Host.getContext());
   const SmallVector<Type *> OfEvery(5, Pointer);
   SmallVector<GlobalValue *> Declared;
-  for (FunctionCallee Entry : {Host.getOrInsertFunction("__approx_host_launch", Void),
-        Host.getOrInsertFunction("__approx_every_begin", FunctionType::get(word(Host, 0)->getType(), OfEvery, false)),
+  for (FunctionCallee Entry :
+       {Host.getOrInsertFunction("__approx_host_launch", Void),
+        Host.getOrInsertFunction("__approx_every_begin",
+                                 FunctionType::get(word(Host, 0)->getType(), OfEvery, false)),
         Host.getOrInsertFunction("__approx_every_end", FunctionType::get(Void, OfEvery, false))})
     Declared.push_back(cast<Function>(Entry.getCallee()));
   return Declared;
@@ -100,8 +102,9 @@ public:
         OnHost.push_back(Kernel.OnHost);
     Isolated = isolateKernels(Host, OnHost);
     General = lowerGeneralCode(Host, Isolated, Persistent);
+    const FunctionSet RunAsWritten = Regions.empty() ? FunctionSet() : functionsRunAsWritten(Host);
     for (const KernelSurvey &Kernel : Kernels)
-      Planned.Kernels.push_back(planVersions(Kernel, Planned.FileId));
+      Planned.Kernels.push_back(planVersions(Kernel, Planned.FileId, RunAsWritten));
     return Planned;
   }
 
@@ -117,7 +120,8 @@ public:
       registerRegions();
     if (Host.getFunction("dlopen")) {
       Type *Byte = Type::getInt8Ty(Host.getContext());
-      new GlobalVariable(Host, Byte, true, GlobalValue::WeakAnyLinkage, ConstantInt::get(Byte, 1), "__approx_loads_libraries");
+      new GlobalVariable(Host, Byte, true, GlobalValue::WeakAnyLinkage, ConstantInt::get(Byte, 1),
+                         "__approx_loads_libraries");
     }
   }
 
@@ -138,39 +142,62 @@ private:
   Constant *Saved = nullPointer(Host);
 
   Constant *text(StringRef Text) const { return constantBytes(Host, Text.str() + '\0'); }
-  Constant *table(ArrayRef<Constant *> Rows) const { return privateConstant(Host, anonymousStruct(Host, Rows)); }
+  Constant *table(ArrayRef<Constant *> Rows) const {
+    return privateConstant(Host, anonymousStruct(Host, Rows));
+  }
   Constant *variable(Constant *Content) const {
-    return new GlobalVariable(Host, Content->getType(), false, GlobalValue::PrivateLinkage, Content, "__approx_entry");
+    return new GlobalVariable(Host, Content->getType(), false, GlobalValue::PrivateLinkage, Content,
+                              "__approx_entry");
   }
 
   Constant *fileEntry() const {
-    return variable(structOf<FileEntry>(Host, {kernelId(Host, locatorName(Planned.FileId)), Saved, text(ownFolder() + "/approx-specialize"), word(Host, targetCountOf(Host)), nullPointer(Host)}));
+    return variable(
+        structOf<FileEntry>(Host, {kernelId(Host, locatorName(Planned.FileId)), Saved,
+                                   text(ownFolder() + "/approx-specialize"),
+                                   word(Host, targetCountOf(Host)), nullPointer(Host)}));
+  }
+
+  Function *hostVersion(const KernelSurvey &Kernel, const KernelRequest &Request, StringRef Name) {
+    Function *Made = specialize(*Kernel.OnHost, Request, Name, Persistent);
+    for (Function *F : functionsRunBy(*Made))
+      if (F->hasLocalLinkage())
+        F->addFnAttr(FallbackAttribute);
+    return Made;
   }
 
   Constant *kernelEntry(const KernelSurvey &Kernel, const PlannedKernel &Plan, Constant *File) {
     SmallVector<Constant *> Versions, Inside;
     for (const PlannedVersion &Version : Plan.Versions) {
       const auto Add = [&](StringRef Name, Constant *OnHost) {
-        Versions.push_back(structOf<VersionEntry>(Host, {kernelId(Host, Name), OnHost ? OnHost : nullPointer(Host), word(Host, xxh3_64bits(Name)), word(Host, uint64_t(Version.Kind)), word(Host, Version.Surrounding)}));
+        Versions.push_back(structOf<VersionEntry>(
+            Host, {kernelId(Host, Name), OnHost ? OnHost : nullPointer(Host),
+                   word(Host, xxh3_64bits(Name)), word(Host, uint64_t(Version.Kind)),
+                   word(Host, Version.Surrounding)}));
       };
       // On the host a guard never rests.
       if (Version.Name == Kernel.Name)
-        Add(Version.Name, Kernel.Regions.empty() && !isSurrounded(Kernel) ? nullptr : Kernel.OnHost);
+        Add(Version.Name,
+            Kernel.Regions.empty() && !isSurrounded(Kernel) ? nullptr : Kernel.OnHost);
       else if (Version.Kind == VersionKind::Written && Kernel.Written & Guard)
         Add(Version.Name, nullptr);
       else
-        Add(Version.Name, specialize(*Kernel.OnHost, Plan.requestFor(Version), Version.Name, Persistent));
+        Add(Version.Name, hostVersion(Kernel, Plan.requestFor(Version), Version.Name));
       for (const std::string &Name : make_first_range(Version.Narrow))
         Add(Name, nullptr);
     }
     for (const auto &[Identity, Region] : Kernel.Regions) {
-      Inside.push_back(structOf<KernelRegion>(Host, {controlBlockOf(Host, Identity), word(Host, Region.Techniques), word(Host, Region.Keys), word(Host, Region.Results)}));
+      Inside.push_back(structOf<KernelRegion>(
+          Host, {controlBlockOf(Host, Identity), word(Host, Region.Techniques),
+                 word(Host, Region.Keys), word(Host, Region.Results)}));
       InKernels.insert(Identity);
       if (Kernel.Flags & KernelEntry::IsOpen)
         General[Identity] |= Region.Techniques;
     }
     Persistent.insert(Kernel.Recursive.begin(), Kernel.Recursive.end());
-    return variable(structOf<KernelEntry>(Host, {File, text(Kernel.Name), text(titleOf(Kernel.Name)), word(Host, Kernel.Flags), table(Inside), word(Host, Inside.size()), table(Versions), word(Host, Versions.size()), nullPointer(Host)}));
+    return variable(structOf<KernelEntry>(
+        Host, {File, text(Kernel.Name), text(titleOf(Kernel.Name)), word(Host, Kernel.Flags),
+               table(Inside), word(Host, Inside.size()), table(Versions),
+               word(Host, Versions.size()), nullPointer(Host)}));
   }
 
   static SmallVector<CallBase *> callsUsing(Value *V) {
@@ -182,7 +209,8 @@ private:
   }
 
   static bool isSurrounded(const KernelSurvey &Kernel) {
-    return Kernel.OnHost && any_of(callsUsing(Kernel.OnHost), [](CallBase *Call) { return Mode::of(*Call).key(); });
+    return Kernel.OnHost &&
+           any_of(callsUsing(Kernel.OnHost), [](CallBase *Call) { return Mode::of(*Call).key(); });
   }
 
   void routeLaunches(const KernelSurvey &Kernel, const PlannedKernel &Plan, Constant *File) {
@@ -190,20 +218,26 @@ private:
     for (CallBase *Launch : callsUsing(kernelId(Host, Kernel.Name))) {
       SmallVector<Value *> Arguments(Launch->args());
       Arguments.append({Entry, word(Host, Mode::of(*Launch).key())});
-      Launch->replaceAllUsesWith(Emitter(Launch).call("__approx_launch", Launch->getType(), Arguments));
+      Launch->replaceAllUsesWith(
+          Emitter(Launch).call("__approx_launch", Launch->getType(), Arguments));
       Launch->eraseFromParent();
     }
     for (CallBase *Call : Kernel.OnHost ? callsUsing(Kernel.OnHost) : SmallVector<CallBase *>())
-      if (const uint32_t Surrounding = Mode::of(*Call).key(); Surrounding || !Kernel.Regions.empty())
-        Call->setCalledOperand(Emitter(Call).call("__approx_host_version", Entry->getType(), {Entry, word(Host, Surrounding)}));
+      if (const uint32_t Surrounding = Mode::of(*Call).key();
+          Surrounding || !Kernel.Regions.empty())
+        Call->setCalledOperand(Emitter(Call).call("__approx_host_version", Entry->getType(),
+                                                  {Entry, word(Host, Surrounding)}));
   }
 
   void registerRegions() {
     SmallVector<Constant *> Entries;
     for (const auto &[Identity, Region] : Regions) {
       GlobalVariable *Block = controlBlockOf(Host, Identity);
-      const bool NeedsEpochs = Persistent.count(Identity) || (Region.Compiled.Techniques & Guard && !InKernels.count(Identity));
-      Entries.push_back(structOf<RegionEntry>(Host, {Block, constantBytes(Host, Region.Description), word(Host, General.lookup(Identity)), word(Host, NeedsEpochs)}));
+      const bool NeedsEpochs = Persistent.count(Identity) ||
+                               (Region.Compiled.Techniques & Guard && !InKernels.count(Identity));
+      Entries.push_back(structOf<RegionEntry>(Host, {Block, constantBytes(Host, Region.Description),
+                                                     word(Host, General.lookup(Identity)),
+                                                     word(Host, NeedsEpochs)}));
       if (Region.Compiled.Offloaded)
         registerVariable(*Block);
     }

@@ -8,8 +8,8 @@
 
 namespace approx {
 
-/// The device is compiled between the host's two halves, so it finds out what the host will register
-/// by starting on the host's IR itself.
+/// The device is compiled between the host's two halves, so it finds out what the host will
+/// register by starting on the host's IR itself.
 Manifest readManifest(const BuildOptions &OfDevice, llvm::LLVMContext &ForErrors);
 
 void lowerHostModule(llvm::Module &Host, const BuildOptions &Options);

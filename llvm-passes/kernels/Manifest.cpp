@@ -3,6 +3,7 @@
 #include "precision/Precision.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 
@@ -10,13 +11,16 @@ namespace approx {
 namespace {
 
 /// By `arithmeticKey`, whether the program launches the kernel under it as written.
-std::map<uint32_t, bool> surroundingsOf(const KernelSurvey &Kernel) {
+std::map<uint32_t, bool> surroundingsOf(const KernelSurvey &Kernel,
+                                        const FunctionSet &RunAsWritten) {
   std::map<uint32_t, bool> Found;
   if (Kernel.OnHost)
     for (const User *U : Kernel.OnHost->users())
       if (const auto *Call = dyn_cast<CallBase>(U))
-        Found[Mode::of(*Call).key()] |= !Mode::of(*Call).Optional;
-  Found[0] = true;
+        Found[Mode::of(*Call).key()] |=
+            !Mode::of(*Call).Optional &&
+            RunAsWritten.count(const_cast<Function *>(Call->getFunction()));
+  Found.emplace(0, false);
   return Found;
 }
 
@@ -31,29 +35,56 @@ std::string regionsIdOf(const KernelSurvey &Kernel) {
 } // namespace
 
 KernelRequest PlannedKernel::requestFor(const PlannedVersion &Version) const {
-  KernelRequest Request = {std::nullopt, Version.Surrounding, (Flags & KernelEntry::OwnsSchedule) != 0};
+  KernelRequest Request = {std::nullopt, Version.Surrounding,
+                           (Flags & KernelEntry::OwnsSchedule) != 0};
   if (Version.Kind != VersionKind::General)
     Request.Chosen = Choices{{}, Version.Kind == VersionKind::Checked};
   return Request;
 }
 
-PlannedKernel planVersions(const KernelSurvey &Kernel, StringRef FileId) {
+FunctionSet functionsRunAsWritten(Module &Host) {
+  FunctionSet Called, Reached;
+  const auto AddCallees = [](Function &F, FunctionSet &Into, bool WithOptional) {
+    for (Instruction &I : instructions(F))
+      if (auto *Call = dyn_cast<CallBase>(&I); Call && (WithOptional || !Mode::of(I).Optional))
+        for (const Use *Code : codeRunBy(*Call))
+          if (auto *Callee = cast<Function>(Code->get()->stripPointerCastsAndAliases());
+              Callee != &F)
+            Into.insert(Callee);
+  };
+  for (Function &F : Host)
+    AddCallees(F, Called, true);
+  for (Function &F : Host)
+    if (!Called.count(&F) || (F.hasAddressTaken() && !isThreadEntry(F)))
+      Reached.insert(&F);
+  for (size_t Next = 0; Next < Reached.size(); ++Next)
+    AddCallees(*Reached[Next], Reached, false);
+  return Reached;
+}
+
+PlannedKernel planVersions(const KernelSurvey &Kernel, StringRef FileId,
+                           const FunctionSet &RunAsWritten) {
   PlannedKernel Planned = {Kernel.Name, Kernel.Flags, {}};
   const bool IsOpen = Kernel.Flags & KernelEntry::IsOpen;
   const auto Add = [&](VersionKind Kind, uint32_t Surrounding, bool GetsNarrowArrays) {
     constexpr const char *Suffixes[] = {"", "_approx", "_checked", "_general"};
-    const std::string Name = Kernel.Name + (Kind != VersionKind::Exact || Surrounding ? regionsIdOf(Kernel) : "") + Suffixes[int(Kind)] + Mode::ofKey(Surrounding).suffix();
-    PlannedVersion &Version = Planned.Versions.emplace_back(PlannedVersion{Name, Kind, Surrounding, {}});
+    const std::string Name =
+        Kernel.Name + (Kind != VersionKind::Exact || Surrounding ? regionsIdOf(Kernel) : "") +
+        Suffixes[int(Kind)] + Mode::ofKey(Surrounding).suffix();
+    PlannedVersion &Version =
+        Planned.Versions.emplace_back(PlannedVersion{Name, Kind, Surrounding, {}});
     for (const FormatGuess &Guess : GetsNarrowArrays ? Kernel.Guesses : std::set<FormatGuess>())
-      Version.Narrow.emplace_back((Name + "_" + FileId + "_stored" + utostr(Version.Narrow.size())).str(), Guess);
+      Version.Narrow.emplace_back(
+          (Name + "_" + FileId + "_stored" + utostr(Version.Narrow.size())).str(), Guess);
   };
-  for (const auto &[Surrounding, IsWritten] : surroundingsOf(Kernel)) {
+  for (const auto &[Surrounding, IsWritten] : surroundingsOf(Kernel, RunAsWritten)) {
     if (!Surrounding || (!Kernel.Written && (IsWritten || IsOpen)))
-      Add(VersionKind::Exact, Surrounding, !Kernel.Written || IsOpen);
-    if (Kernel.Written && IsWritten)
-      Add(VersionKind::Written, Surrounding, true);
-    if (Kernel.Written & Guard && IsWritten)
-      Add(VersionKind::Checked, Surrounding, true);
+      Add(VersionKind::Exact, Surrounding, (!Kernel.Written && IsWritten) || IsOpen);
+    // Another file may call any function, with no arithmetic round it.
+    if (Kernel.Written && (IsWritten || !Surrounding))
+      Add(VersionKind::Written, Surrounding, IsWritten);
+    if (Kernel.Written & Guard && (IsWritten || !Surrounding))
+      Add(VersionKind::Checked, Surrounding, IsWritten);
     if (IsOpen && !Kernel.Regions.empty())
       Add(VersionKind::General, Surrounding, true);
   }

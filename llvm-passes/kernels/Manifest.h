@@ -36,8 +36,12 @@ struct Manifest {
   uint32_t Techniques = 0;
 };
 
-/// Call it once the host's general code is lowered, when each launch bears the mode round it.
-PlannedKernel planVersions(const KernelSurvey &Kernel, llvm::StringRef FileId);
+// Call these once the host's general code is lowered, when each launch bears the mode round it.
+
+/// Those that the file itself calls without a configuration.
+FunctionSet functionsRunAsWritten(llvm::Module &Host);
+PlannedKernel planVersions(const KernelSurvey &Kernel, llvm::StringRef FileId,
+                           const FunctionSet &RunAsWritten);
 
 } // namespace approx
 

@@ -24,13 +24,17 @@ constexpr StringLiteral SharedNames = "approx.shared";
 
 bool pointsToShared(const Constant &C, const GlobalVariable &Holder) {
   if (const auto *Variable = dyn_cast<GlobalVariable>(&C))
-    return Variable != &Holder && (!Variable->isConstant() || Variable->isDeclaration() || Variable->getInitializer()->needsRelocation());
-  return !isa<GlobalValue>(C) && any_of(C.operand_values(), [&](const Value *Part) { return pointsToShared(*cast<Constant>(Part), Holder); });
+    return Variable != &Holder && (!Variable->isConstant() || Variable->isDeclaration() ||
+                                   Variable->getInitializer()->needsRelocation());
+  return !isa<GlobalValue>(C) && any_of(C.operand_values(), [&](const Value *Part) {
+    return pointsToShared(*cast<Constant>(Part), Holder);
+  });
 }
 
 bool isShared(const GlobalVariable &Variable) {
   const StringRef Name = Variable.getName();
-  if (Variable.getAddressSpace() == SharedAddressSpace || Variable.isThreadLocal() || Name.empty() ||
+  if (Variable.getAddressSpace() == SharedAddressSpace || Variable.isThreadLocal() ||
+      Name.empty() ||
       any_of(openmp::VariablePrefixes, [&](StringRef Start) { return Name.starts_with(Start); }) ||
       any_of(openmp::EnvironmentSuffixes, [&](StringRef End) { return Name.ends_with(End); }))
     return false;
@@ -38,7 +42,11 @@ bool isShared(const GlobalVariable &Variable) {
     return true;
   // What never changes is better copied, so that its values fold.
   GlobalStatus Status;
-  const bool NeverChanges = Variable.isConstant() || (Variable.hasLocalLinkage() && !Variable.getInitializer()->needsRelocation() && !GlobalStatus::analyzeGlobal(&Variable, Status) && Status.StoredType == GlobalStatus::NotStored);
+  const bool NeverChanges =
+      Variable.isConstant() ||
+      (Variable.hasLocalLinkage() && !Variable.getInitializer()->needsRelocation() &&
+       !GlobalStatus::analyzeGlobal(&Variable, Status) &&
+       Status.StoredType == GlobalStatus::NotStored);
   return !NeverChanges || pointsToShared(*Variable.getInitializer(), Variable);
 }
 
@@ -48,7 +56,8 @@ std::string pack(const Module &M) {
   raw_string_ostream Stream(Bitcode);
   WriteBitcodeToFile(M, Stream);
   SmallVector<uint8_t> Packed;
-  compression::zlib::compress(arrayRefFromStringRef(Bitcode), Packed, compression::zlib::BestSpeedCompression);
+  compression::zlib::compress(arrayRefFromStringRef(Bitcode), Packed,
+                              compression::zlib::BestSpeedCompression);
   std::string Bytes(sizeof(uint64_t), 0);
   support::endian::write64le(Bytes.data(), Bitcode.size());
   return Bytes + toStringRef(Packed).str();
@@ -56,7 +65,8 @@ std::string pack(const Module &M) {
 
 } // namespace
 
-GlobalVariable *saveModule(Module &M, ArrayRef<Function *> Kernels, ArrayRef<GlobalValue *> AlsoShared, const BuildOptions &Options) {
+GlobalVariable *saveModule(Module &M, ArrayRef<Function *> Kernels,
+                           ArrayRef<GlobalValue *> AlsoShared, const BuildOptions &Options) {
   SetVector<GlobalValue *> Reached, Shared;
   for (Function *Kernel : Kernels)
     Reached.set_union(globalsReachedBy(*Kernel));
@@ -75,35 +85,45 @@ GlobalVariable *saveModule(Module &M, ArrayRef<Function *> Kernels, ArrayRef<Glo
   NamedMDNode *Names = Saved->getOrInsertNamedMetadata(SharedNames);
   SmallVector<Constant *> Addresses;
   for (GlobalValue *Global : Shared) {
-    Names->addOperand(MDNode::get(M.getContext(), MDString::get(M.getContext(), Global->getName())));
+    Names->addOperand(
+        MDNode::get(M.getContext(), MDString::get(M.getContext(), Global->getName())));
     Addresses.push_back(generic(Global));
   }
   for (GlobalValue *Global : SmallVector<GlobalValue *>(make_pointer_range(Saved->global_values())))
-    if (Global->removeDeadConstantUsers(); Global->isDeclaration() && Global->use_empty() && !Shared.count(M.getNamedValue(Global->getName())))
+    if (Global->removeDeadConstantUsers(); Global->isDeclaration() && Global->use_empty() &&
+                                           !Shared.count(M.getNamedValue(Global->getName())))
       Global->eraseFromParent();
   Saved->setModuleInlineAsm("");
   Options.saveIn(*Saved);
 
   const std::string Bytes = pack(*Saved);
   const XXH128_hash_t Digest = xxh3_128bits(arrayRefFromStringRef(Bytes));
-  Constant *Content = structOf<SavedModule>(M, {word(M, Digest.low64), word(M, Digest.high64), constantBytes(M, Bytes), word(M, Bytes.size()),
-       Addresses.empty() ? nullPointer(M) : privateConstant(M, anonymousStruct(M, Addresses)), word(M, Addresses.size()), nullPointer(M), word(M, 0)});
-  return new GlobalVariable(M, Content->getType(), false, GlobalValue::InternalLinkage, Content, SavedModuleName);
+  Constant *Content = structOf<SavedModule>(
+      M, {word(M, Digest.low64), word(M, Digest.high64), constantBytes(M, Bytes),
+          word(M, Bytes.size()),
+          Addresses.empty() ? nullPointer(M) : privateConstant(M, anonymousStruct(M, Addresses)),
+          word(M, Addresses.size()), nullPointer(M), word(M, 0)});
+  return new GlobalVariable(M, Content->getType(), false, GlobalValue::InternalLinkage, Content,
+                            SavedModuleName);
 }
 
 Expected<std::unique_ptr<Module>> loadSavedModule(StringRef Bytes, LLVMContext &Context) {
   if (Bytes.size() < sizeof(uint64_t))
     return createStringError("the saved IR is cut short");
   SmallVector<uint8_t> Bitcode;
-  if (Error Failed = compression::zlib::decompress(arrayRefFromStringRef(Bytes.drop_front(sizeof(uint64_t))), Bitcode, support::endian::read64le(Bytes.data())))
+  if (Error Failed =
+          compression::zlib::decompress(arrayRefFromStringRef(Bytes.drop_front(sizeof(uint64_t))),
+                                        Bitcode, support::endian::read64le(Bytes.data())))
     return Failed;
   return parseBitcodeFile(MemoryBufferRef(toStringRef(Bitcode), "saved IR"), Context);
 }
 
 void bindSharedVariables(Module &Loaded) {
   const NamedMDNode *Names = Loaded.getNamedMetadata(SharedNames);
-  Type *Pointer = nullPointer(Loaded)->getType(), *Row = ArrayType::get(Pointer, Names->getNumOperands() + 1);
-  auto *Table = new GlobalVariable(Loaded, Row, false, GlobalValue::ExternalLinkage, Constant::getNullValue(Row), specialized::Addresses);
+  Type *Pointer = nullPointer(Loaded)->getType(),
+       *Row = ArrayType::get(Pointer, Names->getNumOperands() + 1);
+  auto *Table = new GlobalVariable(Loaded, Row, false, GlobalValue::ExternalLinkage,
+                                   Constant::getNullValue(Row), specialized::Addresses);
   Table->setVisibility(GlobalValue::ProtectedVisibility);
   for (const auto &[Index, Name] : enumerate(Names->operands())) {
     GlobalValue *Global = Loaded.getNamedValue(cast<MDString>(Name->getOperand(0))->getString());
@@ -120,7 +140,9 @@ void bindSharedVariables(Module &Loaded) {
         Emitter Emit(&*I->getFunction()->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
         LoadInst *Entry = Emit.CreateLoad(Pointer, Emit.at(generic(Table), Index * sizeof(void *)));
         Entry->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(Loaded.getContext(), {}));
-        Address = vendorOf(Loaded) == Vendor::Host ? Entry : Emit.CreateAddrSpaceCast(Entry, Emit.getPtrTy(GlobalAddressSpace));
+        Address = vendorOf(Loaded) == Vendor::Host
+                      ? Entry
+                      : Emit.CreateAddrSpaceCast(Entry, Emit.getPtrTy(GlobalAddressSpace));
         Address = Emit.CreateAddrSpaceCast(Address, Global->getType());
       }
       U.set(Address);

@@ -1,8 +1,8 @@
 #include "kernels/Schedule.h"
 
-#include "support/CallTree.h"
 #include "approx/Kernels.h"
 #include "regions/State.h"
+#include "support/CallTree.h"
 
 #include "llvm/Frontend/OpenMP/OMPConstants.h"
 #include "llvm/IR/Dominators.h"
@@ -21,8 +21,8 @@ struct StaticInit {
 
   bool is(OMPScheduleType Kind) const {
     constexpr uint64_t WithoutModifiers = 0xFF;
-    return (cast<ConstantInt>(Call->getArgOperand(openmp::static_init::Schedule))->getZExtValue() & WithoutModifiers) ==
-           uint64_t(Kind);
+    return (cast<ConstantInt>(Call->getArgOperand(openmp::static_init::Schedule))->getZExtValue() &
+            WithoutModifiers) == uint64_t(Kind);
   }
   Value *isLast() const { return Call->getArgOperand(openmp::static_init::IsLast); }
   Value *lower() const { return Call->getArgOperand(openmp::static_init::Lower); }
@@ -94,8 +94,7 @@ bool reachesState(Function &F) {
 void taper(const StaticInit &Init, Value *Trips, Value *Limit, ArrayRef<CallInst *> Regions) {
   Emitter Emit(Init.Call->getNextNode());
   Value *Own = Emit.local<Walk>();
-  Emit.run("tapered_chunk",
-           {Own, Trips, Limit, visitsFor(Emit, Regions)});
+  Emit.run("tapered_chunk", {Own, Trips, Limit, visitsFor(Emit, Regions)});
   Value *Applies =
       Emit.CreateIsNotNull(fieldOf(Emit, Own, offsetof(Walk, Step), Emit.getInt64Ty()));
   for (const auto &[Offset, Bound] : {std::pair(offsetof(Walk, First), Init.lower()),
@@ -116,8 +115,7 @@ void giveEachTeamOneChunk(Function &Teams, ArrayRef<CallInst *> WalkingRegions) 
     const auto *Default =
         dyn_cast<CallInst>(isa<CastInst>(Init.chunk()) ? cast<CastInst>(Init.chunk())->getOperand(0)
                                                        : Init.chunk().get());
-    if (!Default ||
-        Default->getCalledOperand()->getName() != openmp::ThreadsInBlock)
+    if (!Default || Default->getCalledOperand()->getName() != openmp::ThreadsInBlock)
       continue;
     Emitter Emit(Call);
     Value *Trips = Emit.CreateAdd(Init.load(Emit, Init.upper()), Emit.getInt64(1));
@@ -136,7 +134,8 @@ void walkInRuns(Function &F, const StaticInit &Init, ArrayRef<CallInst *> Region
   erase_if(Ends, [&](LoadInst *End) { return !Dominators.dominates(Init.Call, End); });
 
   Emitter Emit(Init.Call->getNextNode());
-  Value *Own = Emit.local<Walk>(), *Lower = F.getArg(openmp::TeamLowerBound), *Upper = F.getArg(openmp::TeamUpperBound);
+  Value *Own = Emit.local<Walk>(), *Lower = F.getArg(openmp::TeamLowerBound),
+        *Upper = F.getArg(openmp::TeamUpperBound);
   Emit.run("walk", {Own, Lower, Upper, Emit.CreateSub(Init.load(Emit, Init.lower()), Lower),
                     Init.load(Emit, Init.stride()), visitsFor(Emit, Regions)});
   const auto Read = [&](size_t Offset, Type *As) { return fieldOf(Emit, Own, Offset, As); };

@@ -14,7 +14,8 @@ namespace approx {
 namespace {
 
 /// Makes `Kernel` run its own copy of each function that `Wanted` picks. Returns it and the copies.
-FunctionSet separateCallees(Function &Kernel, StringRef Suffix, function_ref<bool(Function *)> Wanted) {
+FunctionSet separateCallees(Function &Kernel, StringRef Suffix,
+                            function_ref<bool(Function *)> Wanted) {
   DenseMap<Function *, Function *> Copies;
   FunctionSet Own;
   Own.insert(&Kernel);
@@ -38,7 +39,7 @@ void dropUnused(FunctionSet Functions) {
     const bool IsUnused = F->isDiscardableIfUnused() && F->use_empty() && !isKernel(*F) &&
                           (!F->hasComdat() || F->getComdat()->getUsers().size() == 1);
     if (IsUnused)
-      F->eraseFromParent();
+      retire(*F);
     return IsUnused;
   }))
     ;
@@ -52,7 +53,7 @@ void inlineDebugBody(Function &Kernel) {
       Function *Body = Call->getCalledFunction();
       InlineFunction(*Call, Unused);
       if (Body->use_empty())
-        Body->eraseFromParent();
+        retire(*Body);
     }
 }
 
@@ -70,12 +71,14 @@ FunctionSet isolateKernels(Module &M, ArrayRef<Function *> Kernels) {
   const FunctionSet LeadToRegions = functionsRunning(functionsWithRegions(M));
   FunctionSet Isolated;
   for (Function *Kernel : Kernels)
-    Isolated.set_union(separateCallees(*Kernel, "_exact", [&](Function *F) { return LeadToRegions.count(F); }));
+    Isolated.set_union(
+        separateCallees(*Kernel, "_exact", [&](Function *F) { return LeadToRegions.count(F); }));
   dropUnused(LeadToRegions);
   return Isolated;
 }
 
-Function *specialize(Function &Kernel, const KernelRequest &Request, const Twine &Name, RegionSet &Persistent) {
+Function *specialize(Function &Kernel, const KernelRequest &Request, const Twine &Name,
+                     RegionSet &Persistent) {
   Function *Made = copyFunction(Kernel, "", /*IsKernel=*/true);
   Made->setName(Name);
   copyKernelProperties(Kernel, *Made);
@@ -104,7 +107,8 @@ Function *specialize(Function &Kernel, const KernelRequest &Request, const Twine
   return Made;
 }
 
-DenseMap<uint64_t, uint32_t> lowerGeneralCode(Module &M, const FunctionSet &Isolated, RegionSet &Persistent) {
+DenseMap<uint64_t, uint32_t> lowerGeneralCode(Module &M, const FunctionSet &Isolated,
+                                              RegionSet &Persistent) {
   FunctionSet General = functionsWithRegions(M);
   General.remove_if([&](Function *F) { return Isolated.count(F); });
   General = inlineStatefulRegions(General);

@@ -24,13 +24,15 @@ void prepareHooks(llvm::Module &M);
 /// they like. Returns those copies, and the kernels.
 FunctionSet isolateKernels(llvm::Module &M, llvm::ArrayRef<llvm::Function *> Kernels);
 
-/// Makes a new kernel from one that still has its hooks. Its arithmetic is only marked, and its calls
-/// of the runtime are not yet inlined. storage/NarrowKernels.h gives it narrow arrays later.
-llvm::Function *specialize(llvm::Function &Kernel, const KernelRequest &Request, const llvm::Twine &Name, RegionSet &Persistent);
+/// Makes a new kernel from one that still has its hooks. Its arithmetic is only marked, and its
+/// calls of the runtime are not yet inlined. storage/NarrowKernels.h gives it narrow arrays later.
+llvm::Function *specialize(llvm::Function &Kernel, const KernelRequest &Request,
+                           const llvm::Twine &Name, RegionSet &Persistent);
 
-/// Lowers the regions of all other functions than `Isolated`, as general code. Returns the techniques
-/// of each such region, by its identity.
-llvm::DenseMap<uint64_t, uint32_t> lowerGeneralCode(llvm::Module &M, const FunctionSet &Isolated, RegionSet &Persistent);
+/// Lowers the regions of all other functions than `Isolated`, as general code. Returns the
+/// techniques of each such region, by its identity.
+llvm::DenseMap<uint64_t, uint32_t> lowerGeneralCode(llvm::Module &M, const FunctionSet &Isolated,
+                                                    RegionSet &Persistent);
 
 } // namespace approx
 

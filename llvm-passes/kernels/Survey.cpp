@@ -21,7 +21,8 @@ bool isInEveryImage(const Function &F, const TargetLibraryInfoImpl &Known) {
   LibFunc Unused;
   const StringRef Name = F.getName();
   return isLibraryFunction(F) || isMathRoutine(F) || Known.getLibFunc(Name, Unused) ||
-         Name.starts_with("__cxa_") || Name.starts_with("__gxx_") || Name.starts_with("__gcc_") || Name.starts_with("_ZSt") ||
+         Name.starts_with("__cxa_") || Name.starts_with("__gxx_") || Name.starts_with("__gcc_") ||
+         Name.starts_with("_ZSt") ||
          is_contained({"__assert_fail", "abort", "__mulsc3", "__divsc3"}, Name);
 }
 
@@ -32,18 +33,23 @@ bool onlyCalls(const Instruction &I) {
     return false;
   const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
   return (Callee && isLibraryFunction(*Callee)) || all_of(I.operands(), [&](const Use &Operand) {
-           return !isa<Function>(Operand->stripPointerCastsAndAliases()) || (Call && Call->isCallee(&Operand));
+           return !isa<Function>(Operand->stripPointerCastsAndAliases()) ||
+                  (Call && Call->isCallee(&Operand));
          });
 }
 
 bool holdsFunction(const Constant &C) {
-  return isa<Function>(C) || (!isa<GlobalValue>(C) && any_of(C.operand_values(), [](const Value *Part) { return holdsFunction(*cast<Constant>(Part)); }));
+  return isa<Function>(C) ||
+         (!isa<GlobalValue>(C) && any_of(C.operand_values(), [](const Value *Part) {
+           return holdsFunction(*cast<Constant>(Part));
+         }));
 }
 
 bool isOpen(Function &Kernel, const TargetLibraryInfoImpl &Known) {
   return any_of(globalsReachedBy(Kernel), [&](const GlobalValue *Global) {
     if (const auto *Variable = dyn_cast<GlobalVariable>(Global))
-      return Variable->isThreadLocal() || (Variable->isConstant() && Variable->hasInitializer() && holdsFunction(*Variable->getInitializer()));
+      return Variable->isThreadLocal() || (Variable->isConstant() && Variable->hasInitializer() &&
+                                           holdsFunction(*Variable->getInitializer()));
     const auto *F = dyn_cast<Function>(Global);
     if (F && (F->isDeclaration() || isLibraryFunction(*F)))
       return !isInEveryImage(*F, Known);
@@ -64,7 +70,8 @@ void findRegions(KernelSurvey &Kernel) {
         if (isHook(U, Hook::Item))
           Listed.push_back(cast<CallInst>(U));
       Region.Keys = std::max<uint64_t>(Region.Keys, Items(Listed, Key).scalars(Key).size());
-      Region.Results = std::max<uint64_t>(Region.Results, Items(Listed, Result).scalars(Result).size());
+      Region.Results =
+          std::max<uint64_t>(Region.Results, Items(Listed, Result).scalars(Result).size());
       Kernel.Written |= Inside & Compiled.Written;
       if (Inside & Stateful && !isThreadEntry(*F) && isRecursive(*F))
         Kernel.Recursive.push_back(Compiled.Identity);
@@ -91,12 +98,16 @@ std::vector<KernelSurvey> surveyKernels(Module &Host, bool AllAreOpen) {
     Kernel.Guesses = AsWritten.guessesFor(*Kernel.OnHost);
     for (const FloatFormat Format : AllFormats)
       if (Kernel.Flags & KernelEntry::IsOpen && isNarrow(Format))
-        Kernel.Guesses.merge(Configured.try_emplace(Format, Host, Format).first->second.guessesFor(*Kernel.OnHost));
-    const bool HasNumTeams = any_of(Host.getNamedGlobal("." + Kernel.Name + openmp::KernelIdSuffix)->users(), [](const User *U) {
-      const auto *Launch = dyn_cast<CallBase>(U);
-      const auto *Teams = Launch ? dyn_cast<ConstantInt>(Launch->getArgOperand(openmp::LaunchTeams)) : nullptr;
-      return Launch && (!Teams || !Teams->isZero());
-    });
+        Kernel.Guesses.merge(
+            Configured.try_emplace(Format, Host, Format).first->second.guessesFor(*Kernel.OnHost));
+    const bool HasNumTeams = any_of(
+        Host.getNamedGlobal("." + Kernel.Name + openmp::KernelIdSuffix)->users(),
+        [](const User *U) {
+          const auto *Launch = dyn_cast<CallBase>(U);
+          const auto *Teams =
+              Launch ? dyn_cast<ConstantInt>(Launch->getArgOperand(openmp::LaunchTeams)) : nullptr;
+          return Launch && (!Teams || !Teams->isZero());
+        });
     if (!HasNumTeams && !Kernel.Regions.empty())
       Kernel.Flags |= launchShapeOf(*Kernel.OnHost);
   }

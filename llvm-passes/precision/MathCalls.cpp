@@ -1,7 +1,7 @@
-// A math routine is swapped for its `float` version. Its body is never narrowed: a polynomial made for
-// double is neither fast nor right in float.
-#include "support/Emitter.h"
+// A math routine is swapped for its `float` version. Its body is never narrowed: a polynomial made
+// for double is neither fast nor right in float.
 #include "precision/Precision.h"
+#include "support/Emitter.h"
 
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -12,24 +12,28 @@ using namespace llvm;
 namespace approx {
 namespace {
 
-/// By their names for double, without a vendor's prefix. Each library has the float versions of all it has.
+/// By their names for double, without a vendor's prefix. Each library has the float versions of all
+/// it has.
 const StringSet<> &routines() {
   static const StringSet<> Names = {
-      "acos",    "acosh",    "asin",   "asinh",  "atan",   "atan2",     "atanh",   "cbrt",
-      "ceil",    "copysign", "cos",    "cosh",   "cospi",  "erf",       "erfc",    "erfcinv",
-      "erfcx",   "erfinv",   "exp",    "exp10",  "exp2",   "expm1",     "fabs",    "fdim",
-      "floor",   "fma",      "fmax",   "fmin",   "fmod",   "frexp",     "hypot",   "ilogb",
-      "j0",      "j1",       "jn",     "ldexp",  "lgamma", "llrint",    "llround", "log",
-      "log10",   "log1p",    "log2",   "logb",   "lrint",  "lround",    "modf",    "nearbyint", "nextafter", "nexttoward",
-      "normcdf", "pow",      "powi",   "pown",   "rcbrt",  "remainder", "remquo",  "rint",
-      "round",   "rsqrt",    "scalbn", "sin",    "sincos", "sincospi",  "sinh",    "sinpi",
-      "sqrt",    "tan",      "tanh",   "tgamma", "trunc",  "y0",        "y1",      "yn"};
+      "acos",      "acosh",      "asin",    "asinh", "atan",   "atan2",  "atanh",   "cbrt",
+      "ceil",      "copysign",   "cos",     "cosh",  "cospi",  "erf",    "erfc",    "erfcinv",
+      "erfcx",     "erfinv",     "exp",     "exp10", "exp2",   "expm1",  "fabs",    "fdim",
+      "floor",     "fma",        "fmax",    "fmin",  "fmod",   "frexp",  "hypot",   "ilogb",
+      "j0",        "j1",         "jn",      "ldexp", "lgamma", "llrint", "llround", "log",
+      "log10",     "log1p",      "log2",    "logb",  "lrint",  "lround", "modf",    "nearbyint",
+      "nextafter", "nexttoward", "normcdf", "pow",   "powi",   "pown",   "rcbrt",   "remainder",
+      "remquo",    "rint",       "round",   "rsqrt", "scalbn", "sin",    "sincos",  "sincospi",
+      "sinh",      "sinpi",      "sqrt",    "tan",   "tanh",   "tgamma", "trunc",   "y0",
+      "y1",        "yn"};
   return Names;
 }
 
 /// On a CPU these are not the C library's, or not in every dialect, so a program may have its own.
 bool isOnlyOnGpus(StringRef Name) {
-  return is_contained({"cospi", "erfcinv", "erfcx", "erfinv", "j0", "j1", "jn", "normcdf", "powi", "pown", "rcbrt", "rsqrt", "sincospi", "sinpi", "y0", "y1", "yn"}, Name);
+  return is_contained({"cospi", "erfcinv", "erfcx", "erfinv", "j0", "j1", "jn", "normcdf", "powi",
+                       "pown", "rcbrt", "rsqrt", "sincospi", "sinpi", "y0", "y1", "yn"},
+                      Name);
 }
 
 struct Routine {
@@ -49,7 +53,8 @@ std::optional<Routine> identify(const Function &F) {
     return std::nullopt;
   if (!routines().contains(Name) && (Name.ends_with("f") || Name.ends_with("l")))
     Name = Name.drop_back();
-  const bool IsKnown = routines().contains(Name) && !(Library == Vendor::Host && isOnlyOnGpus(Name));
+  const bool IsKnown =
+      routines().contains(Name) && !(Library == Vendor::Host && isOnlyOnGpus(Name));
   return IsKnown ? std::optional(Routine{Library, Name}) : std::nullopt;
 }
 
@@ -85,11 +90,17 @@ Value *completePower(Value *Magnitude, Value *Base, Value *Exponent, IRBuilder<>
   const IRBuilder<>::FastMathFlagGuard Restore(Build);
   Build.clearFastMathFlags();
   const auto Number = [&](double Value) { return ConstantFP::get(Base->getType(), Value); };
-  const auto IsWhole = [&](Value *V) { return Build.CreateFCmpOEQ(Build.CreateUnaryIntrinsic(Intrinsic::trunc, V), V); };
-  Value *IsOne = Build.CreateOr(Build.CreateFCmpOEQ(Exponent, Number(0)), Build.CreateFCmpOEQ(Build.CreateUnaryIntrinsic(Intrinsic::fabs, Base), Number(1)));
+  const auto IsWhole = [&](Value *V) {
+    return Build.CreateFCmpOEQ(Build.CreateUnaryIntrinsic(Intrinsic::trunc, V), V);
+  };
+  Value *IsOne = Build.CreateOr(
+      Build.CreateFCmpOEQ(Exponent, Number(0)),
+      Build.CreateFCmpOEQ(Build.CreateUnaryIntrinsic(Intrinsic::fabs, Base), Number(1)));
   Value *Even = Build.CreateSelect(IsOne, Number(1), Magnitude);
-  Value *OfWhole = Build.CreateSelect(IsWhole(Build.CreateFMul(Exponent, Number(0.5))), Even, Build.CreateCopySign(Even, Base));
-  Value *OfFraction = Build.CreateSelect(Build.createIsFPClass(Base, fcNegNormal | fcNegSubnormal), ConstantFP::getNaN(Base->getType()), Even);
+  Value *OfWhole = Build.CreateSelect(IsWhole(Build.CreateFMul(Exponent, Number(0.5))), Even,
+                                      Build.CreateCopySign(Even, Base));
+  Value *OfFraction = Build.CreateSelect(Build.createIsFPClass(Base, fcNegNormal | fcNegSubnormal),
+                                         ConstantFP::getNaN(Base->getType()), Even);
   return Build.CreateSelect(IsWhole(Exponent), OfWhole, OfFraction);
 }
 
@@ -101,11 +112,17 @@ Value *emitNextAfter(Value *From, Value *Toward, IRBuilder<> &Build) {
   Type *Real = From->getType();
   IntegerType *Bits = Build.getIntNTy(Real->getScalarSizeInBits());
   Value *Zero = ConstantFP::get(Real, 0), *Rises = Build.CreateFCmpOLT(From, Toward);
-  const auto Smallest = [&](bool Negative) { return ConstantFP::get(Real, APFloat::getSmallest(Real->getFltSemantics(), Negative)); };
+  const auto Smallest = [&](bool Negative) {
+    return ConstantFP::get(Real, APFloat::getSmallest(Real->getFltSemantics(), Negative));
+  };
   // A number's bits count its distance from zero.
-  Value *Step = Build.CreateSelect(Build.CreateICmpEQ(Rises, Build.CreateFCmpOGT(From, Zero)), ConstantInt::get(Bits, 1), ConstantInt::getSigned(Bits, -1));
-  Value *Next = Build.CreateSelect(Build.CreateFCmpOEQ(From, Zero), Build.CreateSelect(Rises, Smallest(false), Smallest(true)), Build.CreateBitCast(Build.CreateAdd(Build.CreateBitCast(From, Bits), Step), Real));
-  return Build.CreateSelect(Build.CreateFCmpONE(From, Toward), Next, Build.CreateSelect(Build.CreateFCmpUNO(From, From), From, Toward));
+  Value *Step = Build.CreateSelect(Build.CreateICmpEQ(Rises, Build.CreateFCmpOGT(From, Zero)),
+                                   ConstantInt::get(Bits, 1), ConstantInt::getSigned(Bits, -1));
+  Value *Next = Build.CreateSelect(
+      Build.CreateFCmpOEQ(From, Zero), Build.CreateSelect(Rises, Smallest(false), Smallest(true)),
+      Build.CreateBitCast(Build.CreateAdd(Build.CreateBitCast(From, Bits), Step), Real));
+  return Build.CreateSelect(Build.CreateFCmpONE(From, Toward), Next,
+                            Build.CreateSelect(Build.CreateFCmpUNO(From, From), From, Toward));
 }
 
 bool isMathRoutine(const Function &F) { return identify(F) || isComplexRoutine(F); }

@@ -1,8 +1,8 @@
 // A wide number's extra words travel beside it in registers, or in planes behind a local array. So
 // the code that it passes through is inlined, and the locals that the region owns become values.
+#include "precision/Precision.h"
 #include "support/CallTree.h"
 #include "support/Emitter.h"
-#include "precision/Precision.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"

@@ -1,8 +1,8 @@
 // `precision(double_double|quad_double)`. Each value keeps its type, and holds the rounded number;
 // its words are further values. So whatever is not extended needs no change, and sees a plain
 // double.
-#include "support/Emitter.h"
 #include "precision/Precision.h"
+#include "support/Emitter.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/ValueTracking.h"

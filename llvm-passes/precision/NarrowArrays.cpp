@@ -1,9 +1,9 @@
 // A narrow region's local arrays, and its team's, are still wide in memory, so each access
 // converts. An array can be narrow itself if it is only loaded from and stored to, and all that is
 // stored is narrow already or the region owns the array.
+#include "precision/Precision.h"
 #include "support/Addresses.h"
 #include "support/Emitter.h"
-#include "precision/Precision.h"
 
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"

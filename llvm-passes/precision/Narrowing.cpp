@@ -1,7 +1,7 @@
 // Each marked operation becomes: round the operands, operate in the narrow type, widen the result.
 // The optimizer then cancels every widening against the next rounding.
-#include "support/Emitter.h"
 #include "precision/Precision.h"
+#include "support/Emitter.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
@@ -141,7 +141,9 @@ private:
     if (none_of(Call.args(), Qualifies))
       return nullptr;
     if (is_contained({"nextafter", "nexttoward"}, mathNameOf(Call)))
-      return isWide(Call.getType()) ? emitNextAfter(round(Call.getArgOperand(0)), round(Call.getArgOperand(1)), Build) : nullptr;
+      return isWide(Call.getType())
+                 ? emitNextAfter(round(Call.getArgOperand(0)), round(Call.getArgOperand(1)), Build)
+                 : nullptr;
     const auto Round = [&](Value *V) { return roundToFloat(V); };
     if (Value *Complex = Target ? emitComplexMath(Call, Build, Round) : nullptr)
       return Complex;
@@ -172,8 +174,8 @@ void requireBFloatConversions(Module &M) {
 
 Type *typeOf(FloatFormat Narrow, LLVMContext &Context) {
   switch (isNarrow(Narrow) ? Narrow : FloatFormat::AsWritten) {
-#define APPROX_FORMAT(Name, Spelling, Size, Semantics) \
-  case FloatFormat::Name: /* NOLINT(bugprone-branch-clone) */ \
+#define APPROX_FORMAT(Name, Spelling, Size, Semantics)                                             \
+  case FloatFormat::Name: /* NOLINT(bugprone-branch-clone) */                                      \
     return Type::getFloatingPointTy(Context, APFloat::Semantics());
 #include "approx/Formats.def"
   default:

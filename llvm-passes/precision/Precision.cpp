@@ -107,11 +107,14 @@ void remarkOnOpaqueCall(CallBase &Call) {
   const Function *Callee = Call.getCalledFunction();
   const auto IsReal = [](Type *T) { return T->isFPOrFPVectorTy() || T->isPointerTy(); };
   if (Call.isInlineAsm() ||
-      (Callee && ((!Callee->isDeclaration() && !Callee->isInterposable()) || Callee->getName().starts_with("__cxa_") ||
-                  isLibraryFunction(*Callee) || isMathRoutine(*Callee))) ||
+      (Callee && ((!Callee->isDeclaration() && !Callee->isInterposable()) ||
+                  Callee->getName().starts_with("__cxa_") || isLibraryFunction(*Callee) ||
+                  isMathRoutine(*Callee))) ||
       none_of(Call.getFunctionType()->subtypes(), IsReal))
     return;
-  remarkMissed(Call, Callee && !Callee->isDeclaration() ? "stays exact, since the linker may replace its body" : "stays exact, since its body is not visible");
+  remarkMissed(Call, Callee && !Callee->isDeclaration()
+                         ? "stays exact, since the linker may replace its body"
+                         : "stays exact, since its body is not visible");
 }
 
 } // namespace
@@ -141,7 +144,8 @@ bool endsOrStartsLife(const Instruction &I) {
 
 void remarkMissed(CallBase &Call, StringRef What) {
   LLVMContext &Context = Call.getContext();
-  if (isDeviceModule(*Call.getModule()) || !Context.getDiagHandlerPtr()->isMissedOptRemarkEnabled("approx"))
+  if (isDeviceModule(*Call.getModule()) ||
+      !Context.getDiagHandlerPtr()->isMissedOptRemarkEnabled("approx"))
     return;
   const Function *Callee = Call.getCalledFunction();
   const StringRef Name = !Callee ? ""
@@ -152,7 +156,8 @@ void remarkMissed(CallBase &Call, StringRef What) {
   Remark << (Callee ? "'" + demangle(Name) + "' " : "an indirect call ") << What;
   // A call has a copy in each version.
   NamedMDNode *Said = Call.getModule()->getOrInsertNamedMetadata("approx.remarks");
-  MDNode *Own = MDNode::get(Context, MDString::get(Context, Remark.getLocationStr() + Remark.getMsg()));
+  MDNode *Own =
+      MDNode::get(Context, MDString::get(Context, Remark.getLocationStr() + Remark.getMsg()));
   if (is_contained(Said->operands(), Own))
     return;
   Said->addOperand(Own);
@@ -164,8 +169,11 @@ Mode Mode::of(const Instruction &I) {
   const uint64_t Bits =
       Node ? mdconst::extract<ConstantInt>(Node->getOperand(0))->getZExtValue() : 0;
   return {Bits & HasFormat ? std::optional(FloatFormat(Bits & FormatMask)) : std::nullopt,
-          (Bits & IsFast) != 0, (Bits & IsSealed) != 0, (Bits & IsLocal) != 0,
-          (Bits & IsKept) != 0, (Bits & IsOptional) != 0};
+          (Bits & IsFast) != 0,
+          (Bits & IsSealed) != 0,
+          (Bits & IsLocal) != 0,
+          (Bits & IsKept) != 0,
+          (Bits & IsOptional) != 0};
 }
 
 void Mode::applyTo(Instruction &I) const {
@@ -195,8 +203,10 @@ void markExceptions(Module &M) {
       sealComputation(Call->getArgOperand(0));
       replaceCall(Call, IRBuilder<>(Call).CreateBitCast(Call->getArgOperand(0), Call->getType()));
     }
-    for (CallInst *Call : isLibraryFunction(F) ? SmallVector<CallInst *>() : callsIn(F, openmp::ThreadsPrefix))
-      if (Call->getCalledFunction()->getName().contains(openmp::ReduceInfix) && !Call->getType()->isVoidTy())
+    for (CallInst *Call :
+         isLibraryFunction(F) ? SmallVector<CallInst *>() : callsIn(F, openmp::ThreadsPrefix))
+      if (Call->getCalledFunction()->getName().contains(openmp::ReduceInfix) &&
+          !Call->getType()->isVoidTy())
         markReduction(*Call);
   }
 }
@@ -213,7 +223,7 @@ void markFunction(Function &F, Mode Outer) {
 }
 
 void spreadModes(FunctionSet Functions) {
-  std::map<std::tuple<Function *, uint32_t, bool>, Function *> Copies;
+  std::map<std::pair<Function *, uint32_t>, Function *> Copies;
   for (size_t Next = 0; Next < Functions.size(); ++Next)
     for (Instruction &I : instructions(Functions[Next])) {
       auto *Call = dyn_cast<CallBase>(&I);
@@ -229,11 +239,11 @@ void spreadModes(FunctionSet Functions) {
         StringRef Original = Callee->getFnAttribute(OriginalAttribute).getValueAsString();
         if (!Original.empty())
           Callee = I.getModule()->getFunction(Original);
-        Function *&Copy = Copies[{Callee, Own.key(), Own.Optional}];
+        Function *&Copy = Copies[{Callee, Own.key()}];
         if (!Copy) {
           Copy = copyFunction(*Callee, Own.suffix());
           Copy->addFnAttr(OriginalAttribute, Callee->getName());
-          markFunction(*Copy, {Own.Format, Own.Fast, false, false, false, Own.Optional});
+          markFunction(*Copy, {Own.Format, Own.Fast});
           markLoops(*Copy, QuietLoop);
           Functions.insert(Copy);
         }

@@ -32,8 +32,12 @@ struct Mode {
   /// How many doubles make a number, or 0 where the format is not a wide one.
   int words() const { return sizeOf(format()) / int(sizeof(double)); }
   bool changesArithmetic() const { return format() != FloatFormat::AsWritten || Fast; }
-  uint32_t key() const { return arithmeticKey(Precision | (Fast ? FastMath : Precision), format()); }
-  static Mode ofKey(uint32_t Key) { return {Key >> 1 ? std::optional(FloatFormat(Key >> 1)) : std::nullopt, (Key & 1) != 0}; }
+  uint32_t key() const {
+    return arithmeticKey(Precision | (Fast ? FastMath : Precision), format());
+  }
+  static Mode ofKey(uint32_t Key) {
+    return {Key >> 1 ? std::optional(FloatFormat(Key >> 1)) : std::nullopt, (Key & 1) != 0};
+  }
   /// Names the copies made for it. Empty if it changes nothing.
   std::string suffix() const;
 };
@@ -59,8 +63,8 @@ void markBlocks(llvm::ArrayRef<llvm::BasicBlock *> Blocks, Mode Outer,
                 llvm::function_ref<bool(llvm::AllocaInst *)> IsOwn);
 void markFunction(llvm::Function &F, Mode Outer);
 
-/// Makes each marked call in these functions run a marked copy of its callee. A kernel's host version
-/// is not copied: the runtime picks one, as it does the kernel.
+/// Makes each marked call in these functions run a marked copy of its callee. A kernel's host
+/// version is not copied: the runtime picks one, as it does the kernel.
 void spreadModes(FunctionSet Functions);
 
 /// StrictOperations.cpp: turns the marked operations of -frounding-math and its kin into ordinary

@@ -1,8 +1,8 @@
 // A region has one copy of its code for each arithmetic that it may use, and picks one at each
 // visit.
-#include "support/LoopMarks.h"
-#include "regions/Lowering.h"
 #include "precision/Precision.h"
+#include "regions/Lowering.h"
+#include "support/LoopMarks.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 
@@ -24,11 +24,14 @@ SmallVector<std::pair<Mode, SmallVector<uint32_t, 2>>> copiesFor(const LoweredSi
   if (!(Compiled.Techniques & Arithmetic))
     return {};
   if (!Compiled.isGeneral())
-    return {{modeFor(Site, Compiled.Techniques & Precision ? Compiled.Format : FloatFormat::AsWritten, MayBeFast),
-             {arithmeticKey(Compiled.Techniques, Compiled.Format)}}};
+    return {
+        {modeFor(Site, Compiled.Techniques & Precision ? Compiled.Format : FloatFormat::AsWritten,
+                 MayBeFast),
+         {arithmeticKey(Compiled.Techniques, Compiled.Format)}}};
   SmallVector<std::pair<Mode, SmallVector<uint32_t, 2>>> Copies;
   if (MayBeFast && (Compiled.Techniques & Auto || !(Compiled.Techniques & Precision)))
-    Copies.push_back({modeFor(Site, FloatFormat::AsWritten, true), {arithmeticKey(FastMath, FloatFormat::AsWritten)}});
+    Copies.push_back({modeFor(Site, FloatFormat::AsWritten, true),
+                      {arithmeticKey(FastMath, FloatFormat::AsWritten)}});
   for (const FloatFormat Format : AllFormats) {
     if (!(Compiled.Formats & bitOf(Format)))
       continue;
@@ -105,7 +108,7 @@ void addArithmetic(Region &R, const LoweredSite &Site) {
       markBlocks(Copy, Wanted, IsOwn);
       markLoops(Copy, QuietLoop);
       for (Instruction *Variable : Own)
-        if ((Wanted.words() || Site.IsSettled) && !Inside.count(Variable->getParent()))
+        if ((Wanted.words() || Site.isSettled()) && !Inside.count(Variable->getParent()))
           Mode{Wanted.Format}.applyTo(*Variable);
       for (const uint32_t Served : Keys)
         Choice->addCase(ConstantInt::get(Type::getInt64Ty(Choice->getContext()), Served),
@@ -123,7 +126,9 @@ void addArithmetic(Region &R, const LoweredSite &Site) {
   } else {
     AddCopies(Around.Before, [&] { return R.duplicate(); });
   }
-  markBlocks(AsWritten, modeFor(Site, FloatFormat::AsWritten, false), IsOwn);
+  Mode Exact = modeFor(Site, FloatFormat::AsWritten, false);
+  Exact.Optional = Site.Source.Compiled.Written & Arithmetic && !Site.MayRunExact;
+  markBlocks(AsWritten, Exact, IsOwn);
 }
 
 } // namespace approx

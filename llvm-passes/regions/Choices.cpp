@@ -29,7 +29,8 @@ bool restrict(CallInst *Call, const Descriptor &Own) {
   // A loop's hooks also count its visits, and tell the host's guard of each run of it.
   const bool KeepsLoop = Own.Techniques & (Perfo | Guard) || Own.MayCount;
   if (isHook(Call, Hook::Probe))
-    return Own.Techniques & Perfo && FillKind(int(unpack<double>(siteOf(Call), 1 + field::Fill))) != FillKind::None;
+    return Own.Techniques & Perfo &&
+           FillKind(int(unpack<double>(siteOf(Call), 1 + field::Fill))) != FillKind::None;
   if (isHook(Call, Hook::Item) || isHook(Call, Hook::Array) || isHook(Call, Hook::Mapping))
     return true;
   if (!isHook(Call, Hook::Enter))
@@ -48,7 +49,8 @@ void applyChoice(CallInst *Site, const RegionChoice &Choice, bool Checks) {
   Site->setArgOperand(0, constantBytes(*Site->getModule(), Description));
   for (unsigned Field = 0; Choice.Values && Field < field::Count; ++Field)
     if ((field::Configurable & ~Choice.Variable) >> Field & 1)
-      Site->setArgOperand(1 + Field, word(*Site->getModule(), bit_cast<uint64_t>((*Choice.Values)[Field])));
+      Site->setArgOperand(1 + Field,
+                          word(*Site->getModule(), bit_cast<uint64_t>((*Choice.Values)[Field])));
 
   for (User *U : SmallVector<User *>(Site->users()))
     if (!restrict(cast<CallInst>(U), Own))
@@ -65,7 +67,8 @@ void applyChoice(CallInst *Site, const RegionChoice &Choice, bool Checks) {
 void applyChoices(Function &F, const Choices &Chosen) {
   for (CallInst *Site : hooksIn(F, Hook::Site)) {
     const auto Found = Chosen.OfRegions.find(Directive(Site).Compiled.Identity);
-    applyChoice(Site, Found == Chosen.OfRegions.end() ? RegionChoice() : Found->second, Chosen.Checks);
+    applyChoice(Site, Found == Chosen.OfRegions.end() ? RegionChoice() : Found->second,
+                Chosen.Checks);
   }
   EliminateUnreachableBlocks(F);
 }

@@ -36,9 +36,8 @@ void addStorageRequests(Region &R, CallInst *Source, Value *Site) {
     auto *Call = cast<CallInst>(U);
     Emitter Emit(Call);
     if (isHook(Call, Hook::Array) && Directive(Source).Compiled.Offloaded)
-      Emit.call(
-          "__approx_request_storage", Emit.getVoidTy(),
-          {Site, Call->getArgOperand(1), Call->getArgOperand(2), converterId(M)});
+      Emit.call("__approx_request_storage", Emit.getVoidTy(),
+                {Site, Call->getArgOperand(1), Call->getArgOperand(2), converterId(M)});
     if (isHook(Call, Hook::Mapping) && unpack<int64_t>(Call, 1))
       Emitter(R.wrap().After).call("__approx_end_storage_requests", Emit.getVoidTy(), Site);
   }
@@ -105,10 +104,12 @@ private:
 
   LoweredSite describe(CallInst *Call) const {
     const Directive Source(Call);
-    return {Source, Emitter(Call).local<Site>(), {},
-            !Source.Compiled.isGeneral() && !(Source.Compiled.Techniques & Guard) &&
-                isa<Constant>(Call->getArgOperand(1 + field::Condition)) &&
-                unpack<double>(Call, 1 + field::Condition) != 0};
+    return {Source,
+            Emitter(Call).local<Site>(),
+            {},
+            Source.Compiled.Techniques & Guard ||
+                !isa<Constant>(Call->getArgOperand(1 + field::Condition)) ||
+                unpack<double>(Call, 1 + field::Condition) == 0};
   }
 
   /// Settings hold for a whole launch. Once copied, they cannot seem to change with each store.
@@ -140,7 +141,9 @@ private:
     for (unsigned Field = 0; Field < field::Count; ++Field)
       Emit.CreateStore(Call->getArgOperand(1 + Field), Emit.at(Written, Field * sizeof(double)));
     Constant *Block = generic(controlBlockOf(Emit.module(), Compiled.Identity));
-    Emit.run("resolve", {Lowered.Handle, Block, settingsIn(Block), Written, Emit.getInt64(Techniques), Emit.getInt64(Compiled.Variable), Emit.getInt64(Compiled.MayCount)});
+    Emit.run("resolve",
+             {Lowered.Handle, Block, settingsIn(Block), Written, Emit.getInt64(Techniques),
+              Emit.getInt64(Compiled.Variable), Emit.getInt64(Compiled.MayCount)});
   }
 
   void lowerRegion(CallInst *Enter, const Region::Border &Border) {
@@ -151,7 +154,7 @@ private:
       Persistent.insert(Site.Source.Compiled.Identity);
     const ListedRegion Listed(Enter, Site, Homes);
 
-    if (Info.Techniques & Arithmetic && !Site.IsSettled)
+    if (Info.Techniques & Arithmetic && !Site.isSettled())
       hoistTeamArrays(Enter, Border);
     Region R(Enter, Border);
     if (Info.Techniques & Shield)

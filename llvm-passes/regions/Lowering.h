@@ -16,8 +16,11 @@ struct LoweredSite {
   /// The runtime's `Site`.
   llvm::Value *Handle;
   llvm::SmallVector<llvm::CallInst *> ItemHooks;
+  /// Whether its `if` or its guard may choose the exact code.
+  bool MayRunExact;
+
   /// Whether every visit has the one arithmetic.
-  bool IsSettled;
+  bool isSettled() const { return !MayRunExact && !Source.Compiled.isGeneral(); }
 };
 
 /// By their identities.

@@ -84,8 +84,10 @@ void ListedRegion::addHostEvery(Region &R) const {
   });
   // A kernel's host version has no device to copy on.
   const Descriptor &Compiled = Site.Source.Compiled;
-  Constant *Copier = Compiled.Offloaded && Compiled.isGeneral() ? stridedCopierId(M) : nullPointer(M);
-  const SmallVector<Value *> Arguments = {Site.Handle, Token, layout(M, {}, Listed.types()), Runs, Copier};
+  Constant *Copier =
+      Compiled.Offloaded && Compiled.isGeneral() ? stridedCopierId(M) : nullPointer(M);
+  const SmallVector<Value *> Arguments = {Site.Handle, Token, layout(M, {}, Listed.types()), Runs,
+                                          Copier};
   Before.leaveIf(Before.call("__approx_every_begin", Before.getInt64Ty(), Arguments), Around.After);
   After.call("__approx_every_end", After.getVoidTy(), Arguments);
 }

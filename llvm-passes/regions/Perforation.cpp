@@ -1,6 +1,6 @@
 // One slot of a perforated loop. The loop's count and its counters are already the runtime's.
-#include "support/CallTree.h"
 #include "regions/Lowering.h"
+#include "support/CallTree.h"
 
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Dominators.h"
@@ -47,7 +47,8 @@ Callback outlineProbe(CallInst *Probe, const Items &Outputs) {
   for (CallInst *Call : callsIn(F, "__approx_rt_index"))
     if (IsInside(Call))
       replaceCall(Call, Iteration);
-  for (const auto &Dead : {hooksIn(F, Hook::Item), callsIn(F, "__approx_rt_resolve"), hooksIn(F, Hook::Site)})
+  for (const auto &Dead :
+       {hooksIn(F, Hook::Item), callsIn(F, "__approx_rt_resolve"), hooksIn(F, Hook::Site)})
     for (CallInst *Call : Dead)
       if (IsInside(Call))
         Call->eraseFromParent();
@@ -135,7 +136,8 @@ void lowerIteration(CallInst *Iterate, const Region::Border &Border, CallInst *P
     // The guard decides how often the body runs, and for which iterations.
     const Region::Layer Check = R.wrap();
     Emitter Ask(Check.Before);
-    Ask.leaveIf(Ask.CreateIsNull(Ask.ask("check_fill", Fill, IsLarge)), Check.After->getSingleSuccessor());
+    Ask.leaveIf(Ask.CreateIsNull(Ask.ask("check_fill", Fill, IsLarge)),
+                Check.After->getSingleSuccessor());
     Check.After->getTerminator()->setSuccessor(0, Check.Before);
   }
   const Region::Layer Slot = R.wrap();

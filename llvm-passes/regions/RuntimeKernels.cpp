@@ -17,10 +17,13 @@ std::string nameIn(const Module &M, StringRef Entry) {
 
 /// Each takes two addresses and five numbers.
 void addKernel(Module &Device, StringRef Entry) {
-  SmallVector<Type *> Parameters(openmp::HiddenKernelParameters + 2, nullPointer(Device)->getType());
+  SmallVector<Type *> Parameters(openmp::HiddenKernelParameters + 2,
+                                 nullPointer(Device)->getType());
   Parameters.append(5, word(Device, 0)->getType());
   Function *Kernel = createBareKernel(Device, nameIn(Device, Entry), Parameters);
-  Emitter(&Kernel->getEntryBlock()).run(Entry, SmallVector<Value *>(make_pointer_range(drop_begin(Kernel->args(), openmp::HiddenKernelParameters))));
+  Emitter(&Kernel->getEntryBlock())
+      .run(Entry, SmallVector<Value *>(make_pointer_range(
+                      drop_begin(Kernel->args(), openmp::HiddenKernelParameters))));
 }
 
 } // namespace

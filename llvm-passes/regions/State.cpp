@@ -1,6 +1,6 @@
 #include "regions/State.h"
 
-#include "support/CallTree.h"
+#include "support/KernelFunctions.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
@@ -43,7 +43,8 @@ FunctionSet inlineStatefulRegions(FunctionSet WithRegions) {
   for (FunctionSet Pending = WithRegions; !Pending.empty();) {
     Function *F = Pending.pop_back_val();
     const SmallVector<CallInst *> Regions = statefulRegionsIn(*F);
-    if (Regions.empty() || F->isInterposable() || isThreadEntry(*F) || isRecursive(*F) || !mustOutliveCall(*F, Regions))
+    if (Regions.empty() || F->isInterposable() || isThreadEntry(*F) || isRecursive(*F) ||
+        !mustOutliveCall(*F, Regions))
       continue;
     for (User *U : SmallVector<User *>(F->users())) {
       auto *Call = dyn_cast<CallBase>(U);
@@ -56,7 +57,7 @@ FunctionSet inlineStatefulRegions(FunctionSet WithRegions) {
     }
     if (F->use_empty() && F->isDiscardableIfUnused()) {
       WithRegions.remove(F);
-      F->eraseFromParent();
+      retire(*F);
     }
   }
   return WithRegions;

@@ -1,8 +1,8 @@
 // Each allocation of a team's array takes shared memory of its own. A general or guarded region
 // has several copies, so the arrays of the functions that it calls are allocated once, outside it.
-#include "support/CallTree.h"
-#include "regions/Lowering.h"
 #include "precision/Precision.h"
+#include "regions/Lowering.h"
+#include "support/CallTree.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/Cloning.h"

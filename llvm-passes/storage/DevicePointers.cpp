@@ -62,7 +62,7 @@ private:
       return isa<ICmpInst>(By);
     // The first is a kernel's host version, which runs only where there is no device.
     if (Callee->getName().starts_with(openmp::KernelPrefix) ||
-        Callee->getName() == "omp_target_memcpy")
+        Callee->getName().starts_with(openmp::MemoryRoutinePrefix))
       return true;
     return !Callee->isDeclaration() && !Callee->isInterposable() &&
            U.getOperandNo() < Callee->arg_size() && follows(Callee->getArg(U.getOperandNo()));
@@ -93,8 +93,7 @@ void markTrackedDevicePointers(Module &Host) {
     SmallVector<uint64_t> Types;
     for (unsigned Entry = 0; Entry < Written->getNumElements(); ++Entry) {
       uint64_t &Type = Types.emplace_back(Written->getElementAsInteger(Entry));
-      if (Type & openmp::Return &&
-          isTracked(Bases, Entry, Host.getDataLayout()))
+      if (Type & openmp::Return && isTracked(Bases, Entry, Host.getDataLayout()))
         Type |= TrackedPointer;
     }
     Table->setInitializer(ConstantDataArray::get(Host.getContext(), Types));

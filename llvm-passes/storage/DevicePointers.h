@@ -1,5 +1,5 @@
 // `use_device_ptr` hands the host an array's wide address. If that only reaches kernel launches and
-// `omp_target_memcpy`, the runtime sees it again in time, and the array can stay narrow.
+// OpenMP's memory routines, the runtime sees it again in time, and the array can stay narrow.
 #ifndef APPROX_LLVM_PASSES_STORAGE_DEVICEPOINTERS_H
 #define APPROX_LLVM_PASSES_STORAGE_DEVICEPOINTERS_H
 

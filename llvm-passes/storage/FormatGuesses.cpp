@@ -24,7 +24,8 @@ const Value *originOf(const Value *Pointer) {
     SmallVector<const Value *, 2> Stored;
     if (Variable)
       for (const User *U : Variable->users())
-        if (const auto *Store = dyn_cast<StoreInst>(U); Store && Store->getPointerOperand() == Variable)
+        if (const auto *Store = dyn_cast<StoreInst>(U);
+            Store && Store->getPointerOperand() == Variable)
           Stored.push_back(Store->getValueOperand());
     if (Stored.size() != 1)
       break;
@@ -36,7 +37,8 @@ const Value *originOf(const Value *Pointer) {
 SmallVector<const CallBase *> callersOf(const Function &F) {
   SmallVector<const CallBase *> Calls;
   for (const Use &U : F.uses())
-    if (const auto *Call = dyn_cast<CallBase>(U.getUser()); Call && Call->isCallee(&U) && Call->arg_size() >= F.arg_size())
+    if (const auto *Call = dyn_cast<CallBase>(U.getUser());
+        Call && Call->isCallee(&U) && Call->arg_size() >= F.arg_size())
       Calls.push_back(Call);
     else if (const auto *Alias = dyn_cast<GlobalAlias>(U.getUser()))
       for (const User *By : Alias->users())
@@ -50,7 +52,9 @@ SmallVector<const CallBase *> callersOf(const Function &F) {
 std::vector<FloatFormat> FormatGuess::formatsOf(const PointerFlow &Flow) const {
   std::vector<FloatFormat> Formats;
   for (const auto &[Use, Name] : zip(Flow.Roots, Flow.Names)) {
-    std::optional<FloatFormat> Format = Use.Holder < 0 && size_t(Use.Place) < Parameters.size() ? Parameters[Use.Place] : std::nullopt;
+    std::optional<FloatFormat> Format = Use.Holder < 0 && size_t(Use.Place) < Parameters.size()
+                                            ? Parameters[Use.Place]
+                                            : std::nullopt;
     for (const StringRef Spelling : {Name, Name.rtrim("0123456789")})
       if (const auto Listed = Names.find(Spelling.str()); !Format && Listed != Names.end())
         Format = Listed->second;
@@ -62,7 +66,8 @@ std::vector<FloatFormat> FormatGuess::formatsOf(const PointerFlow &Flow) const {
 FormatGuesser::Holder FormatGuesser::holderAt(const Value *Address) {
   const auto *Member = dyn_cast<GEPOperator>(Address);
   if (Member && Member->getSourceElementType()->isStructTy() && Member->getNumIndices() == 2)
-    return {Member->getSourceElementType(), cast<ConstantInt>(Member->getOperand(2))->getSExtValue()};
+    return {Member->getSourceElementType(),
+            cast<ConstantInt>(Member->getOperand(2))->getSExtValue()};
   return {originOf(Address), -1};
 }
 
@@ -77,7 +82,8 @@ FormatGuesser::FormatGuesser(const Module &Host, FloatFormat Configured) {
   for (const CallInst *Array : hooksIn(Host, Hook::Array)) {
     const Directive Source(siteOf(Array));
     const FloatFormat Format = Source.Compiled.StorageFormats & bitOf(Configured) ? Configured
-                               : Source.Compiled.Written & Storage ? Source.Compiled.StoredAs : FloatFormat::AsWritten;
+                               : Source.Compiled.Written & Storage ? Source.Compiled.StoredAs
+                                                                   : FloatFormat::AsWritten;
     if (!isNarrow(Format))
       continue;
     Listed.emplace_back(Array->getArgOperand(2), Format);
@@ -133,7 +139,8 @@ void FormatGuesser::markNarrow(const Value *Pointer, FloatFormat Format) {
 
 /// Each caller may pass its own mix of arrays, so a function's parameters are settled together, for
 /// one call at a time. A pointer that is settled is null.
-void FormatGuesser::collect(std::vector<const Value *> Pointers, Formats Known, int Depth, std::set<Formats> &Into) const {
+void FormatGuesser::collect(std::vector<const Value *> Pointers, Formats Known, int Depth,
+                            std::set<Formats> &Into) const {
   std::vector<FormatSet> Possible(Pointers.size());
   const Function *Callee = nullptr;
   for (const auto &[Pointer, Format, Own] : zip(Pointers, Known, Possible)) {
@@ -155,7 +162,8 @@ void FormatGuesser::collect(std::vector<const Value *> Pointers, Formats Known, 
         Format = FloatFormat(countr_zero(Own));
         Own &= Own - 1;
       }
-    const auto Calls = Callee && Depth < DeepestCaller ? callersOf(*Callee) : SmallVector<const CallBase *>();
+    const auto Calls =
+        Callee && Depth < DeepestCaller ? callersOf(*Callee) : SmallVector<const CallBase *>();
     if (Calls.empty() && Into.size() < MostGuesses)
       Into.insert(Known);
     for (const CallBase *Call : Calls) {
@@ -170,7 +178,8 @@ void FormatGuesser::collect(std::vector<const Value *> Pointers, Formats Known, 
 
 std::set<FormatGuess> FormatGuesser::guessesFor(const Function &HostVersion) const {
   std::set<Formats> Mixes;
-  for (const CallBase *Call : Names.empty() ? SmallVector<const CallBase *>() : callersOf(HostVersion)) {
+  for (const CallBase *Call :
+       Names.empty() ? SmallVector<const CallBase *>() : callersOf(HostVersion)) {
     std::vector<const Value *> Pointers;
     for (const Value *Argument : Call->args())
       Pointers.push_back(Argument->getType()->isPointerTy() ? Argument : nullptr);

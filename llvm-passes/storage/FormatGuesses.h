@@ -1,5 +1,6 @@
 // Which arrays a file's own `storage` directives will hand each of its kernels. The build makes
-// those versions, so a program that runs as written needs no compiler. A wrong guess costs only time.
+// those versions, so a program that runs as written needs no compiler. A wrong guess costs only
+// time.
 #ifndef APPROX_LLVM_PASSES_STORAGE_FORMATGUESSES_H
 #define APPROX_LLVM_PASSES_STORAGE_FORMATGUESSES_H
 
@@ -19,7 +20,9 @@ struct FormatGuess {
   /// One for each root.
   std::vector<FloatFormat> formatsOf(const PointerFlow &Flow) const;
 
-  bool operator<(const FormatGuess &Other) const { return std::tie(Parameters, Names) < std::tie(Other.Parameters, Other.Names); }
+  bool operator<(const FormatGuess &Other) const {
+    return std::tie(Parameters, Names) < std::tie(Other.Parameters, Other.Names);
+  }
 };
 
 /// Follows the arrays through the host's variables, members and calls. Make it and ask it while the
@@ -46,7 +49,8 @@ private:
   static Holder holderAt(const llvm::Value *Address);
   static Holder holderOf(const llvm::Value *Pointer);
   void markNarrow(const llvm::Value *Pointer, FloatFormat Format);
-  void collect(std::vector<const llvm::Value *> Pointers, Formats Known, int Depth, std::set<Formats> &Into) const;
+  void collect(std::vector<const llvm::Value *> Pointers, Formats Known, int Depth,
+               std::set<Formats> &Into) const;
 };
 
 } // namespace approx

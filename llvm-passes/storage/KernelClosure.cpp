@@ -4,6 +4,7 @@
 #include "support/KernelFunctions.h"
 
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
@@ -56,7 +57,8 @@ void KernelClosure::keepPathsTo(FunctionSet Changed) {
   Code.remove_if([&](Function *F) { return !Changed.count(F); });
 }
 
-FunctionSet KernelClosure::copy(StringRef Name, ValueToValueMapTy &Copies) const {
+FunctionSet KernelClosure::copy(std::unique_ptr<Function> Reserved,
+                                ValueToValueMapTy &Copies) const {
   Function &Kernel = *Code.front();
   Module &M = *Kernel.getParent();
   // NVIDIA's linker makes every kernel set aside room for a shared variable that two of them use.
@@ -70,7 +72,14 @@ FunctionSet KernelClosure::copy(StringRef Name, ValueToValueMapTy &Copies) const
   FunctionSet Made;
   for (Function *F : Code) {
     ValueToValueMapTy Own;
-    Function *Copy = copyFunction(*F, "_narrow", F == &Kernel, Own);
+    Function *Copy = F == &Kernel ? Reserved.release() : copyFunction(*F, "_narrow", false, Own);
+    if (F == &Kernel) {
+      M.getFunctionList().push_back(Copy);
+      for (const auto &[Old, New] : zip(Kernel.args(), Copy->args()))
+        Own[&Old] = &New;
+      SmallVector<ReturnInst *> Unused;
+      CloneFunctionInto(Copy, F, Own, CloneFunctionChangeType::LocalChangesOnly, Unused);
+    }
     Made.insert(Copy);
     Copies[F] = Copy;
     for (Instruction &I : instructions(F))
@@ -84,7 +93,6 @@ FunctionSet KernelClosure::copy(StringRef Name, ValueToValueMapTy &Copies) const
       for (Use &Operand : I.operands())
         if (isa<Constant>(Operand))
           Operand.set(MapValue(Operand, Copies));
-  Made.front()->setName(Name);
   copyKernelProperties(Kernel, *Made.front());
   return Made;
 }

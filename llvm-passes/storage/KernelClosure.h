@@ -18,7 +18,7 @@ public:
   /// Drops the functions that a copy can share with the original, given those that it will change.
   void keepPathsTo(FunctionSet Changed);
   /// Returns the new functions, the kernel first.
-  FunctionSet copy(llvm::StringRef Name, llvm::ValueToValueMapTy &Copies) const;
+  FunctionSet copy(std::unique_ptr<llvm::Function> Reserved, llvm::ValueToValueMapTy &Copies) const;
 
 private:
   /// Those that no other kernel uses.

@@ -2,7 +2,6 @@
 
 #include "storage/StoredAccesses.h"
 #include "support/Emitter.h"
-#include "support/KernelFunctions.h"
 #include "support/LoopMarks.h"
 
 #include "llvm/IR/AttributeMask.h"
@@ -34,7 +33,8 @@ void forgetDereferenceable(Function &F) {
 
 GlobalVariable *defineMembers(Module &M, size_t Count) {
   Type *Table = ArrayType::get(Type::getInt64Ty(M.getContext()), Count * sizeof(Retarget) / 8);
-  auto *Variable = new GlobalVariable(M, Table, false, GlobalValue::InternalLinkage, Constant::getNullValue(Table), "__approx_member_table");
+  auto *Variable = new GlobalVariable(M, Table, false, GlobalValue::InternalLinkage,
+                                      Constant::getNullValue(Table), "__approx_member_table");
   Variable->setAlignment(Align(8));
   Variable->setExternallyInitialized(true);
   return Variable;
@@ -44,11 +44,13 @@ GlobalVariable *defineMembers(Module &M, size_t Count) {
 
 KernelPointers::KernelPointers(Function &Kernel) : Closure(Kernel), Flow(Closure.Code) {}
 
-SummarizedKernel KernelPointers::copyNarrow(StringRef Name, ArrayRef<FloatFormat> Formats) const {
+SummarizedKernel KernelPointers::copyNarrow(std::unique_ptr<Function> Reserved,
+                                            ArrayRef<FloatFormat> Formats) const {
   SummarizedKernel Made = summary();
   for (const auto &[Use, Format] : zip_equal(Made.Pointers, Formats))
     Use.Format = Use.canBe(Format) ? Format : FloatFormat::AsWritten;
-  if (any_of(Made.Pointers, [](const PointerUse &Use) { return Use.Holder >= 0 && isNarrow(Use.Format); }))
+  if (any_of(Made.Pointers,
+             [](const PointerUse &Use) { return Use.Holder >= 0 && isNarrow(Use.Format); }))
     Made.Members = defineMembers(*Made.Kernel->getParent(), Formats.size());
 
   FunctionSet Changed;
@@ -60,8 +62,8 @@ SummarizedKernel KernelPointers::copyNarrow(StringRef Name, ArrayRef<FloatFormat
   Original.keepPathsTo(Changed);
 
   ValueToValueMapTy Copies;
-  const FunctionSet Functions = Original.copy(Name, Copies);
-  markAsKernel(*(Made.Kernel = Functions.front()));
+  const FunctionSet Functions = Original.copy(std::move(Reserved), Copies);
+  Made.Kernel = Functions.front();
   for (Function *F : Functions) {
     forgetDereferenceable(*F);
     markLoops(*F, QuietLoop);

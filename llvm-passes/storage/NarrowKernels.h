@@ -22,10 +22,13 @@ public:
   explicit KernelPointers(llvm::Function &Kernel);
 
   const PointerFlow &flow() const { return Flow; }
-  SummarizedKernel summary() const { return {Closure.Code.front(), Flow.Roots, Flow.HasUnknownAccesses}; }
+  SummarizedKernel summary() const {
+    return {Closure.Code.front(), Flow.Roots, Flow.HasUnknownAccesses};
+  }
 
   /// `Formats` has one for each root. Those that the kernel cannot take narrow stay wide.
-  SummarizedKernel copyNarrow(llvm::StringRef Name, llvm::ArrayRef<FloatFormat> Formats) const;
+  SummarizedKernel copyNarrow(std::unique_ptr<llvm::Function> Reserved,
+                              llvm::ArrayRef<FloatFormat> Formats) const;
 
 private:
   KernelClosure Closure;

@@ -84,8 +84,8 @@ PointerFlow::PointerFlow(const FunctionSet &Code) {
     if (Found.Kind != Object::Root)
       continue;
     RootOf[Number] = Roots.size();
-    Roots.push_back(
-        {int32_t(Found.Place), Found.Holder < 0 ? -1 : RootOf[Found.Holder], FloatFormat::AsWritten, 0, 0});
+    Roots.push_back({int32_t(Found.Place), Found.Holder < 0 ? -1 : RootOf[Found.Holder],
+                     FloatFormat::AsWritten, 0, 0});
     Names.push_back(Found.Holder < 0 ? Code.front()->getArg(Found.Place + 1)->getName() : "");
     if (Found.Escaped)
       Roots.back().Flags = PointerUse::Escapes | PointerUse::NeedsWide | PointerUse::Written;

@@ -3,8 +3,8 @@
 #ifndef APPROX_LLVM_PASSES_STORAGE_POINTERFLOW_H
 #define APPROX_LLVM_PASSES_STORAGE_POINTERFLOW_H
 
-#include "support/CallTree.h"
 #include "approx/NarrowArrays.h"
+#include "support/CallTree.h"
 
 #include "llvm/ADT/MapVector.h"
 

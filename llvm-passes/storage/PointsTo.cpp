@@ -2,8 +2,8 @@
 // has escaped, and so has all that can be reached from it.
 #include "storage/PointsTo.h"
 
-#include "support/Emitter.h"
 #include "precision/Precision.h"
+#include "support/Emitter.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -208,7 +208,8 @@ void PointsTo::visitLibraryCall(CallBase &Call, StringRef Name) {
   if (Name == openmp::Parallel && Outlined(openmp::ParallelRegion)) {
     for (unsigned I = FirstCapture; I < Outlined(openmp::ParallelRegion)->arg_size(); ++I) {
       const int64_t Offset = (I - FirstCapture) * WordSize;
-      const Targets Captured = read(shifted(of(Call.getArgOperand(openmp::ParallelCaptures)), Offset), WordSize);
+      const Targets Captured =
+          read(shifted(of(Call.getArgOperand(openmp::ParallelCaptures)), Offset), WordSize);
       bind(*Outlined(openmp::ParallelRegion), I, Captured);
       // A worker thread starts in a wrapper, which may hold a copy of the region.
       write({{SharingSpace, Offset}}, Captured);
@@ -217,7 +218,8 @@ void PointsTo::visitLibraryCall(CallBase &Call, StringRef Name) {
   }
   if ((Name == openmp::ForkCall || Name == openmp::ForkTeams) && Outlined(openmp::ForkedRegion)) {
     for (unsigned I = openmp::ForkedRegion + 1; I < Call.arg_size(); ++I)
-      bind(*Outlined(openmp::ForkedRegion), I - openmp::ForkedRegion - 1 + FirstCapture, of(Call.getArgOperand(I)));
+      bind(*Outlined(openmp::ForkedRegion), I - openmp::ForkedRegion - 1 + FirstCapture,
+           of(Call.getArgOperand(I)));
     return;
   }
 

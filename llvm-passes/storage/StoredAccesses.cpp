@@ -1,8 +1,9 @@
-// Where a pointer may lead to arrays of different formats, a load reads the aligned word round its cell and
-// picks the cell out. It has no branch, so a thread's loads are still all in flight at once.
+// Where a pointer may lead to arrays of different formats, a load reads the aligned word round its
+// cell and picks the cell out. It has no branch, so a thread's loads are still all in flight at
+// once.
+#include "storage/StoredAccesses.h"
 #include "support/Addresses.h"
 #include "support/Emitter.h"
-#include "storage/StoredAccesses.h"
 
 #include "precision/Precision.h"
 
@@ -144,15 +145,18 @@ private:
   // Integers serve for bfloat16: not every target has conversions for it.
   Value *toFloat(Value *Raw, FloatFormat Format) {
     if (Format == FloatFormat::BFloat16)
-      return Build.CreateBitCast(Build.CreateShl(Build.CreateZExt(Raw, Build.getInt32Ty()), 16), Build.getFloatTy());
-    return Build.CreateFPExt(Build.CreateBitCast(Raw, typeOf(Format, Build.getContext())), Build.getFloatTy());
+      return Build.CreateBitCast(Build.CreateShl(Build.CreateZExt(Raw, Build.getInt32Ty()), 16),
+                                 Build.getFloatTy());
+    return Build.CreateFPExt(Build.CreateBitCast(Raw, typeOf(Format, Build.getContext())),
+                             Build.getFloatTy());
   }
 
   Value *fromFloat(Value *Single, FloatFormat Format) {
     if (Format == FloatFormat::Float)
       return Single;
     if (Format != FloatFormat::BFloat16)
-      return Build.CreateBitCast(Build.CreateFPTrunc(Single, typeOf(Format, Build.getContext())), Build.getIntNTy(8 * sizeOf(Format)));
+      return Build.CreateBitCast(Build.CreateFPTrunc(Single, typeOf(Format, Build.getContext())),
+                                 Build.getIntNTy(8 * sizeOf(Format)));
     Value *Bits = Build.CreateBitCast(Single, Build.getInt32Ty());
     Value *ToEven =
         Build.CreateAdd(Build.CreateAnd(Build.CreateLShr(Bits, 16), 1), Build.getInt32(0x7FFF));
@@ -249,9 +253,11 @@ Decoding decodingOf(ArrayRef<PointerUse> Roots, const PointerFlow::Access &Acces
 
 } // namespace
 
-void decodeAccesses(const PointerFlow &Flow, ArrayRef<PointerUse> Roots, ValueToValueMapTy &Copies, Constant *Members) {
+void decodeAccesses(const PointerFlow &Flow, ArrayRef<PointerUse> Roots, ValueToValueMapTy &Copies,
+                    Constant *Members) {
   for (const auto &[Load, Loaded] : Flow.MemberLoads) {
-    const SmallVector<int> Narrow(make_filter_range(Loaded, [&](int Root) { return isNarrow(Roots[Root].Format); }));
+    const SmallVector<int> Narrow(
+        make_filter_range(Loaded, [&](int Root) { return isNarrow(Roots[Root].Format); }));
     retarget(*cast<Instruction>(Copies[Load]), Narrow, Members);
   }
 

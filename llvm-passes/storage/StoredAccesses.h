@@ -9,7 +9,8 @@
 namespace approx {
 
 /// `Roots` are the flow's, with their formats. `Members` is a `Retarget` for each.
-void decodeAccesses(const PointerFlow &Flow, llvm::ArrayRef<PointerUse> Roots, llvm::ValueToValueMapTy &Copies, llvm::Constant *Members);
+void decodeAccesses(const PointerFlow &Flow, llvm::ArrayRef<PointerUse> Roots,
+                    llvm::ValueToValueMapTy &Copies, llvm::Constant *Members);
 
 } // namespace approx
 

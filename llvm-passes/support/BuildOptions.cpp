@@ -11,13 +11,16 @@ namespace {
 
 constexpr StringLiteral CommandLine = "llvm.commandline";
 
-MDNode *nodeOf(LLVMContext &Context, StringRef Text) { return MDNode::get(Context, MDString::get(Context, Text)); }
+MDNode *nodeOf(LLVMContext &Context, StringRef Text) {
+  return MDNode::get(Context, MDString::get(Context, Text));
+}
 
 } // namespace
 
 BuildOptions::BuildOptions(Module &M) {
   NamedMDNode *Recorded = M.getNamedMetadata(CommandLine);
-  StringRef Text = Recorded ? cast<MDString>(Recorded->getOperand(0)->getOperand(0))->getString() : "";
+  StringRef Text =
+      Recorded ? cast<MDString>(Recorded->getOperand(0)->getOperand(0))->getString() : "";
   if (!Text.consume_front(OptionsMark))
     return;
   std::tie(Lines, Text) = Text.split("\n\n");

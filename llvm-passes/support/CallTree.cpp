@@ -12,7 +12,8 @@ namespace {
 
 bool startsRegion(const CallBase &Call) {
   const StringRef Name = Call.getCalledOperand()->getName();
-  return Name == openmp::ForkCall || Name == openmp::ForkTeams || Name == openmp::ForkCallIf || Name == openmp::Parallel ||
+  return Name == openmp::ForkCall || Name == openmp::ForkTeams || Name == openmp::ForkCallIf ||
+         Name == openmp::Parallel ||
          (Name.starts_with(openmp::ThreadsPrefix) && Name.ends_with(openmp::TaskAllocationSuffix));
 }
 
@@ -36,7 +37,9 @@ SmallVector<Use *, 2> codeRunBy(CallBase &Call) {
   return Found;
 }
 
-bool isReplaceable(const Use &Code) { return cast<GlobalValue>(Code->stripPointerCasts())->isInterposable(); }
+bool isReplaceable(const Use &Code) {
+  return cast<GlobalValue>(Code->stripPointerCasts())->isInterposable();
+}
 
 FunctionSet functionsRunBy(Function &Root) {
   FunctionSet Found;

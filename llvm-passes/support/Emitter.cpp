@@ -86,9 +86,13 @@ Constant *anonymousStruct(Module &M, ArrayRef<Constant *> Members) {
   return ConstantStruct::getAnon(M.getContext(), Members);
 }
 
-Constant *word(Module &M, uint64_t Value) { return ConstantInt::get(Type::getInt64Ty(M.getContext()), Value); }
+Constant *word(Module &M, uint64_t Value) {
+  return ConstantInt::get(Type::getInt64Ty(M.getContext()), Value);
+}
 
-Constant *nullPointer(Module &M) { return ConstantPointerNull::get(PointerType::get(M.getContext(), 0)); }
+Constant *nullPointer(Module &M) {
+  return ConstantPointerNull::get(PointerType::get(M.getContext(), 0));
+}
 
 GlobalVariable *controlBlockOf(Module &M, uint64_t Identity) {
   const std::string Name = "__approx_region_" + utohexstr(Identity);

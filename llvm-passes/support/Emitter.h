@@ -64,7 +64,8 @@ llvm::Constant *constantBytes(llvm::Module &M, llvm::StringRef Bytes);
 
 /// A row of structs, or one struct of the contract from its members.
 llvm::Constant *anonymousStruct(llvm::Module &M, llvm::ArrayRef<llvm::Constant *> Members);
-template <class Struct> llvm::Constant *structOf(llvm::Module &M, llvm::ArrayRef<llvm::Constant *> Members) {
+template <class Struct>
+llvm::Constant *structOf(llvm::Module &M, llvm::ArrayRef<llvm::Constant *> Members) {
   llvm::Constant *Made = anonymousStruct(M, Members);
   if (M.getDataLayout().getTypeAllocSize(Made->getType()) != sizeof(Struct))
     llvm::report_fatal_error("approx: the passes and the runtime disagree on a struct");

@@ -122,7 +122,9 @@ void stripHook(CallInst *Call) {
 }
 
 void stripHooks(Function &F) {
-  for (const Hook Which : {Hook::Enter, Hook::Probe, Hook::Iterate, Hook::Never, Hook::Count, Hook::Last, Hook::Index, Hook::Any, Hook::Item, Hook::Array, Hook::Mapping, Hook::Site})
+  for (const Hook Which :
+       {Hook::Enter, Hook::Probe, Hook::Iterate, Hook::Never, Hook::Count, Hook::Last, Hook::Index,
+        Hook::Any, Hook::Item, Hook::Array, Hook::Mapping, Hook::Site})
     for (CallInst *Call : hooksIn(F, Which))
       stripHook(Call);
   EliminateUnreachableBlocks(F);

@@ -50,10 +50,15 @@ void copyKernelProperties(Function &Original, Function &Copy) {
   copyAnnotations(Original, Copy);
 }
 
-void markAsKernel(Function &Kernel) {
-  if (const Vendor Target = vendorOf(*Kernel.getParent()); Target != Vendor::Host)
-    Kernel.setCallingConv(Target == Vendor::Amd ? CallingConv::AMDGPU_KERNEL
-                                                : CallingConv::PTX_Kernel);
+void retire(Function &F) {
+  F.deleteBody();
+  F.setComdat(nullptr);
+  F.removeFromParent();
+}
+
+std::unique_ptr<Function> reserveCopyOf(const Function &Kernel, const Twine &Name) {
+  return std::unique_ptr<Function>(Function::Create(Kernel.getFunctionType(), Kernel.getLinkage(),
+                                                    Kernel.getAddressSpace(), Name));
 }
 
 Function *createBareKernel(Module &M, const Twine &Name, ArrayRef<Type *> Parameters) {
@@ -64,7 +69,9 @@ Function *createBareKernel(Module &M, const Twine &Name, ArrayRef<Type *> Parame
   Kernel->setVisibility(GlobalValue::ProtectedVisibility);
   Kernel->setDoesNotThrow();
   copyProcessor(M, *Kernel);
-  markAsKernel(*Kernel);
+  if (const Vendor Target = vendorOf(M); Target != Vendor::Host)
+    Kernel->setCallingConv(Target == Vendor::Amd ? CallingConv::AMDGPU_KERNEL
+                                                 : CallingConv::PTX_Kernel);
   ReturnInst::Create(Context, BasicBlock::Create(Context, "", Kernel));
   return Kernel;
 }
@@ -73,7 +80,8 @@ Constant *kernelId(Module &Host, StringRef Kernel) {
   if (GlobalVariable *Known = Host.getNamedGlobal(idName(Kernel)))
     return Known;
   Type *Byte = Type::getInt8Ty(Host.getContext());
-  auto *Id = new GlobalVariable(Host, Byte, false, GlobalValue::WeakAnyLinkage, Constant::getNullValue(Byte), idName(Kernel));
+  auto *Id = new GlobalVariable(Host, Byte, false, GlobalValue::WeakAnyLinkage,
+                                Constant::getNullValue(Byte), idName(Kernel));
   Id->setVisibility(GlobalValue::HiddenVisibility);
   offloading::emitOffloadingEntry(Host, Id, Kernel, 0, 0, 0, openmp::EntrySection);
   return Id;
@@ -89,7 +97,9 @@ bool isHostVersion(const Function &F) {
 }
 
 void registerVariable(GlobalVariable &OnHost) {
-  offloading::emitOffloadingEntry(*OnHost.getParent(), &OnHost, OnHost.getName(), OnHost.getDataLayout().getTypeAllocSize(OnHost.getValueType()), 0, 0, openmp::EntrySection);
+  offloading::emitOffloadingEntry(*OnHost.getParent(), &OnHost, OnHost.getName(),
+                                  OnHost.getDataLayout().getTypeAllocSize(OnHost.getValueType()), 0,
+                                  0, openmp::EntrySection);
 }
 
 } // namespace approx

@@ -9,12 +9,20 @@ namespace approx {
 /// Gives a kernel's copy the environment and the annotations that make it a kernel.
 void copyKernelProperties(llvm::Function &Original, llvm::Function &Copy);
 
-/// NVIDIA's back end remembers annotations by a function's address, which a deleted function may
-/// have had before. So a kernel that is made among the optimizations cannot rely on them.
-void markAsKernel(llvm::Function &Kernel);
+// NVIDIA's back end remembers a function's annotations by its address, and does not forget when the
+// function is deleted. A kernel that later got the address would lose its launch bounds, or be no
+// kernel at all. These two keep that from happening.
+
+/// Takes an unused function out of its module, and never frees it.
+void retire(llvm::Function &F);
+/// An empty function in no module, for a copy of `Kernel` that is made after LLVM has deleted
+/// others.
+std::unique_ptr<llvm::Function> reserveCopyOf(const llvm::Function &Kernel,
+                                              const llvm::Twine &Name);
 
 /// An empty kernel that runs none of OpenMP's start-up code. Its first parameter is still OpenMP's.
-llvm::Function *createBareKernel(llvm::Module &M, const llvm::Twine &Name, llvm::ArrayRef<llvm::Type *> Parameters);
+llvm::Function *createBareKernel(llvm::Module &M, const llvm::Twine &Name,
+                                 llvm::ArrayRef<llvm::Type *> Parameters);
 
 /// The variable by whose address the host launches a kernel. Registers it on first use.
 llvm::Constant *kernelId(llvm::Module &Host, llvm::StringRef Kernel);

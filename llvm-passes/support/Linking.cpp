@@ -65,6 +65,18 @@ bool isCrowded(Function &F) {
          callsIn(F, (RuntimePrefix + "resolve").str()).size() > MostRegions;
 }
 
+/// A kernel's host version runs only where there is no device, and a fill or a table takes ten
+/// times as long to compile as a short kernel. So past the first few, they call the runtime.
+FunctionSet costlyHostVersions(Module &M) {
+  constexpr size_t MostInlined = 8;
+  FunctionSet Costly;
+  for (Function &F : M)
+    if (F.hasFnAttribute(FallbackAttribute) &&
+        (!callsIn(F, "__approx_rt_fill").empty() || !callsIn(F, "__approx_rt_memo").empty()))
+      Costly.insert(&F);
+  return {Costly.begin() + std::min(Costly.size(), MostInlined), Costly.end()};
+}
+
 void callOutOfLine(CallBase &Call) {
   Function &Entry = *Call.getCalledFunction();
   Function *Shared = withoutUnrolling(Entry, "shared" + Entry.getName());
@@ -124,8 +136,9 @@ FunctionSet inlineRuntime(Module &M) {
   if (none_of(M, [](const Function &F) { return isRuntime(&F); }))
     return Callers;
   linkNeeded(M, runtimePath(M));
+  const FunctionSet Costly = costlyHostVersions(M);
   for (Function &F : M)
-    if (isCrowded(F))
+    if (Costly.count(&F) || isCrowded(F))
       for (CallBase *Call : callsIn(F, RuntimePrefix))
         callOutOfLine(*Call);
   SmallVector<CallBase *> Pending;

@@ -15,6 +15,9 @@ std::string ownFolder();
 /// Defines, as internal, those functions of a bitcode file that the module declares.
 void linkNeeded(llvm::Module &M, llvm::StringRef Path);
 
+/// On the functions of a kernel's host version that was made for the clauses as written.
+constexpr llvm::StringLiteral FallbackAttribute = "approx-fallback";
+
 /// Links the runtime's bitcode for the module's target, and inlines every call of it. The
 /// optimizer would too, but only after it has decided each kernel's execution mode.
 /// Returns the functions that it went into.

@@ -13,7 +13,8 @@ bool isQuiet(const DiagnosticInfo &Info) {
   const auto *Failure = dyn_cast<DiagnosticInfoOptimizationFailure>(&Info);
   const auto *Header = Failure ? dyn_cast_or_null<BasicBlock>(Failure->getCodeRegion()) : nullptr;
   return Header && any_of(predecessors(Header), [](const BasicBlock *Latch) {
-           return findOptionMDForLoopID(Latch->getTerminator()->getMetadata(LLVMContext::MD_loop), QuietLoop);
+           return findOptionMDForLoopID(Latch->getTerminator()->getMetadata(LLVMContext::MD_loop),
+                                        QuietLoop);
          });
 }
 
@@ -22,10 +23,18 @@ struct QuietLoopFilter : DiagnosticHandler {
 
   std::unique_ptr<DiagnosticHandler> Next;
 
-  bool handleDiagnostics(const DiagnosticInfo &Info) override { return isQuiet(Info) || Next->handleDiagnostics(Info); }
-  bool isAnalysisRemarkEnabled(StringRef Pass) const override { return Next->isAnalysisRemarkEnabled(Pass); }
-  bool isMissedOptRemarkEnabled(StringRef Pass) const override { return Next->isMissedOptRemarkEnabled(Pass); }
-  bool isPassedOptRemarkEnabled(StringRef Pass) const override { return Next->isPassedOptRemarkEnabled(Pass); }
+  bool handleDiagnostics(const DiagnosticInfo &Info) override {
+    return isQuiet(Info) || Next->handleDiagnostics(Info);
+  }
+  bool isAnalysisRemarkEnabled(StringRef Pass) const override {
+    return Next->isAnalysisRemarkEnabled(Pass);
+  }
+  bool isMissedOptRemarkEnabled(StringRef Pass) const override {
+    return Next->isMissedOptRemarkEnabled(Pass);
+  }
+  bool isPassedOptRemarkEnabled(StringRef Pass) const override {
+    return Next->isPassedOptRemarkEnabled(Pass);
+  }
   bool isAnyRemarkEnabled() const override { return Next->isAnyRemarkEnabled(); }
 };
 
@@ -40,12 +49,15 @@ void markLoops(ArrayRef<BasicBlock *> Blocks, StringRef Mark) {
     LLVMContext &Context = Block->getContext();
     MDNode *&New = Marked[Hints];
     if (!New)
-      New = makePostTransformationMetadata(Context, Hints, {}, MDNode::get(Context, MDString::get(Context, Mark)));
+      New = makePostTransformationMetadata(Context, Hints, {},
+                                           MDNode::get(Context, MDString::get(Context, Mark)));
     Block->getTerminator()->setMetadata(LLVMContext::MD_loop, New);
   }
 }
 
-void markLoops(Function &F, StringRef Mark) { markLoops(SmallVector<BasicBlock *>(make_pointer_range(F)), Mark); }
+void markLoops(Function &F, StringRef Mark) {
+  markLoops(SmallVector<BasicBlock *>(make_pointer_range(F)), Mark);
+}
 
 void filterLoopWarnings(LLVMContext &Context) {
   Context.setDiagnosticHandler(std::make_unique<QuietLoopFilter>(Context.getDiagnosticHandler()));

@@ -10,7 +10,8 @@ APPROX_INLINE int thread() { return __builtin_amdgcn_workitem_id_x(); }
 /// Clang's builtin may read, have it only from version 5 on.
 APPROX_INLINE int threads() {
   constexpr int WorkgroupSizeX = 2;
-  return ((const __attribute__((address_space(4))) uint16_t *)__builtin_amdgcn_dispatch_ptr())[WorkgroupSizeX];
+  return ((const __attribute__((address_space(4)))
+           uint16_t *)__builtin_amdgcn_dispatch_ptr())[WorkgroupSizeX];
 }
 APPROX_INLINE int team() { return __builtin_amdgcn_workgroup_id_x(); }
 APPROX_INLINE int teams() { return __builtin_amdgcn_grid_size_x() / threads(); }

@@ -1,9 +1,9 @@
 // The functions that the passes call. This file is compiled to bitcode for each backend, linked
 // into the user's module and inlined.
+#include "Conversion.h"
 #include "FillGuard.h"
 #include "Memo.h"
 #include "Schedule.h"
-#include "Conversion.h"
 #include "approx/multiword.h"
 
 using namespace approx;
@@ -12,7 +12,9 @@ using namespace approx::device;
 // Every integer is 64 bits wide, so that the passes need no table of signatures.
 #define APPROX_ENTRY extern "C" __attribute__((always_inline))
 
-APPROX_ENTRY void __approx_rt_resolve(Site *S, ControlBlock *Block, const Settings *In, const double *Written, int64_t Compiled, int64_t Variable, int64_t MayCount) {
+APPROX_ENTRY void __approx_rt_resolve(Site *S, ControlBlock *Block, const Settings *In,
+                                      const double *Written, int64_t Compiled, int64_t Variable,
+                                      int64_t MayCount) {
   resolve(*S, *Block, *In, Written, Compiled, Variable, MayCount);
 }
 
@@ -117,10 +119,13 @@ APPROX_ENTRY void __approx_rt_convert(char *Wide, char *Narrow, int64_t First, i
            Widens != 0});
 }
 
-APPROX_ENTRY void __approx_rt_copy_strided(char *To, char *From, int64_t ToStride, int64_t FromStride, int64_t Count, int64_t Size, int64_t) {
+APPROX_ENTRY void __approx_rt_copy_strided(char *To, char *From, int64_t ToStride,
+                                           int64_t FromStride, int64_t Count, int64_t Size,
+                                           int64_t) {
   const Scalar Word = {0, 0, ScalarType::Unsigned, uint8_t(Size), true, false};
   const int64_t Step = int64_t(lanes::teams()) * lanes::threads();
-  for (int64_t I = int64_t(lanes::team()) * lanes::threads() + lanes::thread(); I < Count; I += Step)
+  for (int64_t I = int64_t(lanes::team()) * lanes::threads() + lanes::thread(); I < Count;
+       I += Step)
     store(Word, To + I * ToStride, load(Word, From + I * FromStride));
 }
 

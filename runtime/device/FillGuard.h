@@ -1,7 +1,7 @@
-// `tolerance` on a filled loop. To check a gap, one thread runs a skipped iteration and the kept ones
-// at both ends, compares, and only then fills. The slot at the near end gives its iteration away for
-// that. So each kept iteration still runs once, no other thread sees a half-written end, and the
-// loop's results are those that it has without the guard.
+// `tolerance` on a filled loop. To check a gap, one thread runs a skipped iteration and the kept
+// ones at both ends, compares, and only then fills. The slot at the near end gives its iteration
+// away for that. So each kept iteration still runs once, no other thread sees a half-written end,
+// and the loop's results are those that it has without the guard.
 #ifndef APPROX_RUNTIME_DEVICE_FILLGUARD_H
 #define APPROX_RUNTIME_DEVICE_FILLGUARD_H
 
@@ -10,19 +10,20 @@
 
 namespace approx::device {
 
-/// Which gaps this launch checks. Every slot works that out alike. A gap is named by the rank, among
-/// the kept iterations, of its far end.
+/// Which gaps this launch checks. Every slot works that out alike. A gap is named by the rank,
+/// among the kept iterations, of its far end.
 class GapSample {
 public:
-  /// The gaps before the first kept iteration and after the last may be most of the loop, so they are
-  /// always checked, at this many places.
+  /// The gaps before the first kept iteration and after the last may be most of the loop, so they
+  /// are always checked, at this many places.
   static constexpr int EndProbes = 8;
 
   APPROX_INLINE GapSample(const Site &S, const Iteration &I)
       : Kept(S, I.Trips, true), Seed(uint64_t(S.SampleSeed) << 32),
         // A large launch on a GPU checks in whole warps, so that the others go round once.
         Run(S.Grain == 1 && !I.Sequential && Kept.kept() >= 32768 ? lanes::width() : 1),
-        Odds(most<int64_t>(S.SamplePeriod / least<int64_t>(S.Grain, 4096) / (Run > 1 ? 2 : 1), 2)) {}
+        Odds(most<int64_t>(S.SamplePeriod / least<int64_t>(S.Grain, 4096) / (Run > 1 ? 2 : 1), 2)) {
+  }
 
   const Plan Kept;
 
@@ -40,7 +41,9 @@ public:
   }
 
   /// The chance that `isChecked` holds for a unit's first rank.
-  APPROX_INLINE double chance() const { return double(Odds - 1) / double(Odds * Odds * (Run > 1 ? 2 : 1)); }
+  APPROX_INLINE double chance() const {
+    return double(Odds - 1) / double(Odds * Odds * (Run > 1 ? 2 : 1));
+  }
 
   APPROX_INLINE int probesIn(const Gap &G) const {
     return int(least<int64_t>(G.Right - G.Left - 1, G.isClosed() ? 1 : EndProbes));
@@ -49,14 +52,17 @@ public:
   /// The gap is cut into equal parts, and a hash picks one iteration of each.
   APPROX_INLINE int64_t probe(const Gap &G, int Part) const {
     const int64_t Length = (G.Right - G.Left - 1) / probesIn(G);
-    return G.Left + 1 + Part * Length + int64_t(__uint128_t(scatter(~Seed + G.Right + Part)) * Length >> 32);
+    return G.Left + 1 + Part * Length +
+           int64_t(__uint128_t(scatter(~Seed + G.Right + Part)) * Length >> 32);
   }
 
 private:
   uint64_t Seed;
   int64_t Run, Odds;
 
-  APPROX_INLINE bool isDrawn(int64_t Group) const { return scatter(Seed + Group) * uint64_t(Odds) >> 32 == 0; }
+  APPROX_INLINE bool isDrawn(int64_t Group) const {
+    return scatter(Seed + Group) * uint64_t(Odds) >> 32 == 0;
+  }
 };
 
 /// Adds one iteration, which stands for `Weight` of them, to `Found`.
@@ -135,7 +141,8 @@ APPROX_INLINE bool advanceCheck(Site &S, Iteration &I, const Outputs &Out) {
     return false;
   const Plan Running(S, I.Trips);
   const GapSample Sample(S, I);
-  const bool IsGuarded = S.Active && S.Techniques & Guard && S.Techniques & Perfo && I.Position < Running.slots();
+  const bool IsGuarded =
+      S.Active && S.Techniques & Guard && S.Techniques & Perfo && I.Position < Running.slots();
   if (I.CheckStep == 0 && !(IsGuarded && beginCheck(S, I, Sample))) {
     I.CheckStep = Unchecked;
     return Running.kept() && !I.IsGivenAway;
@@ -144,14 +151,18 @@ APPROX_INLINE bool advanceCheck(Site &S, Iteration &I, const Outputs &Out) {
   // The slot's own iteration runs last, so that private variables end as they would have.
   const GapCheck Check(Sample, I.Rank);
   const int64_t Own = Check.Gaps[0].Right;
-  const auto Runs = [&](int64_t K) __attribute__((always_inline)) { return !S.BackedOff || K != I.Trips - 1; };
+  const auto Runs = [&](int64_t K)
+                        __attribute__((always_inline)) { return !S.BackedOff || K != I.Trips - 1; };
   if (I.CheckStep + 1 == Check.probes() && !Runs(Check.probe(Sample, I.CheckStep)))
     ++I.CheckStep;
   const int Step = I.CheckStep++;
   if (Step <= Check.probes() + I.HasTakenPrevious) {
     S.Sampled = S.Approximated = false;
     S.Rerun = Step < Check.probes();
-    Out.of(S.Rerun ? Check.probe(Sample, Step) : Step == Check.probes() && I.HasTakenPrevious ? Check.Gaps[0].Left : Own, 0);
+    Out.of(S.Rerun                                        ? Check.probe(Sample, Step)
+           : Step == Check.probes() && I.HasTakenPrevious ? Check.Gaps[0].Left
+                                                          : Own,
+           0);
     return true;
   }
 
@@ -159,9 +170,10 @@ APPROX_INLINE bool advanceCheck(Site &S, Iteration &I, const Outputs &Out) {
   for (int Number = -int(I.HasTakenPrevious); Number < Check.probes(); ++Number) {
     const Gap G = Number < 0 ? Check.Gaps[0] : Check.gapOf(Number);
     const int64_t K = Number < 0 ? Own : Check.probe(Sample, Number);
-    const double Weight = Number < 0     ? double(Sample.Kept.grain())
-                          : G.isClosed() ? double(G.Right - G.Left - 1)
-                                         : double(G.Right - G.Left - 1) / Sample.probesIn(G) * Sample.chance();
+    const double Weight = Number < 0 ? double(Sample.Kept.grain())
+                          : G.isClosed()
+                              ? double(G.Right - G.Left - 1)
+                              : double(G.Right - G.Left - 1) / Sample.probesIn(G) * Sample.chance();
     if (K == Own || Runs(K))
       compareWithFill(S, Out, G, K, Weight, Found);
   }

@@ -21,7 +21,8 @@ struct Deviation {
     // Where the exact result is not finite there is nothing to be near to.
     if (!__builtin_isfinite(Exact))
       return;
-    Error += __builtin_isfinite(Approximate) ? Weight * __builtin_fabs(Approximate - Exact) : 0x1p900;
+    Error +=
+        __builtin_isfinite(Approximate) ? Weight * __builtin_fabs(Approximate - Exact) : 0x1p900;
     Magnitude += Weight * __builtin_fabs(Exact);
   }
 
@@ -52,7 +53,8 @@ APPROX_INLINE void beginGuard(Site &S, const Guarded &G) {
   if (!applies(S, Guard))
     return;
   S.Active = fits(G.Shape, G.Runs);
-  const uint64_t Warp = G.Shape.Arrival == Participants::Alone ? 0 : lanes::thread() / lanes::width();
+  const uint64_t Warp =
+      G.Shape.Arrival == Participants::Alone ? 0 : lanes::thread() / lanes::width();
   S.Sampled = S.Active && isSampled(S, scatter(Warp << 32 | lanes::team()) + G.State.Visits++);
   if (S.Active && (S.Sampled || S.BackedOff))
     readResults(G, G.Before);

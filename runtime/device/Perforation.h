@@ -45,8 +45,8 @@ public:
   /// `Trips` must be positive.
   APPROX_INLINE Plan(const Site &S, int64_t Trips, bool Perforates)
       : Trips(Trips), Grain(S.Grain), Stride(S.Stride), Kind(S.Perforation), Perforates(Perforates),
-        IsGeneral(S.IsGeneral), Units(divideUp(Trips, Grain)),
-        KeptUnits(countKeptUnits(S.Rate)), Kept(countKept()) {}
+        IsGeneral(S.IsGeneral), Units(divideUp(Trips, Grain)), KeptUnits(countKeptUnits(S.Rate)),
+        Kept(countKept()) {}
 
   /// The plan that the site follows now.
   APPROX_INLINE Plan(const Site &S, int64_t Trips)

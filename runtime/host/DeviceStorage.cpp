@@ -112,17 +112,20 @@ void DeviceStorage::expose(StoredArray &Array, StoredArray::Reach To) {
 
 std::vector<StoredArray *> DeviceStorage::arraysIn(Range OnDevice) const {
   std::vector<StoredArray *> Found;
-  for (auto Next = ByDeviceAddress.lower_bound(OnDevice.End); Next != ByDeviceAddress.begin() && (--Next)->second->OnDevice.overlaps(OnDevice);)
+  for (auto Next = ByDeviceAddress.lower_bound(OnDevice.End);
+       Next != ByDeviceAddress.begin() && (--Next)->second->OnDevice.overlaps(OnDevice);)
     Found.push_back(Next->second);
   return Found;
 }
 
-void DeviceStorage::around(std::initializer_list<Access> Accesses, const std::function<void()> &Act) {
+void DeviceStorage::around(std::initializer_list<Access> Accesses,
+                           const std::function<void()> &Act) {
   // In the order of their devices, in which every thread locks them.
   std::map<int, DeviceStorage *> Touched;
   for (const Access &Own : Accesses)
     if (DeviceStorage *Storage = Own.Where.Device == offload::Host ? nullptr : of(Own.Where.Device))
-      if (const std::lock_guard Held(Storage->Lock); !Storage->arraysIn({Own.Where.Address, int64_t(Own.Size)}).empty())
+      if (const std::lock_guard Held(Storage->Lock);
+          !Storage->arraysIn({Own.Where.Address, int64_t(Own.Size)}).empty())
         Touched[Own.Where.Device] = Storage;
   std::vector<std::unique_lock<std::mutex>> Held;
   for (const auto &[Device, Storage] : Touched) {
@@ -131,7 +134,8 @@ void DeviceStorage::around(std::initializer_list<Access> Accesses, const std::fu
   }
   const auto ForArrays = [&](bool Access::*Kind, void (StoredArray::*Step)(Range)) {
     for (const Access &Own : Accesses)
-      if (const Range Part(Own.Where.Address, int64_t(Own.Size)); Own.*Kind && Touched.count(Own.Where.Device))
+      if (const Range Part(Own.Where.Address, int64_t(Own.Size));
+          Own.*Kind && Touched.count(Own.Where.Device))
         for (StoredArray *Array : Touched[Own.Where.Device]->arraysIn(Part))
           (Array->*Step)(Part);
   };
@@ -143,7 +147,8 @@ void DeviceStorage::around(std::initializer_list<Access> Accesses, const std::fu
 
 void DeviceStorage::lendAll(std::initializer_list<Access> Accesses, const std::string &Cause) {
   for (const Access &Own : Accesses)
-    if (DeviceStorage *Storage = Own.Where.Device == offload::Host ? nullptr : of(Own.Where.Device)) {
+    if (DeviceStorage *Storage =
+            Own.Where.Device == offload::Host ? nullptr : of(Own.Where.Device)) {
       const std::scoped_lock Held(Storage->InUse, Storage->Lock);
       for (StoredArray *Array : Storage->arraysIn({Own.Where.Address, int64_t(Own.Size)}))
         Storage->lendLocked(Array->OnHost.Begin, Cause);
@@ -156,7 +161,8 @@ StoredArray *DeviceStorage::find(const void *Start, int64_t Size) {
   if (Following != Arrays.begin() && std::prev(Following)->second.OnHost.overlaps(Wanted))
     return &std::prev(Following)->second;
   // A pointer also finds the section that was mapped through it, unless it points into another.
-  const bool LeadsToNext = !Size && Following != Arrays.end() && Start >= Following->second.HostBase;
+  const bool LeadsToNext =
+      !Size && Following != Arrays.end() && Start >= Following->second.HostBase;
   return LeadsToNext && !offload::mapped(Start, Device) ? &Following->second : nullptr;
 }
 
@@ -233,13 +239,16 @@ void DeviceStorage::adopt(const StorageRequest &Wanted, const offload::Maps &Lis
     return Wanted.Owner->countWidening("a larger mapping round the array");
   if (Associated.count(OnHost.Begin))
     return Wanted.Owner->countWidening("omp_target_associate_ptr");
-  StoredArray &Array = Arrays.try_emplace(OnHost.Begin, Wanted, OnHost, Listed.baseOf(Entry), offload::Place{Device, Wide}).first->second;
+  StoredArray &Array = Arrays
+                           .try_emplace(OnHost.Begin, Wanted, OnHost, Listed.baseOf(Entry),
+                                        offload::Place{Device, Wide})
+                           .first->second;
   ByDeviceAddress[Wide] = &Array;
   if (!WasMapped)
     return;
   const auto Earlier = Lent.lower_bound(std::min(Array.HostBase, OnHost.Begin));
   expose(Array, Earlier != Lent.end() && *Earlier < OnHost.End ? StoredArray::Everyone
-                                                                : StoredArray::Device);
+                                                               : StoredArray::Device);
 }
 
 void DeviceStorage::begin(const offload::Transfer &Call) {

@@ -96,7 +96,8 @@ private:
 
 /// As `offload::copy`, where either end may lie in an array of `storage`.
 inline void copyCurrent(offload::Place To, offload::Place From, size_t Size) {
-  DeviceStorage::around({{From, Size, true, false}, {To, Size, false, true}}, [&] { offload::copy(To, From, Size); });
+  DeviceStorage::around({{From, Size, true, false}, {To, Size, false, true}},
+                        [&] { offload::copy(To, From, Size); });
 }
 
 } // namespace approx::host

@@ -20,17 +20,21 @@ template <class... Parameters> bool call(void *Library, const char *Name, Parame
 /// A GPU's name and its energy so far.
 using Reading = std::optional<std::pair<std::string, double>>;
 
-/// NVML counts all of a machine's GPUs by their places on the bus, but CUDA only the visible ones, and
-/// by default from the fastest. So CUDA's driver is asked where each one is.
+/// NVML counts all of a machine's GPUs by their places on the bus, but CUDA only the visible ones,
+/// and by default from the fastest. So CUDA's driver is asked where each one is.
 Reading readNvidia(void *Nvml, int Ordinal, const std::string &Id) {
   static void *const Cuda = dlopen("libcuda.so.1", RTLD_LAZY);
   void *Device = nullptr;
   int Handle = 0;
   char Bus[32] = {}, Uuid[96] = {};
-  const bool Found = call(Cuda, "cuInit", 0U)
-      ? call(Cuda, "cuDeviceGet", &Handle, Ordinal) && call(Cuda, "cuDeviceGetPCIBusId", +Bus, int(sizeof Bus), Handle) && call(Nvml, "nvmlDeviceGetHandleByPciBusId_v2", +Bus, &Device)
-      : std::isdigit(Id.front()) ? call(Nvml, "nvmlDeviceGetHandleByIndex_v2", std::atoi(Id.c_str()), &Device)
-      : call(Nvml, "nvmlDeviceGetHandleByUUID", Id.c_str(), &Device);
+  const bool Found =
+      call(Cuda, "cuInit", 0U)
+          ? call(Cuda, "cuDeviceGet", &Handle, Ordinal) &&
+                call(Cuda, "cuDeviceGetPCIBusId", +Bus, int(sizeof Bus), Handle) &&
+                call(Nvml, "nvmlDeviceGetHandleByPciBusId_v2", +Bus, &Device)
+      : std::isdigit(Id.front())
+          ? call(Nvml, "nvmlDeviceGetHandleByIndex_v2", std::atoi(Id.c_str()), &Device)
+          : call(Nvml, "nvmlDeviceGetHandleByUUID", Id.c_str(), &Device);
   unsigned long long Millijoules = 0;
   if (!Found || !call(Nvml, "nvmlDeviceGetTotalEnergyConsumption", Device, &Millijoules))
     return std::nullopt;
@@ -44,13 +48,16 @@ Reading readAmd(void *Smi, uint32_t Count, const std::string &Id) {
   uint32_t Index = std::atoi(Id.c_str());
   uint64_t Unique = 0, Bus = 0, Ticks = 0, Time = 0;
   if (Id.rfind("GPU-", 0) == 0)
-    while (Index < Count && !(call(Smi, "rsmi_dev_unique_id_get", Index, &Unique) && Unique == std::strtoull(Id.c_str() + 4, nullptr, 16)))
+    while (Index < Count && !(call(Smi, "rsmi_dev_unique_id_get", Index, &Unique) &&
+                              Unique == std::strtoull(Id.c_str() + 4, nullptr, 16)))
       ++Index;
   float MicrojoulesPerTick = 0;
-  if (Index >= Count || !call(Smi, "rsmi_dev_energy_count_get", Index, &Ticks, &MicrojoulesPerTick, &Time))
+  if (Index >= Count ||
+      !call(Smi, "rsmi_dev_energy_count_get", Index, &Ticks, &MicrojoulesPerTick, &Time))
     return std::nullopt;
   const bool HasBus = call(Smi, "rsmi_dev_pci_id_get", Index, &Bus);
-  return std::pair(HasBus ? "bus " + std::to_string(Bus) : Id, 1e-6 * MicrojoulesPerTick * double(Ticks));
+  return std::pair(HasBus ? "bus " + std::to_string(Bus) : Id,
+                   1e-6 * MicrojoulesPerTick * double(Ticks));
 }
 
 struct Meter {
@@ -64,7 +71,8 @@ struct Meter {
       list("CUDA_VISIBLE_DEVICES", Count);
       Read = [Nvml](int Ordinal, const std::string &Id) { return readNvidia(Nvml, Ordinal, Id); };
     } else if (void *Smi = dlopen("librocm_smi64.so", RTLD_LAZY);
-               call(Smi, "rsmi_init", uint64_t(0)) && call(Smi, "rsmi_num_monitor_devices", &Count)) {
+               call(Smi, "rsmi_init", uint64_t(0)) &&
+               call(Smi, "rsmi_num_monitor_devices", &Count)) {
       list("ROCR_VISIBLE_DEVICES", Count);
       Read = [Smi, Count](int, const std::string &Id) { return readAmd(Smi, Count, Id); };
     }

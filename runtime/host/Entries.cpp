@@ -1,7 +1,7 @@
 // The control half of approx.h, and what the passes call from host code.
+#include "DeviceStorage.h"
 #include "Messages.h"
 #include "Runtime.h"
-#include "DeviceStorage.h"
 
 #pragma GCC visibility push(default)
 #include "approx.h"
@@ -58,9 +58,10 @@ APPROX_EXPORT void __approx_end_storage_requests(const Site *S) { DeviceStorage:
 
 APPROX_EXPORT int32_t __approx_launch(void *Location, int64_t Device, int32_t Teams,
                                       int32_t Threads, void *Exact,
-                                      offload::KernelArguments *Arguments,
-KernelEntry *Kernel, uint64_t Surrounding) {
-  return Runtime::get().launch(Kernel, Surrounding, {Location, Device, Teams, Threads, Exact, Arguments});
+                                      offload::KernelArguments *Arguments, KernelEntry *Kernel,
+                                      uint64_t Surrounding) {
+  return Runtime::get().launch(Kernel, Surrounding,
+                               {Location, Device, Teams, Threads, Exact, Arguments});
 }
 
 APPROX_EXPORT void *__approx_host_version(KernelEntry *Kernel, uint64_t Surrounding) {

@@ -36,7 +36,10 @@ std::vector<TypedRun> flattenRuns(const Layout &L, const Run *Runs) {
     }
     for (char *Start : Starts)
       if (Row.Count > 0)
-        Flat.push_back({Type, {std::min(Start, Start + (Row.Count - 1) * Row.Stride), Row.Stride ? Row.Count : 1, Row.Stride ? std::abs(Row.Stride) : Type.Size}});
+        Flat.push_back(
+            {Type,
+             {std::min(Start, Start + (Row.Count - 1) * Row.Stride), Row.Stride ? Row.Count : 1,
+              Row.Stride ? std::abs(Row.Stride) : Type.Size}});
   }
   return Flat;
 }
@@ -72,16 +75,21 @@ struct MappedRun {
 
   bool operator==(const MappedRun &Other) const {
     const auto IsSame = [](offload::Place A, offload::Place B) { return A.Device == B.Device; };
-    return Piece.OnHost.Begin == Other.Piece.OnHost.Begin && Piece.OnHost.End == Other.Piece.OnHost.End &&
-           std::is_permutation(Piece.Copies.begin(), Piece.Copies.end(), Other.Piece.Copies.begin(), Other.Piece.Copies.end(), IsSame);
+    return Piece.OnHost.Begin == Other.Piece.OnHost.Begin &&
+           Piece.OnHost.End == Other.Piece.OnHost.End &&
+           std::is_permutation(Piece.Copies.begin(), Piece.Copies.end(), Other.Piece.Copies.begin(),
+                               Other.Piece.Copies.end(), IsSame);
   }
 };
 
 std::vector<MappedRun> splitByMappings(const std::vector<TypedRun> &Runs) {
   std::vector<MappedRun> Split;
   for (const TypedRun &Whole : Runs)
-    for (Mappings::Piece &Part : Mappings::get().piecesOf({Whole.Where.Start, int64_t(Whole.extent())})) {
-      const auto IndexFrom = [&](const char *Address) { return (Address - Whole.Where.Start + Whole.Where.Stride - 1) / Whole.Where.Stride; };
+    for (Mappings::Piece &Part :
+         Mappings::get().piecesOf({Whole.Where.Start, int64_t(Whole.extent())})) {
+      const auto IndexFrom = [&](const char *Address) {
+        return (Address - Whole.Where.Start + Whole.Where.Stride - 1) / Whole.Where.Stride;
+      };
       const int64_t First = IndexFrom(Part.OnHost.Begin), End = IndexFrom(Part.OnHost.End);
       char *Start = device::addressOf(Whole.Where, First);
       for (offload::Place &Copy : Part.Copies)
@@ -99,7 +107,9 @@ public:
   bool replay(const Site &S, const Layout &L, const Run *Runs, void *Copier) {
     // Tasks that are under way may use the outputs.
     offload::awaitTasks();
-    const auto IsSame = [](const Run &A, const Run &B) { return A.Start == B.Start && A.Count == B.Count && A.Stride == B.Stride; };
+    const auto IsSame = [](const Run &A, const Run &B) {
+      return A.Start == B.Start && A.Count == B.Count && A.Stride == B.Stride;
+    };
     if (!std::equal(Listed.begin(), Listed.end(), Runs, Runs + L.Results, IsSame)) {
       Listed.assign(Runs, Runs + L.Results);
       Merged = mergeRuns(flattenRuns(L, Runs));
@@ -135,8 +145,10 @@ public:
     Written.clear();
     for (size_t I = 0; HasResult && I < Parts.size(); ++I)
       for (const offload::Place Copy : Running->written(Parts[I].Piece)) {
-        const int Device = Parts[I].Outputs.Type.Increment ? offload::resolveDevice(-1) : Running->device();
-        Written.push_back(&savedRun(I, Copy.Device == offload::Host ? unmappedPlace(I, Device) : Copy, Copier));
+        const int Device =
+            Parts[I].Outputs.Type.Increment ? offload::resolveDevice(-1) : Running->device();
+        Written.push_back(
+            &savedRun(I, Copy.Device == offload::Host ? unmappedPlace(I, Device) : Copy, Copier));
         Written.back()->save();
       }
     Running.reset();
@@ -194,7 +206,8 @@ private:
 
 using Statements = std::unordered_map<const void *, Statement>;
 
-/// By a key and not `thread_local`, which would end the main thread's before its static destructors.
+/// By a key and not `thread_local`, which would end the main thread's before its static
+/// destructors.
 Statements &ownStatements() {
   static const pthread_key_t Key = [] {
     pthread_key_t Made = {};
@@ -213,7 +226,8 @@ using namespace approx;
 using namespace approx::host;
 
 /// Returns true if the outputs were written back, and the statement must be skipped.
-APPROX_EXPORT int64_t __approx_every_begin(Site *S, const void *Token, const Layout *L, const Run *Runs, void *Copier) {
+APPROX_EXPORT int64_t __approx_every_begin(Site *S, const void *Token, const Layout *L,
+                                           const Run *Runs, void *Copier) {
   // What was saved before a spell with approximation off is too old to use after it.
   if (!(S->Techniques & Every))
     ownStatements().erase(Token);
@@ -222,7 +236,8 @@ APPROX_EXPORT int64_t __approx_every_begin(Site *S, const void *Token, const Lay
   return false;
 }
 
-APPROX_EXPORT void __approx_every_end(Site *S, const void *Token, const Layout *, const Run *, void *Copier) {
+APPROX_EXPORT void __approx_every_end(Site *S, const void *Token, const Layout *, const Run *,
+                                      void *Copier) {
   if (S->Active && S->Techniques & Every)
     ownStatements()[Token].save(Copier);
 }

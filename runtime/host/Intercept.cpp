@@ -19,28 +19,35 @@ void intercept(const offload::Transfer &Call) {
     Storage->transfer(Own);
   else
     offload::transfer(Own);
-  if (const int Device = Tracked ? offload::resolveDevice(Call.Device) : offload::Host; Device != offload::Host)
+  if (const int Device = Tracked ? offload::resolveDevice(Call.Device) : offload::Host;
+      Device != offload::Host)
     Tracked->noteTransfer(Device, Call);
 }
 
 /// `Device` is numbered as the memory routines do, for which -1 is the host.
-DeviceStorage::Access accessOf(int Device, const void *Start, size_t Offset, size_t Size, bool Writes) {
-  const offload::Place Where = {Device < 0 ? offload::Host : offload::resolveDevice(Device), Start ? offload::onHost(Start).Address + Offset : nullptr};
+DeviceStorage::Access accessOf(int Device, const void *Start, size_t Offset, size_t Size,
+                               bool Writes) {
+  const offload::Place Where = {Device < 0 ? offload::Host : offload::resolveDevice(Device),
+                                Start ? offload::onHost(Start).Address + Offset : nullptr};
   if (Mappings *Tracked = Mappings::ifEnabled(); Tracked && Writes && Start)
     Tracked->noteCopy(Where, Size);
   return {Where, Size, !Writes, Writes};
 }
 
 /// From a block's first byte to its last. Null arrays only ask how many dimensions there may be.
-DeviceStorage::Access accessOfBlock(int Device, const void *Start, size_t ElementSize, int Rank, const size_t *Volume, const size_t *Offsets, const size_t *Dimensions, bool Writes) {
-  if (!Start || !Volume || !Offsets || !Dimensions || Rank < 1 || std::count(Volume, Volume + Rank, 0))
+DeviceStorage::Access accessOfBlock(int Device, const void *Start, size_t ElementSize, int Rank,
+                                    const size_t *Volume, const size_t *Offsets,
+                                    const size_t *Dimensions, bool Writes) {
+  if (!Start || !Volume || !Offsets || !Dimensions || Rank < 1 ||
+      std::count(Volume, Volume + Rank, 0))
     return {};
   size_t First = 0, Last = 0;
   for (int Axis = 0; Axis < Rank; ++Axis) {
     First = First * Dimensions[Axis] + Offsets[Axis];
     Last = Last * Dimensions[Axis] + Offsets[Axis] + Volume[Axis] - 1;
   }
-  DeviceStorage::Access Whole = accessOf(Device, Start, First * ElementSize, (Last - First + 1) * ElementSize, Writes);
+  DeviceStorage::Access Whole =
+      accessOf(Device, Start, First * ElementSize, (Last - First + 1) * ElementSize, Writes);
   Whole.Reads = true;
   return Whole;
 }
@@ -58,13 +65,21 @@ void noteAssociation(const void *Pointer, size_t Size, int Device) {
 using namespace approx;
 using namespace approx::host;
 
-#define APPROX_INTERCEPT(Name, Kind, NoWait) \
-  APPROX_EXPORT void Name(void *Location, int64_t Device, int32_t Count, void **Bases, void **Pointers, int64_t *Sizes, int64_t *Types, void **Names, void **Mappers) { \
-    intercept({offload::Transfer::Kind, Location, Device, {Count, Bases, Pointers, Sizes, Types, Names, Mappers}, NoWait}); \
+#define APPROX_INTERCEPT(Name, Kind, NoWait)                                                       \
+  APPROX_EXPORT void Name(void *Location, int64_t Device, int32_t Count, void **Bases,             \
+                          void **Pointers, int64_t *Sizes, int64_t *Types, void **Names,           \
+                          void **Mappers) {                                                        \
+    intercept({offload::Transfer::Kind,                                                            \
+               Location,                                                                           \
+               Device,                                                                             \
+               {Count, Bases, Pointers, Sizes, Types, Names, Mappers},                             \
+               NoWait});                                                                           \
   }
 APPROX_DATA_ENTRY_POINTS(APPROX_INTERCEPT)
 
-APPROX_EXPORT int32_t __tgt_target_kernel(void *Location, int64_t Device, int32_t Teams, int32_t Threads, void *Kernel, offload::KernelArguments *Arguments) {
+APPROX_EXPORT int32_t __tgt_target_kernel(void *Location, int64_t Device, int32_t Teams,
+                                          int32_t Threads, void *Kernel,
+                                          offload::KernelArguments *Arguments) {
   return Runtime::get().launch(nullptr, 0, {Location, Device, Teams, Threads, Kernel, Arguments});
 }
 
@@ -77,8 +92,10 @@ APPROX_EXPORT void *omp_get_mapped_ptr(const void *Pointer, int Device) {
   return APPROX_OPENMPS(omp_get_mapped_ptr)(Pointer, Device);
 }
 
-APPROX_EXPORT int omp_target_associate_ptr(const void *Pointer, const void *Memory, size_t Size, size_t Offset, int Device) {
-  const int Status = APPROX_OPENMPS(omp_target_associate_ptr)(Pointer, Memory, Size, Offset, Device);
+APPROX_EXPORT int omp_target_associate_ptr(const void *Pointer, const void *Memory, size_t Size,
+                                           size_t Offset, int Device) {
+  const int Status =
+      APPROX_OPENMPS(omp_target_associate_ptr)(Pointer, Memory, Size, Offset, Device);
   if (!Status)
     noteAssociation(Pointer, Size, Device);
   return Status;
@@ -91,37 +108,72 @@ APPROX_EXPORT int omp_target_disassociate_ptr(const void *Pointer, int Device) {
   return Status;
 }
 
-APPROX_EXPORT int omp_target_memcpy(void *To, const void *From, size_t Size, size_t ToOffset, size_t FromOffset, int ToDevice, int FromDevice) {
+APPROX_EXPORT int omp_target_memcpy(void *To, const void *From, size_t Size, size_t ToOffset,
+                                    size_t FromOffset, int ToDevice, int FromDevice) {
   int Status = 0;
-  DeviceStorage::around({accessOf(FromDevice, From, FromOffset, Size, false), accessOf(ToDevice, To, ToOffset, Size, true)},
-      [&] { Status = APPROX_OPENMPS(omp_target_memcpy)(To, From, Size, ToOffset, FromOffset, ToDevice, FromDevice); });
+  DeviceStorage::around({accessOf(FromDevice, From, FromOffset, Size, false),
+                         accessOf(ToDevice, To, ToOffset, Size, true)},
+                        [&] {
+                          Status = APPROX_OPENMPS(omp_target_memcpy)(
+                              To, From, Size, ToOffset, FromOffset, ToDevice, FromDevice);
+                        });
   return Status;
 }
 
-APPROX_EXPORT int omp_target_memcpy_async(void *To, const void *From, size_t Size, size_t ToOffset, size_t FromOffset, int ToDevice, int FromDevice, int Count, void *Dependences) {
-  DeviceStorage::lendAll({accessOf(FromDevice, From, FromOffset, Size, false), accessOf(ToDevice, To, ToOffset, Size, true)}, "omp_target_memcpy_async");
-  return APPROX_OPENMPS(omp_target_memcpy_async)(To, From, Size, ToOffset, FromOffset, ToDevice, FromDevice, Count, Dependences);
+APPROX_EXPORT int omp_target_memcpy_async(void *To, const void *From, size_t Size, size_t ToOffset,
+                                          size_t FromOffset, int ToDevice, int FromDevice,
+                                          int Count, void *Dependences) {
+  DeviceStorage::lendAll({accessOf(FromDevice, From, FromOffset, Size, false),
+                          accessOf(ToDevice, To, ToOffset, Size, true)},
+                         "omp_target_memcpy_async");
+  return APPROX_OPENMPS(omp_target_memcpy_async)(To, From, Size, ToOffset, FromOffset, ToDevice,
+                                                 FromDevice, Count, Dependences);
 }
 
-APPROX_EXPORT int omp_target_memcpy_rect(void *To, const void *From, size_t ElementSize, int Rank, const size_t *Volume, const size_t *ToOffsets, const size_t *FromOffsets, const size_t *ToDimensions, const size_t *FromDimensions, int ToDevice, int FromDevice) {
+APPROX_EXPORT int omp_target_memcpy_rect(void *To, const void *From, size_t ElementSize, int Rank,
+                                         const size_t *Volume, const size_t *ToOffsets,
+                                         const size_t *FromOffsets, const size_t *ToDimensions,
+                                         const size_t *FromDimensions, int ToDevice,
+                                         int FromDevice) {
   int Status = 0;
-  DeviceStorage::around({accessOfBlock(FromDevice, From, ElementSize, Rank, Volume, FromOffsets, FromDimensions, false), accessOfBlock(ToDevice, To, ElementSize, Rank, Volume, ToOffsets, ToDimensions, true)},
-      [&] { Status = APPROX_OPENMPS(omp_target_memcpy_rect)(To, From, ElementSize, Rank, Volume, ToOffsets, FromOffsets, ToDimensions, FromDimensions, ToDevice, FromDevice); });
+  DeviceStorage::around(
+      {accessOfBlock(FromDevice, From, ElementSize, Rank, Volume, FromOffsets, FromDimensions,
+                     false),
+       accessOfBlock(ToDevice, To, ElementSize, Rank, Volume, ToOffsets, ToDimensions, true)},
+      [&] {
+        Status = APPROX_OPENMPS(omp_target_memcpy_rect)(To, From, ElementSize, Rank, Volume,
+                                                        ToOffsets, FromOffsets, ToDimensions,
+                                                        FromDimensions, ToDevice, FromDevice);
+      });
   return Status;
 }
 
-APPROX_EXPORT int omp_target_memcpy_rect_async(void *To, const void *From, size_t ElementSize, int Rank, const size_t *Volume, const size_t *ToOffsets, const size_t *FromOffsets, const size_t *ToDimensions, const size_t *FromDimensions, int ToDevice, int FromDevice, int Count, void *Dependences) {
-  DeviceStorage::lendAll({accessOfBlock(FromDevice, From, ElementSize, Rank, Volume, FromOffsets, FromDimensions, false), accessOfBlock(ToDevice, To, ElementSize, Rank, Volume, ToOffsets, ToDimensions, true)}, "omp_target_memcpy_rect_async");
-  return APPROX_OPENMPS(omp_target_memcpy_rect_async)(To, From, ElementSize, Rank, Volume, ToOffsets, FromOffsets, ToDimensions, FromDimensions, ToDevice, FromDevice, Count, Dependences);
+APPROX_EXPORT int omp_target_memcpy_rect_async(void *To, const void *From, size_t ElementSize,
+                                               int Rank, const size_t *Volume,
+                                               const size_t *ToOffsets, const size_t *FromOffsets,
+                                               const size_t *ToDimensions,
+                                               const size_t *FromDimensions, int ToDevice,
+                                               int FromDevice, int Count, void *Dependences) {
+  DeviceStorage::lendAll(
+      {accessOfBlock(FromDevice, From, ElementSize, Rank, Volume, FromOffsets, FromDimensions,
+                     false),
+       accessOfBlock(ToDevice, To, ElementSize, Rank, Volume, ToOffsets, ToDimensions, true)},
+      "omp_target_memcpy_rect_async");
+  return APPROX_OPENMPS(omp_target_memcpy_rect_async)(
+      To, From, ElementSize, Rank, Volume, ToOffsets, FromOffsets, ToDimensions, FromDimensions,
+      ToDevice, FromDevice, Count, Dependences);
 }
 
 APPROX_EXPORT void *omp_target_memset(void *To, int Byte, size_t Size, int Device) {
   void *Result = nullptr;
-  DeviceStorage::around({accessOf(Device, To, 0, Size, true)}, [&] { Result = APPROX_OPENMPS(omp_target_memset)(To, Byte, Size, Device); });
+  DeviceStorage::around({accessOf(Device, To, 0, Size, true)}, [&] {
+    Result = APPROX_OPENMPS(omp_target_memset)(To, Byte, Size, Device);
+  });
   return Result;
 }
 
-APPROX_EXPORT void *omp_target_memset_async(void *To, int Byte, size_t Size, int Device, int Count, void *Dependences) {
+APPROX_EXPORT void *omp_target_memset_async(void *To, int Byte, size_t Size, int Device, int Count,
+                                            void *Dependences) {
   DeviceStorage::lendAll({accessOf(Device, To, 0, Size, true)}, "omp_target_memset_async");
   return APPROX_OPENMPS(omp_target_memset_async)(To, Byte, Size, Device, Count, Dependences);
 }

@@ -17,14 +17,18 @@ field::Set alwaysVariable() {
   static const std::string Numbers = environment("APPROX_NUMBERS");
   if (!Numbers.empty() && Numbers != "constant" && Numbers != "variable")
     stop("APPROX_NUMBERS must be 'constant' or 'variable', not '" + Numbers + "'");
-  constexpr field::Set ShapeTheCode = 1U << field::History | 1U << field::TableSize | 1U << field::Tables | 1U << field::Grain;
+  constexpr field::Set ShapeTheCode =
+      1U << field::History | 1U << field::TableSize | 1U << field::Tables | 1U << field::Grain;
   return Numbers == "variable" ? field::Numbers & ~ShapeTheCode : 0;
 }
 
 } // namespace
 
 bool Kernel::isBuilt(VersionKind Kind, uint32_t Surrounding) const {
-  return std::any_of(Entry.Versions, Entry.Versions + Entry.VersionCount, [&](const VersionEntry &Version) { return Version.Kind == Kind && Version.Surrounding == Surrounding; });
+  return std::any_of(Entry.Versions, Entry.Versions + Entry.VersionCount,
+                     [&](const VersionEntry &Version) {
+                       return Version.Kind == Kind && Version.Surrounding == Surrounding;
+                     });
 }
 
 Kernel::RegionChoice Kernel::choiceFor(size_t Index, uint32_t Techniques) {
@@ -57,12 +61,18 @@ Kernel::RegionChoice Kernel::choiceFor(size_t Index, uint32_t Techniques) {
 void Kernel::noteSlowness(size_t Index, uint32_t Techniques) const {
   Region &R = *Regions[Index];
   const KernelRegion &Lists = Entry.Regions[Index];
-  const auto Words = int64_t(Techniques & MemoIn ? R.valueOf(field::TableSize, R.compiled().TableSize) * double(Lists.Keys + Lists.Results)
-      : Techniques & MemoOut ? R.valueOf(field::History, R.compiled().History) * double(Lists.Results) : 0);
+  const auto Words =
+      int64_t(Techniques & MemoIn ? R.valueOf(field::TableSize, R.compiled().TableSize) *
+                                        double(Lists.Keys + Lists.Results)
+              : Techniques & MemoOut
+                  ? R.valueOf(field::History, R.compiled().History) * double(Lists.Results)
+                  : 0);
   if (Words <= MostUnrolledWords)
     return;
-  const std::string Why = "each thread keeps " + std::to_string(Words) + " values for 'memo', and only " + std::to_string(MostUnrolledWords) +
-      " fit its registers. On a GPU that can be a hundred times slower than the exact code; shorten the lists or the table";
+  const std::string Why = "each thread keeps " + std::to_string(Words) +
+                          " values for 'memo', and only " + std::to_string(MostUnrolledWords) +
+                          " fit its registers. On a GPU that can be a hundred times slower than "
+                          "the exact code; shorten the lists or the table";
   if (R.note(Why))
     warn("region '" + R.label() + "' at " + R.location() + ": " + Why);
 }
@@ -73,27 +83,42 @@ Variant &Kernel::variantFor(const Key &Wanted, Variant *Substitute) {
   const auto &[Choices, Surrounding, Checks, Built] = Wanted;
   nlohmann::json Listed = nlohmann::json::array();
   for (size_t I = 0; I < Choices.size(); ++I)
-    Listed.push_back({{"identity", Regions[I]->compiled().Identity}, {"values", Choices[I].Values}, {"variable", Choices[I].Variable}, {"counts", Choices[I].Counts}});
-  std::string Head = nlohmann::json{{"kernel", Entry.Name}, {"surrounding", Surrounding}, {"walks", (Entry.Flags & KernelEntry::OwnsSchedule) != 0}, {"checks", Checks}, {"regions", Listed}}.dump();
+    Listed.push_back({{"identity", Regions[I]->compiled().Identity},
+                      {"values", Choices[I].Values},
+                      {"variable", Choices[I].Variable},
+                      {"counts", Choices[I].Counts}});
+  std::string Head = nlohmann::json{
+      {"kernel", Entry.Name},
+      {"surrounding", Surrounding},
+      {"walks", (Entry.Flags & KernelEntry::OwnsSchedule) != 0},
+      {"checks", Checks},
+      {"regions",
+       Listed}}.dump();
   Head.back() = ',';
-  return Variants.try_emplace(Wanted, Entry, Variant::Recipe{Built, Surrounding, Head + "\"arrays\":", Substitute}).first->second;
+  return Variants
+      .try_emplace(Wanted, Entry,
+                   Variant::Recipe{Built, Surrounding, Head + "\"arrays\":", Substitute})
+      .first->second;
 }
 
 Kernel::Choice Kernel::choose(uint32_t Surrounding, bool OnHost) {
   Choice Made = {nullptr, {}, false, 1, false};
   std::vector<RegionChoice> Choices;
-  bool Approximates = false, AsWritten = true, Counts = false, MayRest = !OnHost, HasWritten = false;
+  bool Approximates = false, AsWritten = true, Counts = false, MayRest = !OnHost,
+       HasWritten = false;
   const bool IsRegistered = std::count(Regions.begin(), Regions.end(), nullptr) == 0;
   for (size_t I = 0; IsRegistered && I < Regions.size(); ++I) {
     Region &R = *Regions[I];
-    const uint32_t Inside = Entry.Regions[I].Techniques, Techniques = R.chosen() & Inside, Written = R.compiled().Written & Inside;
+    const uint32_t Inside = Entry.Regions[I].Techniques, Techniques = R.chosen() & Inside,
+                   Written = R.compiled().Written & Inside;
     const RegionChoice &Own = Choices.emplace_back(choiceFor(I, Techniques));
     noteSlowness(I, Techniques);
     Approximates |= Techniques != 0;
     HasWritten |= Written != 0;
     AsWritten &= Own.Values.empty() || (!Techniques && !Written);
     Counts |= Own.Counts;
-    Made.ReadsSettings |= Own.Variable || (Techniques && (R.compiled().FromEnvironment || R.needsEpochs()));
+    Made.ReadsSettings |=
+        Own.Variable || (Techniques && (R.compiled().FromEnvironment || R.needsEpochs()));
     Made.Perforates |= (Techniques & Perfo) != 0;
     if (Techniques & Guard) {
       Made.Checked.push_back(&R);
@@ -106,14 +131,18 @@ Kernel::Choice Kernel::choose(uint32_t Surrounding, bool OnHost) {
   const bool Checks = !Made.Checked.empty();
   Made.ReadsSettings |= Checks;
   for (size_t I = 0; I < Choices.size(); ++I)
-    if (Regions[I]->chosen() & Entry.Regions[I].Techniques & (Checks ? Stateful : Stateful & ~Guard))
+    if (Regions[I]->chosen() & Entry.Regions[I].Techniques &
+        (Checks ? Stateful : Stateful & ~Guard))
       Made.Visits = std::max(Made.Visits, Regions[I]->settings().Visits);
 
   // The variant that the build made, if it made one with these clauses.
-  const VersionKind Kind = !Approximates ? VersionKind::Exact : Checks ? VersionKind::Checked : VersionKind::Written;
+  const VersionKind Kind = !Approximates ? VersionKind::Exact
+                           : Checks      ? VersionKind::Checked
+                                         : VersionKind::Written;
   Variant *Built = nullptr;
   if ((AsWritten || !Approximates) && isBuilt(Kind, Surrounding))
-    Built = &variantFor({!Approximates && HasWritten ? Choices : std::vector<RegionChoice>(), Surrounding, Checks, Kind});
+    Built = &variantFor({!Approximates && HasWritten ? Choices : std::vector<RegionChoice>(),
+                         Surrounding, Checks, Kind});
   if (Built && !Counts) {
     Made.Chosen = Built;
   } else if (Entry.Flags & KernelEntry::IsOpen) {

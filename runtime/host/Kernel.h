@@ -10,7 +10,8 @@ namespace approx::host {
 /// The runtime's lock guards it.
 class Kernel {
 public:
-  explicit Kernel(KernelEntry &Entry) : Entry(Entry), Regions(Entry.RegionCount), Seen(Entry.RegionCount) {}
+  explicit Kernel(KernelEntry &Entry)
+      : Entry(Entry), Regions(Entry.RegionCount), Seen(Entry.RegionCount) {}
 
   KernelEntry &Entry;
   /// As `Entry` lists them. Null until they are registered, as in an early constructor.
@@ -36,7 +37,10 @@ private:
     field::Set Variable = 0;
     bool Counts = false;
 
-    bool operator<(const RegionChoice &Other) const { return std::tie(Values, Variable, Counts) < std::tie(Other.Values, Other.Variable, Other.Counts); }
+    bool operator<(const RegionChoice &Other) const {
+      return std::tie(Values, Variable, Counts) <
+             std::tie(Other.Values, Other.Variable, Other.Counts);
+    }
   };
   using Key = std::tuple<std::vector<RegionChoice>, uint32_t, bool, std::optional<VersionKind>>;
 

@@ -29,11 +29,13 @@ std::string digestOf(const std::string &Text) {
 /// What is loaded from here runs as the user, so nobody else may have written it.
 bool isPrivate(const OpenFile &File) {
   struct stat Status = {};
-  return !fstat(File.number(), &Status) && (Status.st_uid == geteuid() || Status.st_uid == 0) && !(Status.st_mode & (S_IWGRP | S_IWOTH));
+  return !fstat(File.number(), &Status) && (Status.st_uid == geteuid() || Status.st_uid == 0) &&
+         !(Status.st_mode & (S_IWGRP | S_IWOTH));
 }
 
 OpenFile openCacheFolder() {
-  const std::string Given = environment("APPROX_CACHE"), Base = environment("XDG_CACHE_HOME"), Home = environment("HOME");
+  const std::string Given = environment("APPROX_CACHE"), Base = environment("XDG_CACHE_HOME"),
+                    Home = environment("HOME");
   std::filesystem::path Path = Given;
   if (Given.empty() && (!Base.empty() || !Home.empty()))
     Path = (Base.empty() ? Home + "/.cache" : Base) + "/approx-offload/kernels";
@@ -43,7 +45,9 @@ OpenFile openCacheFolder() {
   OpenFile Folder(open(Path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (!Folder || isPrivate(Folder))
     return Folder;
-  const std::string Refusal = "the kernel cache '" + Path.string() + "' is refused, since others may write to it. Run 'chmod go-w' on it, or set APPROX_CACHE to a folder of your own";
+  const std::string Refusal = "the kernel cache '" + Path.string() +
+                              "' is refused, since others may write to it. Run 'chmod go-w' on it, "
+                              "or set APPROX_CACHE to a folder of your own";
   if (!Given.empty())
     stop(Refusal);
   warn(Refusal);
@@ -53,13 +57,15 @@ OpenFile openCacheFolder() {
 /// A holder that dies lets go. One that is stopped does not, so this gives up in the end.
 void lockPatiently(const OpenFile &File) {
   const auto End = std::chrono::steady_clock::now() + std::chrono::minutes(2);
-  while (flock(File.number(), LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK && std::chrono::steady_clock::now() < End)
+  while (flock(File.number(), LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK &&
+         std::chrono::steady_clock::now() < End)
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
 }
 
 bool isStillNamed(const OpenFile &File, const OpenFile &Folder, const std::string &Name) {
   struct stat Opened = {}, Named = {};
-  return !fstat(File.number(), &Opened) && !fstatat(Folder.number(), Name.c_str(), &Named, 0) && Opened.st_ino == Named.st_ino;
+  return !fstat(File.number(), &Opened) && !fstatat(Folder.number(), Name.c_str(), &Named, 0) &&
+         Opened.st_ino == Named.st_ino;
 }
 
 } // namespace
@@ -85,7 +91,9 @@ std::string throughCache(const std::string &Key, const std::function<std::string
   std::string Kernel = Read();
   const bool IsNew = Kernel.empty() && !(Kernel = Make()).empty();
   if (isStillNamed(Writing, Folder, Draft) &&
-      (!IsNew || ftruncate(Writing.number(), 0) || !Writing.write(digestOf(Key + Kernel) + Kernel) || renameat(Folder.number(), Draft.c_str(), Folder.number(), Name.c_str())))
+      (!IsNew || ftruncate(Writing.number(), 0) ||
+       !Writing.write(digestOf(Key + Kernel) + Kernel) ||
+       renameat(Folder.number(), Draft.c_str(), Folder.number(), Name.c_str())))
     unlinkat(Folder.number(), Draft.c_str(), 0);
   return Kernel;
 }

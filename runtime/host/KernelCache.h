@@ -7,8 +7,8 @@
 
 namespace approx::host {
 
-/// The kernel that the cache holds under `Key`, or else that `Make` returns, which is then kept unless
-/// it is empty. While one process makes it, the others wait.
+/// The kernel that the cache holds under `Key`, or else that `Make` returns, which is then kept
+/// unless it is empty. While one process makes it, the others wait.
 std::string throughCache(const std::string &Key, const std::function<std::string()> &Make);
 
 } // namespace approx::host

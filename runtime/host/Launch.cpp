@@ -1,7 +1,7 @@
 // Every kernel launch passes through here, to get its version, its size and its settings.
+#include "DeviceStorage.h"
 #include "Mappings.h"
 #include "Runtime.h"
-#include "DeviceStorage.h"
 
 #include <algorithm>
 #include <chrono>
@@ -59,7 +59,9 @@ void *Runtime::hostVersion(KernelEntry &Entry, uint32_t Surrounding) {
 int Runtime::launch(KernelEntry *Entry, uint32_t Surrounding, offload::Launch Request) {
   const int Device = offload::resolveDevice(Request.Device);
   const auto Now = [] {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count() - SpecializingTime::totals().Seconds;
+    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch())
+               .count() -
+           SpecializingTime::totals().Seconds;
   };
   if (Mappings *Tracked = Mappings::ifEnabled(); Tracked && Device != offload::Host)
     Tracked->noteLaunch(Device, *Request.Arguments);
@@ -71,14 +73,17 @@ int Runtime::launch(KernelEntry *Entry, uint32_t Surrounding, offload::Launch Re
     Request.Arguments->NoWait = false;
   }
   const double Start = IsTimed ? Now() : 0;
-  const int Status = !Allowed || Device == offload::Host ? offload::launch(Request) : launchOnDevice(Device, Entry, Surrounding, Request);
+  const int Status = !Allowed || Device == offload::Host
+                         ? offload::launch(Request)
+                         : launchOnDevice(Device, Entry, Surrounding, Request);
   for (uint64_t I = 0; IsTimed && I < Entry->RegionCount; ++I)
     if (Region *Inside = find(Entry->Regions[I].Block))
       Inside->countLaunch(Now() - Start);
   return Status;
 }
 
-int Runtime::launchOnDevice(int Device, KernelEntry *Entry, uint32_t Surrounding, offload::Launch Request) {
+int Runtime::launchOnDevice(int Device, KernelEntry *Entry, uint32_t Surrounding,
+                            offload::Launch Request) {
   std::unique_lock Held(Lock);
   const bool IsOpen = !Entry || Entry->Flags & KernelEntry::IsOpen;
   const auto Reachable = [&](bool WithOwn) {
@@ -91,7 +96,8 @@ int Runtime::launchOnDevice(int Device, KernelEntry *Entry, uint32_t Surrounding
   };
   ReaderEnded.wait(Held, [&] {
     const std::set<Region *> Found = Reachable(true);
-    return std::none_of(Found.begin(), Found.end(), [&](const Region *R) { return R->mustWaitOn(Device); });
+    return std::none_of(Found.begin(), Found.end(),
+                        [&](const Region *R) { return R->mustWaitOn(Device); });
   });
 
   Kernel::Choice Chosen = {};

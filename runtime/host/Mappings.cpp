@@ -12,7 +12,9 @@ namespace {
 /// mapped unseen: by a mapper, or as a `declare target` variable.
 int64_t evenLength(Range Part, int Device) {
   char *First = offload::mapped(Part.Begin, Device);
-  const auto Continues = [&](int64_t Offset) { return offload::mapped(Part.Begin + Offset, Device) == (First ? First + Offset : nullptr); };
+  const auto Continues = [&](int64_t Offset) {
+    return offload::mapped(Part.Begin + Offset, Device) == (First ? First + Offset : nullptr);
+  };
   int64_t Low = 0, High = Part.size() - 1;
   if (Continues(High))
     return Part.size();
@@ -51,7 +53,8 @@ void Mappings::noteSection(int Device, Range OnHost) {
   const bool IsMapped = offload::mapped(OnHost.Begin, Device);
   const std::lock_guard Held(Lock);
   auto &Sections = Devices[Device].Sections;
-  if (const Section *Known = sectionAt(Device, OnHost.Begin); Known && IsMapped && Known->End >= OnHost.End)
+  if (const Section *Known = sectionAt(Device, OnHost.Begin);
+      Known && IsMapped && Known->End >= OnHost.End)
     return;
   // Those that it overlaps are gone, or were its parts.
   auto First = Sections.upper_bound(OnHost.Begin);
@@ -69,13 +72,15 @@ void Mappings::noteTransfer(int Device, const offload::Transfer &Call) {
     const Range Part(Listed.Pointers[Entry], Listed.Sizes[Entry]);
     if (!Listed.isMapped(Entry) || !Part.Begin || Type & openmp::Strided)
       continue;
-    if (Call.Kind != offload::Transfer::Update && (Part.size() || !offload::mapped(Part.Begin, Device)))
+    if (Call.Kind != offload::Transfer::Update &&
+        (Part.size() || !offload::mapped(Part.Begin, Device)))
       noteSection(Device, Part);
     const bool Copies = Call.Kind == offload::Transfer::Update || Type & openmp::Always;
     const std::lock_guard Held(Lock);
     if (Copies && Type & openmp::From && Call.Kind != offload::Transfer::Begin)
       tellWatches(Call.NoWait, Device, Part);
-    if (Section *Own = sectionAt(Device, Part.Begin); Own && Copies && Type & openmp::To && Call.Kind != offload::Transfer::End) {
+    if (Section *Own = sectionAt(Device, Part.Begin);
+        Own && Copies && Type & openmp::To && Call.Kind != offload::Transfer::End) {
       Own->LastUse = ++Clock;
       tellWatches(Call.NoWait, Device);
     }
@@ -111,15 +116,20 @@ std::vector<Mappings::Piece> Mappings::piecesOf(Range OnHost) {
       const auto Next = Sections.upper_bound(Rest.Begin);
       const Section *Own = sectionAt(Device, Rest.Begin);
       const char *End = Own ? Own->End : Next == Sections.end() ? Rest.End : Next->first;
-      Part.OnHost.End = Rest.Begin + evenLength({Rest.Begin, std::min<const char *>(End, Part.OnHost.End) - Rest.Begin}, Device);
+      Part.OnHost.End =
+          Rest.Begin +
+          evenLength({Rest.Begin, std::min<const char *>(End, Part.OnHost.End) - Rest.Begin},
+                     Device);
       if (char *Copy = offload::mapped(Rest.Begin, Device))
         Part.Copies.push_back({Device, Copy});
     }
     const auto Recency = [&](offload::Place Copy) {
       const Section *Own = sectionAt(Copy.Device, Rest.Begin);
-      return std::tuple(Own ? Own->LastUse : 0, Devices[Copy.Device].LastLaunch, Copy.Device == Default, -Copy.Device);
+      return std::tuple(Own ? Own->LastUse : 0, Devices[Copy.Device].LastLaunch,
+                        Copy.Device == Default, -Copy.Device);
     };
-    std::sort(Part.Copies.begin(), Part.Copies.end(), [&](offload::Place A, offload::Place B) { return Recency(A) > Recency(B); });
+    std::sort(Part.Copies.begin(), Part.Copies.end(),
+              [&](offload::Place A, offload::Place B) { return Recency(A) > Recency(B); });
   }
   return Pieces;
 }
@@ -145,7 +155,8 @@ std::vector<offload::Place> Mappings::Watch::written(const Piece &Part) const {
       (Own && Own->LastUse > Since ? Passed : Reachable).push_back(Copy);
     }
   std::vector<offload::Place> Found = Passed.empty() ? Reachable : Passed;
-  if (Found.empty() || std::any_of(CopiedBack.begin(), CopiedBack.end(), [&](Range Back) { return Back.overlaps(Part.OnHost); }))
+  if (Found.empty() || std::any_of(CopiedBack.begin(), CopiedBack.end(),
+                                   [&](Range Back) { return Back.overlaps(Part.OnHost); }))
     Found.push_back(offload::onHost(Part.OnHost.Begin));
   return Found;
 }

@@ -33,10 +33,12 @@ inline std::string environment(const char *Name) {
   return Value ? Value : "";
 }
 
-/// As the usual launchers tell it, or 0. A batch system comes last, since it may only have started the
-/// launcher.
+/// As the usual launchers tell it, or 0. A batch system comes last, since it may only have started
+/// the launcher.
 inline int rankOfProcess() {
-  for (const char *Name : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "MV2_COMM_WORLD_RANK", "PMI_ID", "PALS_RANKID", "ALPS_APP_PE", "JSM_NAMESPACE_RANK", "FLUX_TASK_RANK", "SLURM_PROCID"})
+  for (const char *Name :
+       {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "MV2_COMM_WORLD_RANK", "PMI_ID",
+        "PALS_RANKID", "ALPS_APP_PE", "JSM_NAMESPACE_RANK", "FLUX_TASK_RANK", "SLURM_PROCID"})
     if (const char *Rank = std::getenv(Name))
       return std::atoi(Rank);
   return 0;

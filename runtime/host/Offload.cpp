@@ -44,10 +44,13 @@ void *library() {
   return Handle;
 }
 
-template <class Signature> Signature *find(const char *Name) { return reinterpret_cast<Signature *>(realFunction(Name)); }
+template <class Signature> Signature *find(const char *Name) {
+  return reinterpret_cast<Signature *>(realFunction(Name));
+}
 
-/// While libomptarget registers an image, its new table names an older one for a moment, and another
-/// thread's construct would load that. So constructs share this lock, and registering waits for them.
+/// While libomptarget registers an image, its new table names an older one for a moment, and
+/// another thread's construct would load that. So constructs share this lock, and registering waits
+/// for them.
 class ImageLock {
 public:
   static ImageLock &get() { return processWide<Shared::Images, ImageLock>(); }
@@ -63,9 +66,23 @@ private:
   pthread_rwlock_t Own = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 };
 
-bool launchWith(void *Kernel, int Device, uint32_t Teams, uint32_t Threads, std::vector<void *> Values, int64_t Size, int64_t Type) {
+bool launchWith(void *Kernel, int Device, uint32_t Teams, uint32_t Threads,
+                std::vector<void *> Values, int64_t Size, int64_t Type) {
   std::vector<int64_t> Sizes(Values.size(), Size), Types(Values.size(), Type | openmp::Parameter);
-  KernelArguments Arguments = {KernelArguments::CurrentVersion, uint32_t(Values.size()), Values.data(), Values.data(), Sizes.data(), Types.data(), nullptr, nullptr, 0, 0, 0, {Teams}, {Threads}, 0};
+  KernelArguments Arguments = {KernelArguments::CurrentVersion,
+                               uint32_t(Values.size()),
+                               Values.data(),
+                               Values.data(),
+                               Sizes.data(),
+                               Types.data(),
+                               nullptr,
+                               nullptr,
+                               0,
+                               0,
+                               0,
+                               {Teams},
+                               {Threads},
+                               0};
   return launch({nullptr, Device, int32_t(Teams), int32_t(Threads), Kernel, &Arguments}) == 0;
 }
 
@@ -74,7 +91,8 @@ bool launchWith(void *Kernel, int Device, uint32_t Teams, uint32_t Threads, std:
 void *realFunction(const char *Name) {
   void *Found = library() ? dlsym(library(), Name) : nullptr;
   if (!Found)
-    stop(std::string("the program calls ") + Name + ", but is not linked with " + openmp::OffloadLibrary);
+    stop(std::string("the program calls ") + Name + ", but is not linked with " +
+         openmp::OffloadLibrary);
   return Found;
 }
 
@@ -97,7 +115,8 @@ bool isOutsideHostMemory(const void *Pointer) {
 }
 
 int launch(const Launch &L) {
-  static const auto Call = find<int(void *, int64_t, int32_t, int32_t, void *, void *)>(openmp::LaunchKernel);
+  static const auto Call =
+      find<int(void *, int64_t, int32_t, int32_t, void *, void *)>(openmp::LaunchKernel);
   const std::shared_lock Using(ImageLock::get());
   return Call(L.Location, L.Device, L.Teams, L.Threads, L.Kernel, L.Arguments);
 }
@@ -107,7 +126,9 @@ bool launchOwn(void *Kernel, int Device, int64_t Items, std::initializer_list<ui
   std::vector<void *> Words;
   for (const uint64_t Value : Values)
     Words.push_back(reinterpret_cast<void *>(Value));
-  return launchWith(Kernel, Device, std::clamp<int64_t>(Items / Threads / ItemsPerThread, 1, MostTeams), Threads, Words, 0, openmp::Literal);
+  return launchWith(Kernel, Device,
+                    std::clamp<int64_t>(Items / Threads / ItemsPerThread, 1, MostTeams), Threads,
+                    Words, 0, openmp::Literal);
 }
 
 bool askDevice(void *Kernel, int Device, void *Answer, size_t Size) {
@@ -171,7 +192,8 @@ void copy(Place To, Place From, size_t Size) {
   // OpenMP numbers the host after the last device.
   for (Place *End : {&To, &From})
     End->Device = End->Device == Host ? deviceCount() : End->Device;
-  static const auto Call = find<int(void *, const void *, size_t, size_t, size_t, int, int)>("omp_target_memcpy");
+  static const auto Call =
+      find<int(void *, const void *, size_t, size_t, size_t, int, int)>("omp_target_memcpy");
   if (Call(To.Address, From.Address, Size, 0, 0, To.Device, From.Device))
     stop("cannot copy " + std::to_string(Size) + " bytes of a device's memory");
 }
@@ -194,7 +216,9 @@ bool inParallel() { return omp_get_level && omp_get_level() > 0; }
 
 void awaitTasks() {
   // The threads' library lies behind the offload library, or else in the program itself.
-  const auto Find = [](const char *Name) { return dlsym(library() ? library() : RTLD_DEFAULT, Name); };
+  const auto Find = [](const char *Name) {
+    return dlsym(library() ? library() : RTLD_DEFAULT, Name);
+  };
   static const auto Number = reinterpret_cast<int32_t (*)(void *)>(Find(openmp::ThreadNumber));
   static const auto Wait = reinterpret_cast<int32_t (*)(void *, int32_t)>(Find(openmp::TaskWait));
   if (Number && Wait)

@@ -22,7 +22,8 @@ struct Place {
 /// Bytes of one memory.
 struct Range {
   Range(const void *Start, int64_t Size)
-      : Begin(static_cast<char *>(const_cast<void *>(Start))), End(Begin ? Begin + Size : nullptr) {}
+      : Begin(static_cast<char *>(const_cast<void *>(Start))), End(Begin ? Begin + Size : nullptr) {
+  }
 
   char *Begin, *End;
 
@@ -50,8 +51,8 @@ struct Launch {
 /// Nonzero if the caller must run the kernel's host version.
 int launch(const Launch &L);
 
-/// Runs one of the runtime's own kernels, with enough threads for `Items` steps, on values of one word.
-/// Returns false at a fault.
+/// Runs one of the runtime's own kernels, with enough threads for `Items` steps, on values of one
+/// word. Returns false at a fault.
 bool launchOwn(void *Kernel, int Device, int64_t Items, std::initializer_list<uint64_t> Values);
 /// Runs a kernel of one thread that fills `Answer`.
 bool askDevice(void *Kernel, int Device, void *Answer, size_t Size);
@@ -82,10 +83,10 @@ char *mapped(const void *Pointer, int Device);
 
 /// OpenMP's own function of this name, which the runtime also defines.
 void *realFunction(const char *Name);
-#define APPROX_OPENMPS(Name) \
-  [] { \
-    static const auto Found = reinterpret_cast<decltype(&Name)>(offload::realFunction(#Name)); \
-    return Found; \
+#define APPROX_OPENMPS(Name)                                                                       \
+  [] {                                                                                             \
+    static const auto Found = reinterpret_cast<decltype(&Name)>(offload::realFunction(#Name));     \
+    return Found;                                                                                  \
   }()
 
 /// Puts the program's code and variables on the device, as the first construct does.

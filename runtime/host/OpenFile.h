@@ -30,14 +30,16 @@ public:
   std::string read() const {
     std::string Content;
     char Piece[1 << 14];
-    for (ssize_t Got; (Got = TEMP_FAILURE_RETRY(pread(Number, Piece, sizeof Piece, off_t(Content.size())))) > 0;)
+    for (ssize_t Got;
+         (Got = TEMP_FAILURE_RETRY(pread(Number, Piece, sizeof Piece, off_t(Content.size())))) > 0;)
       Content.append(Piece, Got);
     return Content;
   }
 
   bool write(const std::string &Content) const {
     for (ssize_t Done = 0, Put; size_t(Done) < Content.size(); Done += Put)
-      if ((Put = TEMP_FAILURE_RETRY(pwrite(Number, Content.data() + Done, Content.size() - Done, Done))) <= 0)
+      if ((Put = TEMP_FAILURE_RETRY(
+               pwrite(Number, Content.data() + Done, Content.size() - Done, Done))) <= 0)
         return false;
     return true;
   }

@@ -1,11 +1,11 @@
 // approx_output and the timer: what a run leaves for the tools.
 #include "Outputs.h"
 
+#include "DeviceStorage.h"
 #include "Energy.h"
 #include "Mappings.h"
 #include "Messages.h"
 #include "ProcessWide.h"
-#include "DeviceStorage.h"
 
 #include <cerrno>
 #include <chrono>
@@ -38,7 +38,8 @@ struct Timer {
 std::vector<std::pair<offload::Place, size_t>> currentCopiesOf(Range Values) {
   std::vector<std::pair<offload::Place, size_t>> Found;
   for (const Mappings::Piece &Part : Mappings::get().piecesOf(Values)) {
-    offload::Place From = Part.Copies.empty() ? offload::onHost(Part.OnHost.Begin) : Part.Copies.front();
+    offload::Place From =
+        Part.Copies.empty() ? offload::onHost(Part.OnHost.Begin) : Part.Copies.front();
     if (Part.Copies.empty() && offload::deviceCount() && offload::isOutsideHostMemory(From.Address))
       From.Device = offload::resolveDevice(-1);
     Found.emplace_back(From, Part.OnHost.size());
@@ -52,8 +53,9 @@ void record(std::string_view Name, RecordType Type, size_t ValueSize, size_t Cou
   static const std::string &Folder = *new std::string(environment("APPROX_OUTPUT"));
   if (Folder.empty())
     return;
-  const std::string Path =
-      Folder + "/" + std::to_string(rankOfProcess()) + "-" + std::to_string(getpid()) + (Type >= RecordType::Compiling ? "-specializing" : "") + ".records";
+  const std::string Path = Folder + "/" + std::to_string(rankOfProcess()) + "-" +
+                           std::to_string(getpid()) +
+                           (Type >= RecordType::Compiling ? "-specializing" : "") + ".records";
   std::FILE *File = std::fopen(Path.c_str(), "ab");
   const auto Put = [&](const void *Data, size_t Size) {
     if (!File || std::fwrite(Data, 1, Size, File) != Size || std::fflush(File))
@@ -81,9 +83,11 @@ void record(std::string_view Name, RecordType Type, size_t ValueSize, size_t Cou
 
 } // namespace
 
-/// The caller may hold the locks of `storage`, for which a thread in approx_output may be waiting. So
-/// these go into a file of their own, under a lock of the caller's.
-void recordSeconds(RecordType Type, double Seconds) { record("", Type, sizeof Seconds, 1, &Seconds); }
+/// The caller may hold the locks of `storage`, for which a thread in approx_output may be waiting.
+/// So these go into a file of their own, under a lock of the caller's.
+void recordSeconds(RecordType Type, double Seconds) {
+  record("", Type, sizeof Seconds, 1, &Seconds);
+}
 
 } // namespace approx::host
 
@@ -117,9 +121,11 @@ void approx_timer_stop() {
   if (!Own.Start)
     stop("approx_timer_stop was called without approx_timer_start");
   const double Specializing = SpecializingTime::totals().Seconds - Own.SpecializingAtStart;
-  const double Seconds = std::max(std::chrono::duration<double>(Now - *Own.Start).count() - Specializing, 0.0);
+  const double Seconds =
+      std::max(std::chrono::duration<double>(Now - *Own.Start).count() - Specializing, 0.0);
   Own.Start.reset();
-  for (const auto &[Device, Joules] : Own.EnergyAtStart.empty() ? EnergyReading() : energySince(Own.EnergyAtStart))
+  for (const auto &[Device, Joules] :
+       Own.EnergyAtStart.empty() ? EnergyReading() : energySince(Own.EnergyAtStart))
     record(Device, RecordType::Joules, sizeof Joules, 1, &Joules);
   record("", RecordType::Seconds, sizeof Seconds, 1, &Seconds);
 }

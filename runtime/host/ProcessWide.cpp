@@ -12,7 +12,8 @@ struct SharedObject {
   void *Address = nullptr;
 };
 
-__attribute__((used, visibility("hidden"))) SharedObject OwnObjects[int(Shared::Count)] asm("__approx_own_objects");
+__attribute__((used, visibility("hidden")))
+SharedObject OwnObjects[int(Shared::Count)] asm("__approx_own_objects");
 
 // Another release's objects may be laid out differently. The note holds the distance to them.
 #define APPROX_NOTE_NAME "ApproxOffload " APPROX_VERSION
@@ -27,12 +28,16 @@ asm(R"(.pushsection .note.approx, "a", @note
 namespace {
 
 SharedObject *objectsIn(char *Notes, size_t Size, size_t Alignment) {
-  const auto Padded = [&](size_t Length) { return (Length + Alignment - 1) / Alignment * Alignment; };
+  const auto Padded = [&](size_t Length) {
+    return (Length + Alignment - 1) / Alignment * Alignment;
+  };
   for (char *Note = Notes; Note + sizeof(ElfW(Nhdr)) <= Notes + Size;) {
     const auto *Header = reinterpret_cast<const ElfW(Nhdr) *>(Note);
     char *Content = Note + Padded(sizeof *Header + Header->n_namesz);
-    if (Header->n_namesz == sizeof APPROX_NOTE_NAME && !std::memcmp(Header + 1, APPROX_NOTE_NAME, sizeof APPROX_NOTE_NAME))
-      return reinterpret_cast<SharedObject *>(Content + *reinterpret_cast<const int32_t *>(Content));
+    if (Header->n_namesz == sizeof APPROX_NOTE_NAME &&
+        !std::memcmp(Header + 1, APPROX_NOTE_NAME, sizeof APPROX_NOTE_NAME))
+      return reinterpret_cast<SharedObject *>(Content +
+                                              *reinterpret_cast<const int32_t *>(Content));
     Note = Content + Padded(Header->n_descsz);
   }
   return nullptr;
@@ -42,9 +47,13 @@ SharedObject *firstObjects() {
   SharedObject *First = OwnObjects;
   dl_iterate_phdr(
       [](dl_phdr_info *Loaded, size_t, void *Into) {
-        for (const ElfW(Phdr) *Segment = Loaded->dlpi_phdr; Segment != Loaded->dlpi_phdr + Loaded->dlpi_phnum; ++Segment) {
+        for (const ElfW(Phdr) *Segment = Loaded->dlpi_phdr;
+             Segment != Loaded->dlpi_phdr + Loaded->dlpi_phnum; ++Segment) {
           auto *Start = reinterpret_cast<char *>(Loaded->dlpi_addr + Segment->p_vaddr);
-          if (SharedObject *Found = Segment->p_type == PT_NOTE ? objectsIn(Start, Segment->p_memsz, Segment->p_align == 8 ? 8 : 4) : nullptr) {
+          if (SharedObject *Found =
+                  Segment->p_type == PT_NOTE
+                      ? objectsIn(Start, Segment->p_memsz, Segment->p_align == 8 ? 8 : 4)
+                      : nullptr) {
             *static_cast<SharedObject **>(Into) = Found;
             return 1;
           }

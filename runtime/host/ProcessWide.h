@@ -3,8 +3,6 @@
 #ifndef APPROX_RUNTIME_HOST_PROCESSWIDE_H
 #define APPROX_RUNTIME_HOST_PROCESSWIDE_H
 
-
-
 namespace approx::host {
 
 enum class Shared { Runtime, Storage, Mappings, Images, Specializing, Timer, Count };
@@ -13,7 +11,8 @@ enum class Shared { Runtime, Storage, Mappings, Images, Specializing, Timer, Cou
 void *findProcessWide(Shared Which, void *(*Make)());
 
 template <Shared Which, class Object> Object &processWide() {
-  static auto *const Instance = static_cast<Object *>(findProcessWide(Which, []() -> void * { return new Object; }));
+  static auto *const Instance =
+      static_cast<Object *>(findProcessWide(Which, []() -> void * { return new Object; }));
   return *Instance;
 }
 

@@ -87,9 +87,13 @@ void Region::configure(bool Enabled, bool Counting, const Override *Replacement)
   const Override &Source = IsReplaced ? *Replacement : FromEnvironment;
   std::copy(Source.Parsed.Values.begin(), Source.Parsed.Values.end(), In.Values);
   if (In.Overridden && (IsReplaced || Source.Parsed.Techniques))
-    In.Visits = visitsNeeded(Source.Parsed.Techniques, In.Values[field::History], In.Values[field::Prediction]);
-  if (const auto Format = Source.Parsed.choice<FloatFormat>(field::Format); Enabled && Source.Parsed.has(Precision) && Compiled.LossyFormats & bitOf(Format)) {
-    const std::string Why = std::string("it has a constant that was written for double, and loses its meaning in '") + FormatNames[int(Format)] + "'; the compiler shows which once the clause is in the source";
+    In.Visits = visitsNeeded(Source.Parsed.Techniques, In.Values[field::History],
+                             In.Values[field::Prediction]);
+  if (const auto Format = Source.Parsed.choice<FloatFormat>(field::Format);
+      Enabled && Source.Parsed.has(Precision) && Compiled.LossyFormats & bitOf(Format)) {
+    const std::string Why =
+        std::string("it has a constant that was written for double, and loses its meaning in '") +
+        FormatNames[int(Format)] + "'; the compiler shows which once the clause is in the source";
     if (note(Why))
       warn("region '" + Label + "' at " + Location + ": " + Why);
   }
@@ -129,7 +133,8 @@ void Region::beginReading(int Device) {
   DeviceBlock &To = OnDevices[Device];
   if (To.Readers++ || isCurrentOn(Device))
     return;
-  To = {To.Where.Address ? To.Where : offload::findGlobal(Device, Own), Revision, Decisions, To.Readers};
+  To = {To.Where.Address ? To.Where : offload::findGlobal(Device, Own), Revision, Decisions,
+        To.Readers};
   const ControlBlock Fresh = {Own->In, {}};
   if (To.Where.Address)
     offload::copy(To.Where, offload::onHost(&Fresh), offsetof(ControlBlock, Out.Visits));
@@ -156,7 +161,8 @@ void Region::reviewLaunch(int Device) {
     takeNew(Launch.OfVisits, From.OfVisits);
   }
   // The host, and a region that needs epochs, hear of launches that never reach the region.
-  if ((NeedsEpochs || Device == offload::Host) && !Launch.OfFill.Samples && !Launch.OfVisits.Samples)
+  if ((NeedsEpochs || Device == offload::Host) && !Launch.OfFill.Samples &&
+      !Launch.OfVisits.Samples)
     return;
   Control.review(Launch);
   if (NeedsEpochs || Own->In.BackedOff || !Control.tryKeepingSamples(Own->In.SamplePeriod))
@@ -167,8 +173,10 @@ void Region::noteSlowness() {
   constexpr uint64_t ManyVisits = 1000, RarestReplay = 20;
   const auto Kind = PerfoKind(int(valueOf(field::Perforation, 0)));
   if (chosen() & Memo && Visits >= ManyVisits && Approximated < Visits / RarestReplay)
-    note("fewer than one visit in twenty is replayed, so 'memo' only adds its look-ups to the time");
-  if (chosen() & Perfo && (Kind == PerfoKind::Init || Kind == PerfoKind::Fini) && FillKind(int(valueOf(field::Fill, 0))) > FillKind::Zero)
+    note(
+        "fewer than one visit in twenty is replayed, so 'memo' only adds its look-ups to the time");
+  if (chosen() & Perfo && (Kind == PerfoKind::Init || Kind == PerfoKind::Fini) &&
+      FillKind(int(valueOf(field::Fill, 0))) > FillKind::Zero)
     note("one thread fills the whole gap of 'init' or 'fini', which is slow on a GPU");
   if (Control.isBackedOff())
     note("the guard has backed off, and the region is then slower than with approximation off");

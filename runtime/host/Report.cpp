@@ -33,8 +33,7 @@ std::vector<Row> rowsOf(const std::list<Region> &Regions) {
   std::vector<Row> Rows;
   std::map<uint64_t, size_t> Places;
   for (const Region &R : Regions) {
-    const auto [Place, IsNew] =
-        Places.insert({R.compiled().Identity, Rows.size()});
+    const auto [Place, IsNew] = Places.insert({R.compiled().Identity, Rows.size()});
     if (IsNew)
       Rows.push_back({&R});
     Row &Sum = Rows[Place->second];
@@ -67,7 +66,10 @@ void printTable(const std::vector<Row> &Rows) {
       std::fprintf(stderr, "  note: %s\n", Note.c_str());
   }
   if (const auto [Seconds, Compiled, Loaded] = SpecializingTime::totals(); Compiled + Loaded)
-    std::fprintf(stderr, "specializing took %.3g s: %" PRIu64 " kernels compiled, %" PRIu64 " from the cache\n", Seconds, Compiled, Loaded);
+    std::fprintf(stderr,
+                 "specializing took %.3g s: %" PRIu64 " kernels compiled, %" PRIu64
+                 " from the cache\n",
+                 Seconds, Compiled, Loaded);
 }
 
 using Json = nlohmann::ordered_json;
@@ -126,7 +128,10 @@ std::string toJson(const std::vector<Row> &Rows) {
     Entry["backoffs"] = R->guard().backOffs();
   }
   const auto [Seconds, Compiled, Loaded] = SpecializingTime::totals();
-  const Json Report = {{"version", ReportVersion}, {"regions", Regions}, {"specializing", {{"seconds", Seconds}, {"compiled", Compiled}, {"cached", Loaded}}}};
+  const Json Report = {
+      {"version", ReportVersion},
+      {"regions", Regions},
+      {"specializing", {{"seconds", Seconds}, {"compiled", Compiled}, {"cached", Loaded}}}};
   return Report.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 

@@ -1,10 +1,10 @@
 #include "Runtime.h"
 
+#include "DeviceStorage.h"
 #include "Mappings.h"
 #include "Messages.h"
 #include "ProcessWide.h"
 #include "Report.h"
-#include "DeviceStorage.h"
 
 #include <algorithm>
 #include <utility>

@@ -33,7 +33,9 @@ public:
     /// By the hash of the name. They have no `Id`.
     std::map<uint64_t, KernelVersion> Built;
 
-    std::string digest() const { return {reinterpret_cast<const char *>(Header.Digest), sizeof Header.Digest}; }
+    std::string digest() const {
+      return {reinterpret_cast<const char *>(Header.Digest), sizeof Header.Digest};
+    }
     std::string read(const void *Start, size_t Size) const;
   };
 

@@ -16,7 +16,8 @@ void SavedRun::move(bool Restores) {
   if (!Packed.Address && !(Packed = offload::allocate(Live.Device, packedSize())).Address)
     stop("out of memory for " + std::to_string(packedSize()) + " bytes of saved values");
   const auto [To, From] = Restores ? std::pair(Live, Packed) : std::pair(Packed, Live);
-  const uint64_t Size = Outputs.Type.Size, Count = Outputs.Where.Count, Stride = Outputs.Where.Stride;
+  const uint64_t Size = Outputs.Type.Size, Count = Outputs.Where.Count,
+                 Stride = Outputs.Where.Stride;
   if (Outputs.extent() == packedSize())
     return copyCurrent(To, From, packedSize());
   const uint64_t ToStride = Restores ? Stride : Size, FromStride = Restores ? Size : Stride;
@@ -25,7 +26,8 @@ void SavedRun::move(bool Restores) {
     if (Live.Device == offload::Host || !Copier)
       for (uint64_t I = 0; I < Count; ++I)
         offload::copy(To + ptrdiff_t(I * ToStride), From + ptrdiff_t(I * FromStride), Size);
-    else if (!offload::launchOwn(Copier, Live.Device, int64_t(Count), {Word(To), Word(From), ToStride, FromStride, Count, Size, 0}))
+    else if (!offload::launchOwn(Copier, Live.Device, int64_t(Count),
+                                 {Word(To), Word(From), ToStride, FromStride, Count, Size, 0}))
       stop("cannot copy the outputs of 'every' on their device");
   });
 }
@@ -43,14 +45,18 @@ void SavedRun::save() {
     return move(false);
   const std::vector<char> Now = fetch();
   for (size_t At = 0; At < Now.size(); At += Type.Size)
-    device::store(Type, &Values[At], device::difference(Type, device::load(Type, &Now[At]), device::load(Type, &Values[At])));
+    device::store(
+        Type, &Values[At],
+        device::difference(Type, device::load(Type, &Now[At]), device::load(Type, &Values[At])));
 }
 
 void SavedRun::restore() {
   if (const Scalar &Type = Outputs.Type; Type.Increment) {
     std::vector<char> Now = fetch();
     for (size_t At = 0; At < Now.size(); At += Type.Size)
-      device::store(Type, &Now[At], device::sum(Type, device::load(Type, &Now[At]), device::load(Type, &Values[At])));
+      device::store(
+          Type, &Now[At],
+          device::sum(Type, device::load(Type, &Now[At]), device::load(Type, &Values[At])));
     offload::copy(Packed, offload::onHost(Now.data()), Now.size());
   }
   move(true);

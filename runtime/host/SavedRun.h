@@ -1,5 +1,5 @@
-// One run of the outputs of `every`, in one memory, and its saved values. It touches none of the bytes
-// between them, which may be another thread's.
+// One run of the outputs of `every`, in one memory, and its saved values. It touches none of the
+// bytes between them, which may be another thread's.
 #ifndef APPROX_RUNTIME_HOST_SAVEDRUN_H
 #define APPROX_RUNTIME_HOST_SAVEDRUN_H
 
@@ -21,7 +21,8 @@ struct TypedRun {
 class SavedRun {
 public:
   /// `Live` is the first element's copy. `Copier` is a kernel for runs with gaps, or null.
-  SavedRun(const TypedRun &Outputs, offload::Place Live, void *Copier) : Outputs(Outputs), Live(Live), Copier(Copier), Packed{Live.Device} {}
+  SavedRun(const TypedRun &Outputs, offload::Place Live, void *Copier)
+      : Outputs(Outputs), Live(Live), Copier(Copier), Packed{Live.Device} {}
   SavedRun(const SavedRun &) = delete;
   ~SavedRun();
 

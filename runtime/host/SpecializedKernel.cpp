@@ -76,13 +76,15 @@ KernelVersion *SpecializedKernel::on(int Device) {
   // The exact program loads its own code too, so that is not counted.
   const SavedFile::OnTarget &Saved = SavedFile::on(File, Device);
   SpecializingTime Timed;
-  if (!obtain(Device, Timed) || (Device != offload::Host && Images.empty() && !registerImages(Device, Timed)))
+  if (!obtain(Device, Timed) ||
+      (Device != offload::Host && Images.empty() && !registerImages(Device, Timed)))
     return nullptr;
   KernelVersion Version;
   char *Table = Device == offload::Host ? loadOnHost(Version) : loadOnDevice(Device, Version);
   if (!Table)
     return nullptr;
-  const std::string Addresses = Saved.read(Saved.Header.Addresses, Saved.Header.AddressCount * sizeof(void *));
+  const std::string Addresses =
+      Saved.read(Saved.Header.Addresses, Saved.Header.AddressCount * sizeof(void *));
   offload::copy({Device, Table}, offload::onHost(Addresses.data()), Addresses.size());
   return &(Loaded[Device] = std::move(Version));
 }

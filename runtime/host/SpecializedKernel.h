@@ -8,7 +8,8 @@ namespace approx::host {
 
 class SpecializedKernel {
 public:
-  SpecializedKernel(FileEntry &File, std::string Request) : File(File), Request(std::move(Request)) {}
+  SpecializedKernel(FileEntry &File, std::string Request)
+      : File(File), Request(std::move(Request)) {}
   SpecializedKernel(const SpecializedKernel &) = delete;
 
   /// Null if it cannot be made. For the host, the `Id` is the function itself.
@@ -25,7 +26,8 @@ private:
 
   /// OpenMP keeps pointers to these.
   char Id = 0, LocatorId = 0;
-  openmp::OffloadEntry Entries[2] = {{&Id, specialized::Kernel, 0, 0, 0}, {&LocatorId, specialized::Locator, 0, 0, 0}};
+  openmp::OffloadEntry Entries[2] = {{&Id, specialized::Kernel, 0, 0, 0},
+                                     {&LocatorId, specialized::Locator, 0, 0, 0}};
   std::vector<openmp::DeviceImage> Images;
   openmp::ImageList Registered = {};
 

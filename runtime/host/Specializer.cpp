@@ -43,7 +43,8 @@ std::string findSpecializer(const FileEntry &File) {
   std::istringstream Folders(environment("PATH"));
   for (std::string Folder; std::getline(Folders, Folder, ':');) {
     std::error_code Missing;
-    const std::filesystem::path Driver = std::filesystem::canonical(Folder + "/approx-clang", Missing);
+    const std::filesystem::path Driver =
+        std::filesystem::canonical(Folder + "/approx-clang", Missing);
     const std::string Beside = Driver.parent_path().parent_path() / "lib/approx/approx-specialize";
     if (!Missing && !access(Beside.c_str(), X_OK))
       return Beside;
@@ -54,13 +55,16 @@ std::string findSpecializer(const FileEntry &File) {
 bool isWhole(const std::string &Result) {
   SpecializedHeader Header = {};
   std::memcpy(&Header, Result.data(), std::min(Result.size(), sizeof Header));
-  return Header.Format == SpecializedHeader::Magic && Result.size() == sizeof Header + Header.Summary.PointerCount * sizeof(PointerUse) + Header.ImageSize;
+  return Header.Format == SpecializedHeader::Magic &&
+         Result.size() ==
+             sizeof Header + Header.Summary.PointerCount * sizeof(PointerUse) + Header.ImageSize;
 }
 
 std::string runSpecializer(const FileEntry &File, const std::string &Input, std::string &Failure) {
   std::string Program = findSpecializer(File);
   if (Program.empty()) {
-    Failure = std::string("'") + File.Specializer + "' is missing, and no approx-clang is on the PATH";
+    Failure =
+        std::string("'") + File.Specializer + "' is missing, and no approx-clang is on the PATH";
     return "";
   }
   const OpenFile Streams[] = {OpenFile::inMemory(), OpenFile::inMemory(), OpenFile::inMemory()};
@@ -76,7 +80,9 @@ std::string runSpecializer(const FileEntry &File, const std::string &Input, std:
   Variables.push_back(nullptr);
   char *const Arguments[] = {Program.data(), nullptr};
   pid_t Child = 0;
-  const int Fault = Streams[0].write(Input) ? posix_spawn(&Child, Program.c_str(), &Actions, nullptr, Arguments, Variables.data()) : errno;
+  const int Fault = Streams[0].write(Input) ? posix_spawn(&Child, Program.c_str(), &Actions,
+                                                          nullptr, Arguments, Variables.data())
+                                            : errno;
   posix_spawn_file_actions_destroy(&Actions);
   // The program may reap children itself, so the result is judged and not the exit status.
   if (!Fault)
@@ -84,8 +90,9 @@ std::string runSpecializer(const FileEntry &File, const std::string &Input, std:
   if (std::string Result = Streams[1].read(); isWhole(Result))
     return Result;
   const std::string Messages = Streams[2].read();
-  Failure = Fault ? "cannot run '" + Program + "': " + std::strerror(Fault)
-            : Messages.empty() ? "'" + Program + "' ended with no result" : Messages.substr(0, Messages.find_last_not_of('\n') + 1);
+  Failure = Fault              ? "cannot run '" + Program + "': " + std::strerror(Fault)
+            : Messages.empty() ? "'" + Program + "' ended with no result"
+                               : Messages.substr(0, Messages.find_last_not_of('\n') + 1);
   return "";
 }
 
@@ -110,12 +117,15 @@ SpecializingTime::Totals SpecializingTime::totals() {
   return Clock.Sums;
 }
 
-std::string specializeKernel(const FileEntry &File, const SavedFile::OnTarget &Saved, const std::string &Request, SpecializingTime &Timed, std::string &Failure) {
+std::string specializeKernel(const FileEntry &File, const SavedFile::OnTarget &Saved,
+                             const std::string &Request, SpecializingTime &Timed,
+                             std::string &Failure) {
   bool Compiles = false;
   // The digest covers the target, the options, and the versions of the tools.
   const std::string Result = throughCache(Saved.digest() + Request, [&] {
     Compiles = true;
-    return runSpecializer(File, Request + '\n' + Saved.read(Saved.Header.Bytes, Saved.Header.Size), Failure);
+    return runSpecializer(File, Request + '\n' + Saved.read(Saved.Header.Bytes, Saved.Header.Size),
+                          Failure);
   });
   Timed.Compiles |= Compiles;
   SpecializingClock &Clock = SpecializingClock::get();

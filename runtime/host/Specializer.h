@@ -24,7 +24,9 @@ public:
 
 /// `Request` is as tools/approx-specialize/Request.cpp reads it. Returns a `SpecializedHeader` and
 /// what follows it; or nothing, and then says why in `Failure`.
-std::string specializeKernel(const FileEntry &File, const SavedFile::OnTarget &Saved, const std::string &Request, SpecializingTime &Timed, std::string &Failure);
+std::string specializeKernel(const FileEntry &File, const SavedFile::OnTarget &Saved,
+                             const std::string &Request, SpecializingTime &Timed,
+                             std::string &Failure);
 
 } // namespace approx::host
 

@@ -10,7 +10,8 @@ namespace approx::host {
 
 FloatFormat StoredArray::format() const {
   const FloatFormat Wanted = Asked.Owner->storedAs();
-  return isNarrow(Wanted) && sizeOf(Wanted) < int(Asked.Element.CellSize) ? Wanted : FloatFormat::AsWritten;
+  return isNarrow(Wanted) && sizeOf(Wanted) < int(Asked.Element.CellSize) ? Wanted
+                                                                          : FloatFormat::AsWritten;
 }
 
 std::pair<int64_t, int64_t> StoredArray::cellsOf(Range Part) const {
@@ -22,7 +23,9 @@ std::pair<int64_t, int64_t> StoredArray::cellsOf(Range Part) const {
 void StoredArray::convert(Range Part, bool Widens) const {
   const auto [First, End] = cellsOf(Part);
   const auto Word = [](auto Value) { return device::bitCast<uint64_t>(Value); };
-  if (!offload::launchOwn(Asked.Converter, Shadow.Device, End - First, {Word(OnDevice.Begin), Word(Shadow.Address), Word(First), Word(End), Word(Asked.Element), uint64_t(Held), Widens}))
+  if (!offload::launchOwn(Asked.Converter, Shadow.Device, End - First,
+                          {Word(OnDevice.Begin), Word(Shadow.Address), Word(First), Word(End),
+                           Word(Asked.Element), uint64_t(Held), Widens}))
     stop("cannot convert an array of '" + Asked.Owner->label() + "' on its device");
 }
 

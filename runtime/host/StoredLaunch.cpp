@@ -172,8 +172,8 @@ private:
            (Array.hasOnlyReals() || !(Use.Flags & PointerUse::Untyped));
   }
 
-  /// The versions differ in what they touch, so each one is planned for anew, until one fits its own
-  /// plan. An array that one of them needs wide stays wide, which brings that to an end.
+  /// The versions differ in what they touch, so each one is planned for anew, until one fits its
+  /// own plan. An array that one of them needs wide stays wide, which brings that to an end.
   void chooseVersion() {
     constexpr int MostRounds = 8;
     Version = Kernel ? Kernel->likelyOn(Storage.Device) : nullptr;
@@ -181,7 +181,8 @@ private:
       followPointers();
       if (!Version || (fits() && allocateShadows()))
         break;
-      KernelVersion *Next = Round < MostRounds ? Kernel->withFormats(Storage.Device, formats()) : nullptr;
+      KernelVersion *Next =
+          Round < MostRounds ? Kernel->withFormats(Storage.Device, formats()) : nullptr;
       if (!Next) {
         for (auto &[Array, Own] : Needs)
           Own.Wide = true;
@@ -249,7 +250,9 @@ private:
       Types[Entry] = openmp::Literal | openmp::Parameter;
     }
     const size_t Size = Members.size() * sizeof(Retarget);
-    if (!Version || !Version->Members.Address || (!Version->Retargeted.empty() && !std::memcmp(Members.data(), Version->Retargeted.data(), Size)))
+    if (!Version || !Version->Members.Address ||
+        (!Version->Retargeted.empty() &&
+         !std::memcmp(Members.data(), Version->Retargeted.data(), Size)))
       return;
     offload::copy(Version->Members, offload::onHost(Members.data()), Size);
     Version->Retargeted = Members;

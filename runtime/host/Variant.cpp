@@ -10,7 +10,8 @@ namespace {
 
 bool takes(const KernelVersion &Version, const std::map<PointerPath, FloatFormat> &Formats) {
   for (size_t I = 0; I < Version.Pointers.size(); ++I)
-    if (const auto Wanted = Formats.find(pathOf(Version.Pointers, I)); Wanted != Formats.end() && Wanted->second != Version.Pointers[I].Format)
+    if (const auto Wanted = Formats.find(pathOf(Version.Pointers, I));
+        Wanted != Formats.end() && Wanted->second != Version.Pointers[I].Format)
       return false;
   return true;
 }
@@ -25,15 +26,21 @@ PointerPath pathOf(const std::vector<PointerUse> &Pointers, size_t Index) {
 }
 
 KernelVersion *Variant::specialize(int Device, const std::string &Arrays) {
-  SpecializedKernel &Own = Specialized.try_emplace(Arrays, *Kernel.File, Made.RequestHead + Arrays + "}").first->second;
+  SpecializedKernel &Own =
+      Specialized.try_emplace(Arrays, *Kernel.File, Made.RequestHead + Arrays + "}").first->second;
   if (KernelVersion *Version = Own.on(Device))
     return Version;
-  const std::string Cannot = std::string("cannot specialize the kernel at ") + Kernel.Title + ": " + Own.failure() +
-      ". A configuration needs ApproxOffload and the tools that built the program on this machine, unless it is compiled in with -fapprox-config=FILE";
+  const std::string Cannot =
+      std::string("cannot specialize the kernel at ") + Kernel.Title + ": " + Own.failure() +
+      ". A configuration needs ApproxOffload and the tools that built the program on this machine, "
+      "unless it is compiled in with -fapprox-config=FILE";
   if (!Made.Built && !Made.Substitute)
     stop(Cannot);
   static std::once_flag Warned;
-  std::call_once(Warned, [&] { warn(Cannot + ". Kernels run as written, with wide arrays where they must, and count no visits"); });
+  std::call_once(Warned, [&] {
+    warn(Cannot +
+         ". Kernels run as written, with wide arrays where they must, and count no visits");
+  });
   return nullptr;
 }
 

@@ -33,8 +33,9 @@ public:
   /// With all arrays wide: the kernel's id, or for the host its function.
   void *wideOn(int Device);
 
-  /// The version that ran last on the device, or else one that tells roughly what the kernel touches
-  /// but has no `Id`. Null if nothing is known. One thread at a time may use a device's versions.
+  /// The version that ran last on the device, or else one that tells roughly what the kernel
+  /// touches but has no `Id`. Null if nothing is known. One thread at a time may use a device's
+  /// versions.
   KernelVersion *likelyOn(int Device);
   /// A version that takes these pointers to have these formats, as far as it can. Null if there is
   /// none and none can be made.

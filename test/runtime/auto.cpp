@@ -1,9 +1,7 @@
-// One binary, and each technique by configuration: in the lean kernels, and under a report in the
-// full one.
+// One binary, and each technique by configuration.
 // RUN: %cxx -O1 %s -o %t && %t && env APPROX_REPORT=- %t 2>&1 | FileCheck %s
 // CHECK: {{^}}arrays {{.*}} storage(half)
 // RUN: not %t 'perfo(large:2)' 2>&1 | grep -F "perforation without a fill, which would leave stale values, is not compiled"
-// RUN: not %t 'precision(quad_double)' 2>&1 | grep -F "needs -fapprox-reference=quad_double"
 #include "Check.h"
 
 #include <approx.h>
@@ -36,7 +34,6 @@ int main(int Argc, char **Argv) {
   EQUAL(countExact(), N);
   thirds("perfo(large:4) fill(nearest)");
   HOLDS(countExact() == N / 4);
-  // These two are not even, and have no lean kernel.
   thirds("perfo(large:4) grain(8) fill(zero)");
   HOLDS(countExact() == N / 4 && Y[7] != 0 && Y[8] == 0);
   thirds("perfo(small:4) fill(zero)");
@@ -49,7 +46,9 @@ int main(int Argc, char **Argv) {
   EQUAL(Y[N - 1], float(Y[N - 1]));
   thirds("precision(half)");
   EQUAL(Y[0], 10000);
-  for (const char *Memo : {"memo(out:2:6:0.5)", "memo(in:4:0.5)"}) {
+  thirds("precision(double_double)");
+  EQUAL(countExact(), N);
+  for (const char *Memo : {"memo(out:2:6:0.5)", "memo(out:12:60:0.5)", "memo(in:4:0.5)"}) {
     thirds(Memo);
     HOLDS(countExact() > 0 && countExact() < N / 2);
   }

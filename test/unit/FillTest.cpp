@@ -40,7 +40,8 @@ TEST(FillTest, InterpolatesWhateverTheOrderOfTheWarps) {
         const int K = lanes::thread() * Stride;
         Y[K] = K * K;
         approx::Run Room[3];
-        fillAfter(S, {lanes::thread(), Trips, false, false, false, 0, 0}, {Shape.Head, Probe, Y.data(), Room});
+        fillAfter(S, {lanes::thread(), Trips, false, false, false, 0, 0},
+                  {Shape.Head, Probe, Y.data(), Room});
       });
       for (int K = 0; K < Trips; ++K)
         ASSERT_EQ(Y[K], K * K + K % Stride * (Stride - K % Stride))

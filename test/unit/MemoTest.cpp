@@ -35,9 +35,9 @@ public:
   std::vector<double> visit(const Step &Now) {
     std::vector<double> Results = Now.Exact;
     std::vector<bool> Replays(S.Threads);
-    const int Group = S.Level == VoteLevel::Thread                               ? 1
+    const int Group = S.Level == VoteLevel::Thread                                    ? 1
                       : S.Arrival == Participants::Warp || S.Level == VoteLevel::Warp ? S.Width
-                                                                                 : S.Threads;
+                                                                                      : S.Threads;
     for (int First = 0; First < S.Threads; First += Group)
       decide(Now, First, std::min(First + Group, S.Threads), Replays);
     if (S.Arrival == Participants::Lockstep && std::count(Replays.begin(), Replays.end(), false))
@@ -182,7 +182,8 @@ TEST_P(MemoTest, FollowsTheModel) {
   };
   int Replays = 0, Visits = 0;
   for (int Trial = 0; Trial < 80; ++Trial) {
-    const Participants Arrival = Pick(Participants::Warp, Participants::Warp, Participants::Team, Participants::Lockstep);
+    const Participants Arrival =
+        Pick(Participants::Warp, Participants::Warp, Participants::Team, Participants::Lockstep);
     const VoteLevel Level = Arrival == Participants::Lockstep
                                 ? VoteLevel::Team
                                 : Pick(VoteLevel::Thread, VoteLevel::Warp, VoteLevel::Team);

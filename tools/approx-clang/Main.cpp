@@ -106,7 +106,8 @@ Request readRequest(ArrayRef<char *> Given) {
         !R.ForClang.empty() && StringRef(R.ForClang.back()).starts_with("-Xopenmp-target");
     // The runtime's library must follow the inputs, so Clang does not get the "--".
     if (OptionsEnded)
-      R.ForClang.push_back((Argument.starts_with("-") && Argument != "-" ? "./" : "") + Argument.str());
+      R.ForClang.push_back((Argument.starts_with("-") && Argument != "-" ? "./" : "") +
+                           Argument.str());
     else if (Argument == "--")
       OptionsEnded = true;
     else if (namesOwnWarning(Argument))
@@ -173,13 +174,17 @@ void addTargets(const Request &R, const Toolchain &Tools, Arguments &Command) {
 void addConfiguration(const Request &R, const std::string &Own, Arguments &Options) {
   const auto Text = MemoryBuffer::getFile(R.ConfigPath);
   if (!Text)
-    OrExit(createStringError("cannot read the configuration '" + R.ConfigPath + "': " + Text.getError().message()));
-  append_values(Options, "-fplugin-arg-approx-config=" + R.ConfigPath, "-Xclang", "-fdepfile-entry=" + R.ConfigPath);
+    OrExit(createStringError("cannot read the configuration '" + R.ConfigPath +
+                             "': " + Text.getError().message()));
+  append_values(Options, "-fplugin-arg-approx-config=" + R.ConfigPath, "-Xclang",
+                "-fdepfile-entry=" + R.ConfigPath);
   if (!R.has({"-E"}))
     return;
   std::string Quoted;
   raw_string_ostream(Quoted).write_escaped(R.ConfigPath);
-  append_values(Options, "-D__APPROX_CONFIG_PATH=\"" + Quoted + '"', "-D__APPROX_CONFIG_DIGEST=\"" + utohexstr(xxh3_64bits((*Text)->getBuffer())) + '"', "-include", Own + "/include/approx/config_stamp.inc");
+  append_values(Options, "-D__APPROX_CONFIG_PATH=\"" + Quoted + '"',
+                "-D__APPROX_CONFIG_DIGEST=\"" + utohexstr(xxh3_64bits((*Text)->getBuffer())) + '"',
+                "-include", Own + "/include/approx/config_stamp.inc");
 }
 
 /// What the driver adds to a compilation or a link, wherever the user's arguments stand.
@@ -294,7 +299,8 @@ void printCheck(const Toolchain &Tools) {
   outs() << "native  " << (Gpus.empty() ? "host" : join(Gpus, ",")) << '\n';
 }
 
-/// CMake asks clang-scan-deps which modules a file needs, and gives it the compiler's command after a
+/// CMake asks clang-scan-deps which modules a file needs, and gives it the compiler's command after
+/// a
 /// "--". It takes no plugins and only one job.
 Arguments scanCommand(ArrayRef<char *> Given, const Toolchain &Tools, const std::string &Own) {
   const auto *Compiler = find(Given, StringRef("--"));
@@ -303,10 +309,14 @@ Arguments scanCommand(ArrayRef<char *> Given, const Toolchain &Tools, const std:
   if (Given.end() - Compiler < 2)
     return Command;
   const Request R = readRequest({Compiler + 2, Given.end()});
-  append_values(Command, "--", Tools.Programs + (sys::path::filename(Compiler[1]).contains("++") ? "/clang++" : "/clang"), "-isystem", Own + "/include");
+  append_values(Command, "--",
+                Tools.Programs +
+                    (sys::path::filename(Compiler[1]).contains("++") ? "/clang++" : "/clang"),
+                "-isystem", Own + "/include");
   if (R.Approximates)
     Command.push_back("-D_APPROX=1");
-  copy_if(R.ForClang, std::back_inserter(Command), [](StringRef Argument) { return !Argument.starts_with("-fopenmp-targets="); });
+  copy_if(R.ForClang, std::back_inserter(Command),
+          [](StringRef Argument) { return !Argument.starts_with("-fopenmp-targets="); });
   return Command;
 }
 

@@ -2,6 +2,7 @@
 
 #include "support/CallTree.h"
 #include "support/Emitter.h"
+#include "support/Linking.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -16,6 +17,7 @@
 #include "llvm/Support/Program.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/TargetSelect.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
@@ -27,7 +29,8 @@ Expected<std::string> findTool(Vendor Target, const BuildOptions &Options) {
   std::string Folder = (Options.text("llvm") + "/bin").str();
   // CUDA's library is nvvm/libdevice/libdevice.10.bc.
   if (StringRef Cuda = Options.text("library"); Target == Vendor::Nvidia)
-    Folder = (sys::path::parent_path(sys::path::parent_path(sys::path::parent_path(Cuda))) + "/bin").str();
+    Folder = (sys::path::parent_path(sys::path::parent_path(sys::path::parent_path(Cuda))) + "/bin")
+                 .str();
   constexpr const char *Names[] = {"clang++", "ptxas", "ld.lld"};
   const StringRef Name = Names[int(Target)];
   if (const ErrorOr<std::string> AsBuilt = sys::findProgramByName(Name, {Folder}))
@@ -38,9 +41,12 @@ Expected<std::string> findTool(Vendor Target, const BuildOptions &Options) {
 }
 
 OptimizationLevel levelOf(const BuildOptions &Options) {
-  const OptimizationLevel ForSpeed[] = {OptimizationLevel::O0, OptimizationLevel::O1, OptimizationLevel::O2, OptimizationLevel::O3};
+  const OptimizationLevel ForSpeed[] = {OptimizationLevel::O0, OptimizationLevel::O1,
+                                        OptimizationLevel::O2, OptimizationLevel::O3};
   const unsigned Size = Options.number("size");
-  return Size == 1 ? OptimizationLevel::Os : Size ? OptimizationLevel::Oz : ForSpeed[Options.number("level")];
+  return Size == 1 ? OptimizationLevel::Os
+         : Size    ? OptimizationLevel::Oz
+                   : ForSpeed[Options.number("level")];
 }
 
 } // namespace
@@ -62,15 +68,23 @@ Expected<Backend> Backend::forKernel(const Function &Kernel, const BuildOptions 
   TargetOptions Generating;
   Generating.AllowFPOpFusion = Options.number("fuse") ? FPOpFusion::Fast : FPOpFusion::Standard;
   Generating.UseInitArray = true;
-  Made.Machine.reset(Found->createTargetMachine(M.getTargetTriple(), Kernel.getFnAttribute("target-cpu").getValueAsString(),
-      Kernel.getFnAttribute("target-features").getValueAsString(), Generating, Reloc::PIC_, std::nullopt, *CodeGenOpt::getLevel(Options.number("level"))));
+  Made.Machine.reset(Found->createTargetMachine(
+      M.getTargetTriple(), Kernel.getFnAttribute("target-cpu").getValueAsString(),
+      Kernel.getFnAttribute("target-features").getValueAsString(), Generating, Reloc::PIC_,
+      std::nullopt, *CodeGenOpt::getLevel(Options.number("level"))));
   return Made;
+}
+
+std::string Backend::deviceLibraryFor(const Module &M) const {
+  const char *Stem =
+      vendorOf(M) == Vendor::Amd ? openmp::AmdDeviceLibrary : openmp::NvidiaDeviceLibrary;
+  return (libraries() + "/" + Stem + Machine->getTargetCPU() + ".bc").str();
 }
 
 Error Backend::linkDeviceLibrary(Module &M) const {
   if (vendorOf(M) != Vendor::Amd)
     return Error::success();
-  const std::string Path = (libraries() + "/" + openmp::AmdDeviceLibrary + Machine->getTargetCPU() + ".bc").str();
+  const std::string Path = deviceLibraryFor(M);
   SMDiagnostic Fault;
   std::unique_ptr<Module> Library = parseIRFile(Path, Fault, M.getContext());
   if (!Library || Linker::linkModules(M, std::move(Library)))
@@ -96,25 +110,43 @@ void Backend::optimize(Module &M, const PipelineSteps &Steps) const {
   Builder.crossRegisterProxies(OfLoops, OfFunctions, OfComponents, OfModule);
   // LLVM 19 cannot generate unoptimized code for AMD from OpenMP's library.
   const bool MustOptimize = vendorOf(M) == Vendor::Amd && Options.number("level") < 2;
-  Builder.buildPerModuleDefaultPipeline(MustOptimize ? OptimizationLevel::O3 : levelOf(Options)).run(M, OfModule);
+  Builder.buildPerModuleDefaultPipeline(MustOptimize ? OptimizationLevel::O3 : levelOf(Options))
+      .run(M, OfModule);
 }
 
 std::vector<std::string> Backend::toolArguments(const Module &M) const {
   switch (vendorOf(M)) {
   case Vendor::Nvidia:
-    return {"-m64", "-O" + utostr(Options.number("level")), "--gpu-name", Machine->getTargetCPU().str()};
+    return {"-m64", "-O" + utostr(Options.number("level")), "--gpu-name",
+            Machine->getTargetCPU().str()};
   case Vendor::Amd:
     return {"--no-undefined", "-shared"};
   default:
-    return {"-shared", "-Wl,-Bsymbolic,--no-undefined,--as-needed", "-L" + libraries(), "-Wl,-rpath," + libraries(), "-lomp", "-lomptarget", "-latomic"};
+    return {"-shared",
+            "-Wl,-Bsymbolic,--no-undefined,--as-needed",
+            "-L" + libraries(),
+            "-Wl,-rpath," + libraries(),
+            "-lomp",
+            "-lomptarget",
+            "-latomic"};
   }
 }
 
-Expected<std::string> Backend::emitImage(Module &M) const {
+Expected<std::string> Backend::emitImage(const Module &Optimized) const {
+  // What NVIDIA's back end remembers of deleted kernels does not apply to another module.
+  const std::unique_ptr<Module> Copy = CloneModule(Optimized);
+  Module &M = *Copy;
+  // OpenMP's optimizer adds calls that the build leaves to the link.
+  if (vendorOf(M) != Vendor::Host && any_of(M, [](const Function &F) {
+        return F.isDeclaration() && !F.use_empty() &&
+               F.getName().starts_with(openmp::ThreadsPrefix);
+      }))
+    linkNeeded(M, deviceLibraryFor(M));
   const bool EmitsText = vendorOf(M) == Vendor::Nvidia;
   int Descriptor = -1;
   SmallString<128> Input;
-  if (const std::error_code Failed = sys::fs::createTemporaryFile("approx-kernel", EmitsText ? "ptx" : "o", Descriptor, Input))
+  if (const std::error_code Failed =
+          sys::fs::createTemporaryFile("approx-kernel", EmitsText ? "ptx" : "o", Descriptor, Input))
     return createStringError("cannot write a temporary file: " + Failed.message());
   const std::string Output = (Input + ".image").str();
   const FileRemover RemoveInput(Input), RemoveOutput(Output);
@@ -122,7 +154,9 @@ Expected<std::string> Backend::emitImage(Module &M) const {
     raw_fd_ostream Stream(Descriptor, /*shouldClose=*/true);
     legacy::PassManager Passes;
     Passes.add(new TargetLibraryInfoWrapperPass(Triple(M.getTargetTriple())));
-    Machine->addPassesToEmitFile(Passes, Stream, nullptr, EmitsText ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile);
+    Machine->addPassesToEmitFile(Passes, Stream, nullptr,
+                                 EmitsText ? CodeGenFileType::AssemblyFile
+                                           : CodeGenFileType::ObjectFile);
     Passes.run(M);
   }
   const std::vector<std::string> Arguments = toolArguments(M);

@@ -11,12 +11,13 @@ namespace approx::specializer {
 class Backend {
 public:
   /// `Kernel` names the processor. Fails if a tool is missing, before any time is spent.
-  static llvm::Expected<Backend> forKernel(const llvm::Function &Kernel, const BuildOptions &Options);
+  static llvm::Expected<Backend> forKernel(const llvm::Function &Kernel,
+                                           const BuildOptions &Options);
 
   /// For AMD, Clang leaves OpenMP's device library to the link.
   llvm::Error linkDeviceLibrary(llvm::Module &M) const;
   void optimize(llvm::Module &M, const PipelineSteps &Steps) const;
-  llvm::Expected<std::string> emitImage(llvm::Module &M) const;
+  llvm::Expected<std::string> emitImage(const llvm::Module &Optimized) const;
 
 private:
   explicit Backend(const BuildOptions &Options) : Options(Options) {}
@@ -27,6 +28,7 @@ private:
   std::string Tool;
 
   std::string libraries() const { return (Options.text("llvm") + "/lib").str(); }
+  std::string deviceLibraryFor(const llvm::Module &M) const;
   std::vector<std::string> toolArguments(const llvm::Module &M) const;
 };
 

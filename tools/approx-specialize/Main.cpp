@@ -27,7 +27,9 @@ ExitOnError OrExit;
 
 bool belongsToLibrary(const GlobalValue &Global) {
   const auto *F = dyn_cast<Function>(&Global);
-  return F ? isLibraryFunction(*F) : any_of(openmp::VariablePrefixes, [&](StringRef Prefix) { return Global.getName().starts_with(Prefix); });
+  return F ? isLibraryFunction(*F) : any_of(openmp::VariablePrefixes, [&](StringRef Prefix) {
+    return Global.getName().starts_with(Prefix);
+  });
 }
 
 /// Drops the file's other kernels, and all that only they need.
@@ -45,7 +47,9 @@ void keepOnly(Function &Kernel, bool KeepsLibraries) {
     Global.setComdat(nullptr);
   internalizeModule(M, [&](const GlobalValue &Global) {
     return &Global == &Kernel || (isa<GlobalVariable>(Global) && belongsToLibrary(Global)) ||
-           any_of(openmp::EnvironmentSuffixes, [&](StringRef Suffix) { return Global.getName() == (Kernel.getName() + Suffix).str(); });
+           any_of(openmp::EnvironmentSuffixes, [&](StringRef Suffix) {
+             return Global.getName() == (Kernel.getName() + Suffix).str();
+           });
   });
   // The runtime and OpenMP's optimizer may yet add calls of the libraries.
   SmallVector<Constant *> Library;
@@ -53,7 +57,8 @@ void keepOnly(Function &Kernel, bool KeepsLibraries) {
     if (KeepsLibraries && isLibraryFunction(F) && !F.isDeclaration())
       Library.push_back(&F);
   Constant *Table = anonymousStruct(M, Library);
-  auto *Holder = new GlobalVariable(M, Table->getType(), true, GlobalValue::ExternalLinkage, Table, "holder");
+  auto *Holder =
+      new GlobalVariable(M, Table->getType(), true, GlobalValue::ExternalLinkage, Table, "holder");
   ModuleAnalysisManager Unused;
   GlobalDCEPass().run(M, Unused);
   Holder->eraseFromParent();
@@ -61,7 +66,8 @@ void keepOnly(Function &Kernel, bool KeepsLibraries) {
     F->removeDeadConstantUsers();
   // OpenMP's optimizer takes each entry for a kernel.
   if (NamedMDNode *Annotations = M.getNamedMetadata("nvvm.annotations")) {
-    const SmallVector<MDNode *> Left(make_filter_range(Annotations->operands(), [](MDNode *Entry) { return Entry->getOperand(0).get(); }));
+    const SmallVector<MDNode *> Left(make_filter_range(
+        Annotations->operands(), [](MDNode *Entry) { return Entry->getOperand(0).get(); }));
     Annotations->clearOperands();
     for (MDNode *Entry : Left)
       Annotations->addOperand(Entry);
@@ -81,11 +87,12 @@ std::vector<FloatFormat> formatsOf(ArrayRef<PointerUse> Roots, const Request &As
 }
 
 /// Leaves the kernel under the name by which the runtime loads it.
-SummarizedKernel narrow(Function &Wide, const Request &Asked) {
+SummarizedKernel narrow(Function &Wide, std::unique_ptr<Function> Reserved, const Request &Asked) {
   const KernelPointers Pointers(Wide);
   if (Asked.Formats.empty())
     return Pointers.summary();
-  const SummarizedKernel Made = Pointers.copyNarrow(specialized::Kernel, formatsOf(Pointers.flow().Roots, Asked));
+  const SummarizedKernel Made =
+      Pointers.copyNarrow(std::move(Reserved), formatsOf(Pointers.flow().Roots, Asked));
   keepOnly(*Made.Kernel, /*KeepsLibraries=*/false);
   if (Made.Members)
     Made.Members->setLinkage(GlobalValue::ExternalLinkage);
@@ -106,7 +113,8 @@ void addTablesLocator(Module &M, GlobalVariable *Members) {
 int main(int Argc, char **Argv) {
   const InitLLVM Init(Argc, Argv);
   if (Argc > 1)
-    OrExit(createStringError("approx-specialize takes no arguments. Programs start it by themselves."));
+    OrExit(createStringError(
+        "approx-specialize takes no arguments. Programs start it by themselves."));
   const std::unique_ptr<MemoryBuffer> Input = OrExit(errorOrToExpected(MemoryBuffer::getSTDIN()));
   const auto [Json, Bytes] = Input->getBuffer().split('\n');
   const Request Asked = OrExit(Request::parse(Json));
@@ -114,13 +122,15 @@ int main(int Argc, char **Argv) {
   const std::unique_ptr<Module> M = OrExit(loadSavedModule(Bytes, Context));
   const BuildOptions Options(*M);
   if (Options.text("build") != BuildId)
-    OrExit(createStringError(Twine(Argv[0]) + " is not of the ApproxOffload that compiled the program"));
+    OrExit(createStringError(Twine(Argv[0]) +
+                             " is not of the ApproxOffload that compiled the program"));
   Function *Original = M->getFunction(Asked.Kernel);
   if (!Original || Original->isDeclaration())
     OrExit(createStringError("the saved IR has no kernel " + Asked.Kernel));
   const Backend Target = OrExit(Backend::forKernel(*Original, Options));
 
-  const std::string Wide = std::string(specialized::Kernel) + (Asked.Formats.empty() ? "" : "_wide");
+  const std::string Wide =
+      std::string(specialized::Kernel) + (Asked.Formats.empty() ? "" : "_wide");
   const auto Lower = [&](Module &, const BuildOptions &) {
     isolateKernels(*M, Original);
     RegionSet Persistent;
@@ -134,18 +144,23 @@ int main(int Argc, char **Argv) {
     return true;
   };
   SummarizedKernel Made = {};
+  std::unique_ptr<Function> Reserved = reserveCopyOf(*Original, specialized::Kernel);
   Options.saveIn(*M);
   Target.optimize(*M, {Lower, [&](Module &) {
                          if (isDeviceModule(*M))
-                           Made = narrow(*M->getFunction(Wide), Asked);
+                           Made = narrow(*M->getFunction(Wide), std::move(Reserved), Asked);
                        }});
   bindSharedVariables(*M);
   if (isDeviceModule(*M))
     addTablesLocator(*M, Made.Members);
   const std::string Image = OrExit(Target.emitImage(*M));
 
-  const SpecializedHeader Header = {SpecializedHeader::Magic, Image.size(), {0, nullptr, uint32_t(Made.Pointers.size()), Made.HasUnknownAccesses}};
+  const SpecializedHeader Header = {
+      SpecializedHeader::Magic,
+      Image.size(),
+      {0, nullptr, uint32_t(Made.Pointers.size()), Made.HasUnknownAccesses}};
   outs().write(reinterpret_cast<const char *>(&Header), sizeof Header);
-  outs().write(reinterpret_cast<const char *>(Made.Pointers.data()), Made.Pointers.size() * sizeof(PointerUse));
+  outs().write(reinterpret_cast<const char *>(Made.Pointers.data()),
+               Made.Pointers.size() * sizeof(PointerUse));
   outs() << Image;
 }

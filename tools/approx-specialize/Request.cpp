@@ -21,13 +21,15 @@ struct ArrayText {
 // NOLINTBEGIN(readability-identifier-naming)
 bool fromJSON(const json::Value &Text, RegionText &Into, json::Path At) {
   json::ObjectMapper Read(Text, At);
-  return Read && Read.map("identity", Into.Identity) && Read.map("variable", Into.Variable) && Read.map("counts", Into.Counts) && Read.map("values", Into.Values) &&
+  return Read && Read.map("identity", Into.Identity) && Read.map("variable", Into.Variable) &&
+         Read.map("counts", Into.Counts) && Read.map("values", Into.Values) &&
          (Into.Values.empty() || Into.Values.size() == field::Count);
 }
 
 bool fromJSON(const json::Value &Text, ArrayText &Into, json::Path At) {
   json::ObjectMapper Read(Text, At);
-  return Read && Read.map("path", Into.Path) && Read.map("format", Into.Format) && isNarrow(FloatFormat(Into.Format));
+  return Read && Read.map("path", Into.Path) && Read.map("format", Into.Format) &&
+         isNarrow(FloatFormat(Into.Format));
 }
 // NOLINTEND(readability-identifier-naming)
 
@@ -44,13 +46,15 @@ Expected<Request> Request::parse(StringRef Json) {
   uint64_t Surrounding = 0;
   std::vector<RegionText> Regions;
   std::vector<ArrayText> Arrays;
-  if (!Read || !Read.map("kernel", Asked.Kernel) || !Read.map("surrounding", Surrounding) || !Read.map("walks", Asked.Code.Walks) ||
-      !Read.map("checks", Chosen.Checks) || !Read.map("regions", Regions) || !Read.map("arrays", Arrays))
+  if (!Read || !Read.map("kernel", Asked.Kernel) || !Read.map("surrounding", Surrounding) ||
+      !Read.map("walks", Asked.Code.Walks) || !Read.map("checks", Chosen.Checks) ||
+      !Read.map("regions", Regions) || !Read.map("arrays", Arrays))
     return Root.getError();
 
   Asked.Code.Surrounding = Surrounding;
   for (const RegionText &Region : Regions) {
-    RegionChoice &Choice = Chosen.OfRegions[Region.Identity] = {std::nullopt, field::Set(Region.Variable), Region.Counts};
+    RegionChoice &Choice = Chosen.OfRegions[Region.Identity] = {
+        std::nullopt, field::Set(Region.Variable), Region.Counts};
     if (!Region.Values.empty())
       copy(Region.Values, Choice.Values.emplace().begin());
   }

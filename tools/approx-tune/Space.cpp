@@ -102,22 +102,30 @@ std::string replaced(std::string Pattern, const char *Name, const std::string &V
 /// The ladders that Techniques.def lists.
 void addListedLadders(const Offer &Offered, std::vector<Ladder> &Into) {
   const Rungs Thresholds = thresholdRungs(), Periods = periodRungs();
-  const auto Add = [&](Technique Own, const char *Pattern, std::initializer_list<int> Variants, int FirstVariant, const Rungs &Steps) {
+  const auto Add = [&](Technique Own, const char *Pattern, std::initializer_list<int> Variants,
+                       int FirstVariant, const Rungs &Steps) {
     if (!has(Offered.Techniques, techniqueNames(Own).front()))
       return;
-    Ladder Made = {{}, 0, int(std::find(Steps.Values.begin(), Steps.Values.end(), Steps.First) - Steps.Values.begin())};
+    Ladder Made = {{},
+                   0,
+                   int(std::find(Steps.Values.begin(), Steps.Values.end(), Steps.First) -
+                       Steps.Values.begin())};
     for (const int Variant : Variants) {
       if (Own == MemoIn && Variant > Offered.Table)
         break;
       Made.FirstVariant = Variant == FirstVariant ? int(Made.Clauses.size()) : Made.FirstVariant;
       Texts &Row = Made.Clauses.emplace_back();
       for (const std::string &Value : Steps.Values)
-        Row.push_back(replaced(replaced(replaced(Pattern, "$h", print(std::min(Offered.History, 2))), "$v", print(Variant)), "$r", Value));
+        Row.push_back(
+            replaced(replaced(replaced(Pattern, "$h", print(std::min(Offered.History, 2))), "$v",
+                              print(Variant)),
+                     "$r", Value));
     }
     Into.push_back(Made);
   };
 #define APPROX_LIST(...) {__VA_ARGS__}
-#define APPROX_LADDER(Own, Pattern, Variants, First, Steps) Add(Own, Pattern, APPROX_LIST Variants, First, Steps);
+#define APPROX_LADDER(Own, Pattern, Variants, First, Steps)                                        \
+  Add(Own, Pattern, APPROX_LIST Variants, First, Steps);
 #include "approx/Techniques.def"
 }
 

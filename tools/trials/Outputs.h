@@ -27,7 +27,8 @@ struct Outputs {
   std::map<std::string, std::vector<Values>> Named;
   /// Of the slowest process, and of all devices. Nothing where the program has no timer.
   std::optional<double> Seconds, Joules;
-  /// The seconds that the slowest process took to get its kernels, and whether any was not in the cache.
+  /// The seconds that the slowest process took to get its kernels, and whether any was not in the
+  /// cache.
   double Specializing = 0;
   bool Compiled = false;
 

@@ -1,0 +1,3 @@
+#include "Source.h"
+
+Source::Source(double Strength) : Strength(Strength) {}
