@@ -134,16 +134,21 @@ private:
         Compiled.LossyFormats |= bitOf(Lost.Format);
   }
 
-  /// A header's path may be spelled in many ways, so its content stands for it.
+  /// A header's path may be spelled in many ways, so its content stands for it. That is the
+  /// original's content: the host and a device each have their own preprocessed file.
   uint64_t identity() {
     const SourceManager &Sources = Build.Context.getSourceManager();
-    const auto [Source, Offset] = Sources.getDecomposedExpansionLoc(D.Location);
-    uint64_t &Digest = File.FileDigests[Source];
-    if (!Digest)
-      Digest = llvm::xxh3_64bits(Sources.getBufferData(Source));
-    return llvm::xxh3_64bits(llvm::formatv("{0} {1} {2} {3} {4} {5} {6} {7}", Digest, Offset,
-                                           llvm::sys::path::filename(Where), D.Name, D.Text, Arrays,
-                                           Compiled.History, Compiled.TableSize)
+    const PresumedLoc At = Sources.getPresumedLoc(D.Location);
+    uint64_t &Digest = File.FileDigests[At.getFilename()];
+    if (!Digest && At.getFileID().isValid()) {
+      Digest = llvm::xxh3_64bits(Sources.getBufferData(At.getFileID()));
+    } else if (!Digest) {
+      const auto Original = Sources.getFileManager().getBufferForFile(At.getFilename());
+      Digest = llvm::xxh3_64bits(Original ? (*Original)->getBuffer() : At.getFilename());
+    }
+    return llvm::xxh3_64bits(llvm::formatv("{0} {1} {2} {3} {4} {5} {6} {7}", Digest,
+                                           At.getColumn(), llvm::sys::path::filename(Where), D.Name,
+                                           D.Text, Arrays, Compiled.History, Compiled.TableSize)
                                  .str());
   }
 

@@ -32,7 +32,7 @@ struct Unit {
   std::vector<std::pair<clang::Stmt *, FloatFormat>> NarrowRegions;
   /// The markers of those that an outer `precision` does not enter.
   llvm::SmallPtrSet<const clang::Stmt *, 8> HaveOwnFormat;
-  llvm::DenseMap<clang::FileID, uint64_t> FileDigests;
+  llvm::StringMap<uint64_t> FileDigests;
 
   /// At the end of the file.
   void checkOpenCalls();

@@ -69,6 +69,8 @@ constexpr const char *TargetPrefix = "__tgt_target", *LaunchKernel = "__tgt_targ
 constexpr unsigned LaunchTeams = 2, LaunchId = 4;
 /// Of those that copy and that clear.
 constexpr const char *MemoryRoutinePrefix = "omp_target_mem";
+/// Returns OMP_TARGET_OFFLOAD, of which 0 is `disabled`. The devices are counted all the same.
+constexpr const char *OffloadPolicy = "__kmpc_get_target_offload";
 constexpr const char *RegisterImages = "__tgt_register_lib";
 
 /// X(function, step, whether it is `nowait`). The `nowait` forms have four more parameters, which

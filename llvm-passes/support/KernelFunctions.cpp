@@ -53,6 +53,8 @@ void copyKernelProperties(Function &Original, Function &Copy) {
 void retire(Function &F) {
   F.deleteBody();
   F.setComdat(nullptr);
+  if (F.isUsedByMetadata())
+    ValueAsMetadata::handleDeletion(&F);
   F.removeFromParent();
 }
 

@@ -162,7 +162,12 @@ bool isIntercepted() {
 
 int resolveDevice(int64_t Clause) {
   const int Count = deviceCount();
-  if (Count && Clause == -1) {
+  if (!Count)
+    return Host;
+  static const bool IsDisabled = !find<int()>(openmp::OffloadPolicy)();
+  if (IsDisabled)
+    return Host;
+  if (Clause == -1) {
     static const auto Ask = find<int()>("omp_get_default_device");
     Clause = Ask();
   }

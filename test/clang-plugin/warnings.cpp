@@ -94,7 +94,7 @@ void refusals(double *Y, const int *Place) {
   for (int I = 0; I < 9; ++I) {
     // expected-remark@+1 1+ {{'auto' does not offer}}
 #pragma omp atomic
-    Y[Place[I]] += 1;
+    Y[Place[I]] += 1; // expected-remark {{'auto' does not offer 'perfo': 'fill' cannot rebuild}}
   }
 }
 #endif

@@ -21,7 +21,7 @@ int main() {
     std::this_thread::yield();
   double Y[64];
   for (int Launch = 0; Launch < 5; ++Launch) {
-#pragma approx perfo(large : 4) fill(zero) tolerance(0.01)
+#pragma approx perfo(large : 4) fill(zero) tolerance(0.01) out(Y[I])
 #pragma omp target teams distribute parallel for map(from : Y) device(0)
     for (int I = 0; I < 64; ++I)
       Y[I] = 1;

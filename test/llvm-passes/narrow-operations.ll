@@ -15,7 +15,7 @@ define double @arithmetic(double %a, double %b) {
 }
 
 ; CHECK-LABEL: @calls(
-; CHECK: call float @expf(
+; CHECK: call arcp afn float @expf(
 ; CHECK: call double @rsqrt(
 ; CHECK: call double @replaceable(
 ; CHECK: call double @square_half(
