@@ -7,6 +7,8 @@ approx_add_plugin(ApproxPlugin
     analysis/Lists.cpp
     analysis/LoopNest.cpp
     analysis/Places.cpp
+    analysis/Reach.cpp
+    analysis/Reals.cpp
     analysis/Structure.cpp
     ast/Builder.cpp
     ast/CanonicalLoop.cpp
@@ -20,10 +22,12 @@ approx_add_plugin(ApproxPlugin
     parse/Pragma.cpp
     rewrite/Arithmetic.cpp
     rewrite/ArrayHooks.cpp
+    rewrite/Descriptions.cpp
     rewrite/Items.cpp
     rewrite/LoopHooks.cpp
     rewrite/Offers.cpp
     rewrite/Rewriter.cpp
+    rewrite/Unit.cpp
     Plugin.cpp
     $<TARGET_OBJECTS:approx-clauses>
   HEADERS

@@ -1,6 +1,7 @@
 // The plugin's entry: it sees each function just before code generation does.
 #include "approx/BuildId.h"
 #include "parse/Pragma.h"
+#include "rewrite/Descriptions.h"
 #include "rewrite/Rewriter.h"
 
 #include "clang/AST/DeclFriend.h"
@@ -55,8 +56,10 @@ private:
     bool HasErrors = false;
     forEachNode(
         S, [&](Stmt *Node) { HasErrors |= isa<Expr>(Node) && cast<Expr>(Node)->containsErrors(); });
-    if (S && !HasErrors)
-      searchStatement(S);
+    if (!S || HasErrors)
+      return;
+    searchStatement(S);
+    describeMappings(S, Owner, File);
   }
 
   void searchStatement(Stmt *S) {
@@ -98,6 +101,7 @@ private:
 /// What the driver passes on of its own options.
 struct PluginOptions {
   FormatSet References = 0;
+  bool AddsDirectives = false;
   std::string ConfigPath;
   std::vector<std::string> Warnings;
 };
@@ -120,10 +124,14 @@ public:
                                  ? Fault()
                                  : readConfigFile(Options.ConfigPath, Pragmas->Configured))
       Pragmas->Diags.report({}, Diag::BadClause, *Failed);
+    Pragmas->AddsDirectives = Options.AddsDirectives;
     installPragmaHandlers(Compiler.getPreprocessor(), Pragmas);
   }
 
-  void InitializeSema(Sema &S) override { File.emplace(S, Pragmas->Diags, References); }
+  void InitializeSema(Sema &S) override {
+    Pragmas->Sema = &S;
+    File.emplace(S, Pragmas->Diags, References);
+  }
 
   bool HandleTopLevelDecl(DeclGroupRef Group) override {
     for (Decl *D : Group)
@@ -137,7 +145,7 @@ public:
 
   void HandleTranslationUnit(ASTContext &Context) override {
     File->checkOpenCalls();
-    File->checkConstants();
+    File->checkNarrowRegions();
     if (Context.getLangOpts().OpenMPIsTargetDevice ||
         !Context.getLangOpts().OMPTargetTriples.empty())
       recordOptions(Context);
@@ -151,7 +159,8 @@ private:
 
   void search(Decl *D) {
     // A template from a precompiled header may hold markers too.
-    if (Pragmas->Directives || Compiler.getASTContext().getExternalSource())
+    if (Pragmas->Directives || Pragmas->HasTargetConstructs ||
+        Compiler.getASTContext().getExternalSource())
       MarkerSearch(*File).search(D);
   }
 
@@ -200,6 +209,8 @@ class Action : public PluginASTAction {
       const auto *Reference = llvm::find(FormatNames, Argument);
       if (Reference != std::end(FormatNames))
         Options.References |= bitOf(FloatFormat(Reference - FormatNames));
+      else if (Argument == "auto")
+        Options.AddsDirectives = true;
       else if (Argument.consume_front("config="))
         Options.ConfigPath = Argument;
       else if (Argument.consume_front("W"))

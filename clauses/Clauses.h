@@ -21,12 +21,17 @@ struct Operand {
   explicit operator bool() const { return Begin != End; }
 };
 
-enum class ListKind { In, Out, InOut, Rescale, Keep, Storage };
+enum class ListKind { In, Out, InOut, Rescale, Keep, Wide, Storage };
 
 /// An lvalue `Base`, or a section `Base[Start:Length:Stride]`.
 struct ListItem {
   ListKind List;
   Operand Base, Start, Length, Stride;
+  /// For `storage`.
+  FloatFormat Format;
+
+  /// Its variable may be declared inside the region, so it is not looked up.
+  bool isName() const { return List == ListKind::Keep || List == ListKind::Wide; }
 };
 
 struct Clauses {

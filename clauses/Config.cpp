@@ -1,5 +1,6 @@
 #include "Config.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <charconv>
 #include <cstring>
@@ -30,6 +31,11 @@ Fault parseNumber(const std::string &Origin, const std::string &Text, field::Id 
 
 } // namespace
 
+std::string withoutSpaces(std::string Text) {
+  Text.erase(std::remove(Text.begin(), Text.end(), ' '), Text.end());
+  return Text;
+}
+
 Fault parseOverride(std::string Origin, std::string Text, Override &Result) {
   Result = {std::move(Origin), std::move(Text), {}};
   const Spellings Tokens = tokenize(Result.Text);
@@ -40,8 +46,19 @@ Fault parseOverride(std::string Origin, std::string Text, Override &Result) {
   if (const auto *Error = std::get_if<SyntaxError>(&Parsed))
     return Result.Origin + ": " + Error->Message;
   Clauses &C = Result.Parsed = std::get<Clauses>(Parsed);
-  if (C.Label || C.Operands[field::Condition] || !C.Items.empty())
+  const auto IsFixed = [](const ListItem &Item) { return Item.List < ListKind::Wide; };
+  if (C.Label || C.Operands[field::Condition] ||
+      std::any_of(C.Items.begin(), C.Items.end(), IsFixed))
     return Result.Origin + ": 'label', 'if' and the lists stay as the source has them";
+  for (const ListItem &Item : C.Items) {
+    std::string Name;
+    for (size_t I = Item.Base.Begin; I < Item.Base.End; ++I)
+      Name += Tokens[I];
+    if (Item.List == ListKind::Wide)
+      Result.Wide.push_back(Name);
+    else if (!Result.Arrays.emplace(Name, Item.Format).second)
+      return Result.Origin + ": 'storage' names '" + Name + "' twice";
+  }
   for (unsigned Field = 0; Field < field::Count; ++Field) {
     std::string Number;
     for (size_t I = C.Operands[Field].Begin; I < C.Operands[Field].End; ++I) {

@@ -15,7 +15,12 @@ struct Override {
   std::string Text;
   /// No technique means "off".
   Clauses Parsed;
+  /// The arrays that its `storage` names, by `withoutSpaces`. None means all.
+  std::map<std::string, FloatFormat> Arrays = {};
+  std::vector<std::string> Wide = {};
 };
+
+std::string withoutSpaces(std::string Text);
 
 /// By label.
 using Configuration = std::map<std::string, Override>;

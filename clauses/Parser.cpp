@@ -99,7 +99,8 @@ private:
         Names.push_back(R.Name);
       return failUnknown("unknown clause " + quote(Name), Names);
     }
-    if (Found->Arguments != &Parser::list && !once(Found->Name))
+    if (Found->Arguments != &Parser::list && Found->Arguments != &Parser::storage &&
+        !once(Found->Name))
       return false;
     Seen.emplace_back(&*Found, At++);
     if (!Found->Arguments)
@@ -204,10 +205,17 @@ private:
 
   bool precision() { return use(Precision) && format(EveryFormat, field::Format); }
 
-  /// A configuration gives no list.
+  /// A configuration need give no list.
   bool storage() {
-    return use(Storage) && format(EveryNarrowFormat, field::StoredAs) && (!accept(":") || list());
+    const bool IsRepeated = Parsed.has(Storage), OthersHaveLists = Parsed.has(ListKind::Storage);
+    if (!use(Storage) || !format(EveryNarrowFormat, field::StoredAs))
+      return false;
+    if (IsRepeated && (!OthersHaveLists || peek() != ":"))
+      return fail("a directive takes only one 'storage' clause, unless each lists its arrays");
+    return !accept(":") || list();
   }
+
+  bool only() { return keyword({{"kernels", 1}}, Parsed.Values[field::OnlyKernels]); }
 
   bool math() {
     double Unused = 0;
@@ -278,11 +286,13 @@ private:
                   : Name == "inout"   ? ListKind::InOut
                   : Name == "rescale" ? ListKind::Rescale
                   : Name == "storage" ? ListKind::Storage
+                  : Name == "wide"    ? ListKind::Wide
                                       : ListKind::Keep;
       if (!expression(Item.Base) || !section(Item))
         return false;
-      if (Item.List == ListKind::Keep && At != Item.Base.Begin + 1)
-        return At = Item.Base.Begin, fail("'keep' takes the names of variables");
+      Item.Format = Parsed.choice<FloatFormat>(field::StoredAs);
+      if (Item.isName() && At != Item.Base.Begin + 1)
+        return At = Item.Base.Begin, fail(quote(Name) + " takes the names of variables");
       if (Parsed.Items.size() == MaxScalars)
         return fail("a region's lists hold at most " + std::to_string(MaxScalars) + " scalars");
       Parsed.Items.push_back(Item);
@@ -346,6 +356,8 @@ const std::vector<Parser::Rule> &Parser::rules() {
       {"fill", &Parser::fill, Perfo, "'perfo'"},
       {"rescale", &Parser::list, Perfo, "'perfo'"},
       {"keep", &Parser::list, Precision, "'precision'"},
+      {"wide", &Parser::list, Precision, "'precision'"},
+      {"only", &Parser::only, Arithmetic, "'precision' or 'math'"},
       {"tolerance", &Parser::tolerance, Perfo | Memo | Arithmetic | Every, "a technique"},
   };
   return Rules;

@@ -7,6 +7,7 @@ approx_add_plugin(ApproxPasses
     kernels/Schedule.cpp
     kernels/Specialize.cpp
     kernels/Survey.cpp
+    precision/Cancellations.cpp
     precision/MathCalls.cpp
     precision/MultiwordLocals.cpp
     precision/MultiwordOperations.cpp

@@ -39,6 +39,7 @@ struct LowerPass : PassInfoMixin<LowerPass> {
       return PreservedAnalyses::none();
 
     relaxOperations(M);
+    mendCancellations(M);
     narrowOperations(M);
     FunctionAnalysisManager &OfFunctions =
         Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
@@ -62,6 +63,7 @@ struct LowerPass : PassInfoMixin<LowerPass> {
 struct NarrowOperationsPass : PassInfoMixin<NarrowOperationsPass> {
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
     spreadModes(FunctionSet(make_pointer_range(M).begin(), make_pointer_range(M).end()));
+    mendCancellations(M);
     narrowOperations(M);
     return PreservedAnalyses::none();
   }

@@ -1,5 +1,7 @@
 # libapprox.a is static, so that a program can be copied to a machine without this product.
 add_library(approx STATIC
+  host/ArrayRecord.cpp
+  host/Cupti.cpp
   host/DeviceStorage.cpp
   host/Energy.cpp
   host/Entries.cpp
@@ -10,20 +12,30 @@ add_library(approx STATIC
   host/KernelCache.cpp
   host/Launch.cpp
   host/Mappings.cpp
+  host/Observation.cpp
+  host/Observer.cpp
   host/Offload.cpp
   host/Outputs.cpp
   host/ProcessWide.cpp
   host/Region.cpp
   host/Report.cpp
+  host/Request.cpp
+  host/ReservedMemory.cpp
   host/Runtime.cpp
   host/SavedFile.cpp
   host/SavedRun.cpp
   host/SpecializedKernel.cpp
   host/Specializer.cpp
+  host/SpecializerProcess.cpp
+  host/Staging.cpp
   host/Startup.cpp
   host/StoredArray.cpp
   host/StoredLaunch.cpp
+  host/StoredTransfers.cpp
+  host/Timeline.cpp
+  host/Transfers.cpp
   host/Variant.cpp
+  host/WatchedArrays.cpp
   $<TARGET_OBJECTS:approx-clauses>)
 target_include_directories(approx PRIVATE .)
 target_compile_definitions(approx PRIVATE APPROX_VERSION="${PROJECT_VERSION}")

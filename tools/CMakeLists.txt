@@ -17,11 +17,20 @@ set_target_properties(approx-specialize PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${A
 install(TARGETS approx-specialize DESTINATION lib/approx)
 
 add_library(approx-trials STATIC
+  trials/Bounds.cpp
+  trials/Controls.cpp
   trials/Metrics.cpp
   trials/Numbers.cpp
   trials/Outputs.cpp
+  trials/Printed.cpp
+  trials/Probe.cpp
+  trials/Process.cpp
+  trials/Profile.cpp
+  trials/Referee.cpp
   trials/Reports.cpp
   trials/Setup.cpp
+  trials/StandardInput.cpp
+  trials/Statistics.cpp
   trials/Trial.cpp
   ../runtime/host/Energy.cpp)
 target_link_libraries(approx-trials PUBLIC approx-support ${APPROX_RE2})
@@ -31,18 +40,28 @@ target_compile_options(approx-trials PRIVATE -O2)
 add_executable(approx-compare approx-compare/Comparison.cpp approx-compare/Main.cpp)
 target_link_libraries(approx-compare PRIVATE approx-trials)
 
-add_library(approx-search STATIC approx-tune/RegionSearch.cpp approx-tune/Search.cpp approx-tune/Space.cpp
-  ../clauses/Fields.cpp)
-set_source_files_properties(../clauses/Fields.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+add_library(approx-search STATIC approx-tune/FormatSearch.cpp approx-tune/RegionSearch.cpp approx-tune/Search.cpp
+  approx-tune/Space.cpp $<TARGET_OBJECTS:approx-clauses>)
+# The runtime's own, so that the tuner asks for a kernel in the same words, and finds it in the same cache.
+add_library(approx-kernel-cache STATIC ../runtime/host/KernelCache.cpp ../runtime/host/Request.cpp
+  ../runtime/host/SpecializerProcess.cpp)
+target_link_libraries(approx-kernel-cache PRIVATE approx-search)
 add_executable(approx-tune
+  approx-tune/Candidates.cpp
+  approx-tune/Confirmation.cpp
   approx-tune/Findings.cpp
   approx-tune/Main.cpp
   approx-tune/Page.cpp
+  approx-tune/Patch.cpp
+  approx-tune/Precompiler.cpp
+  approx-tune/Profiling.cpp
   approx-tune/Runner.cpp
+  approx-tune/Settings.cpp
   approx-tune/Study.cpp
   approx-tune/Tuner.cpp)
-target_link_libraries(approx-tune PRIVATE approx-search approx-trials SQLite::SQLite3)
+target_link_libraries(approx-tune PRIVATE approx-kernel-cache approx-search approx-trials SQLite::SQLite3)
 
 # Their time goes to LLVM's headers, which one file reads once.
-set_target_properties(approx-trials approx-compare approx-search approx-tune PROPERTIES UNITY_BUILD ON)
+set_target_properties(approx-trials approx-compare approx-search approx-kernel-cache approx-tune
+  PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 install(TARGETS approx-clang approx-compare approx-tune DESTINATION bin)

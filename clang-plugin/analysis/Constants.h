@@ -3,10 +3,9 @@
 #ifndef APPROX_CLANG_PLUGIN_ANALYSIS_CONSTANTS_H
 #define APPROX_CLANG_PLUGIN_ANALYSIS_CONSTANTS_H
 
+#include "analysis/Reach.h"
 #include "approx/Techniques.h"
 #include "ast/Diagnostics.h"
-
-#include "clang/Sema/Sema.h"
 
 namespace approx {
 
@@ -22,12 +21,9 @@ struct LostConstant {
   void report(Diagnostics &Diags) const;
 };
 
-/// `HaveOwnFormat` are the rewritten markers of the regions that an outer `precision` does not
-/// enter.
-std::vector<LostConstant>
-findLostConstants(clang::Stmt *Region, FormatSet Formats,
-                  const llvm::SmallPtrSetImpl<const clang::Stmt *> &HaveOwnFormat,
-                  clang::Sema &Sema);
+std::vector<LostConstant> findLostConstants(clang::Stmt *Region, FormatSet Formats,
+                                            bool OnlyKernels, const ShieldedMarkers &Shielded,
+                                            clang::Sema &Sema);
 
 } // namespace approx
 

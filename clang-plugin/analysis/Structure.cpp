@@ -204,10 +204,7 @@ Participants participantsOf(Ancestors Outside) {
 bool runsOnDevice(Ancestors Holders, const DeclContext *Owner) {
   const auto *Function = dyn_cast_or_null<FunctionDecl>(Owner->getNonClosureAncestor());
   return (Function && OMPDeclareTargetDeclAttr::isDeclareTargetDeclaration(Function)) ||
-         llvm::any_of(Holders, [](Stmt *S) {
-           auto *Outer = dyn_cast<OMPExecutableDirective>(S);
-           return Outer && isOpenMPTargetExecutionDirective(Outer->getDirectiveKind());
-         });
+         llvm::any_of(Holders, isKernelConstruct);
 }
 
 } // namespace approx

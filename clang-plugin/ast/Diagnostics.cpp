@@ -72,7 +72,8 @@ bool Diagnostics::report(SourceLocation Where, Diag Which, StringRef First, Stri
     FirstError = {Where, Message};
   // The host is compiled first, and its errors end the build.
   const bool HostSaidIt = Severity != Level::Error && Compiler.getLangOpts().OpenMPIsTargetDevice;
-  if (FirstError || HostSaidIt || !Printed.emplace(Where, Which, Message).second)
+  if (FirstError || HostSaidIt || (HidesWarnings && Severity == Level::Warning) ||
+      !Printed.emplace(Where, Which, Message).second)
     return false;
 
   DiagnosticsEngine &Engine = Compiler.getDiagnostics();

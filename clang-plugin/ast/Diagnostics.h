@@ -34,6 +34,8 @@ public:
   /// the technique, with the check's first error as the reason.
   bool attempt(llvm::StringRef Technique, llvm::function_ref<bool()> Check);
 
+  bool HidesWarnings = false;
+
 private:
   clang::CompilerInstance &Compiler;
   /// Set during an attempt.

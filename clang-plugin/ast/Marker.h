@@ -1,8 +1,9 @@
 // How a directive gets through the parser. The pragma handler writes it as ordinary code that never
 // runs, so that Sema looks up its names, captures its variables and instantiates it:
 //
-//   if ((0)) { int __approx_marker = 0; (void)"<form><source><id> <clauses>"; (void)(operand); ...
-//   } else
+//   if ((0)) { int __approx_marker = 0; (void)"<header> <clauses>"; (void)(operand); ... } else
+//
+// The header is the form, the clauses' source, 1 if the directive is implicit, and the id.
 //
 // Above a loop the marker stands before the loop's body, where the loop variables are in scope. The
 // numbers are then evaluated ahead of the construct, in a wrapper that runs once:

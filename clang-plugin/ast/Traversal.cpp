@@ -41,6 +41,11 @@ void forEachNode(Stmt *S, llvm::function_ref<void(Stmt *)> Visit) {
   }
 }
 
+bool isKernelConstruct(const Stmt *S) {
+  const auto *Construct = dyn_cast<OMPExecutableDirective>(S);
+  return Construct && isOpenMPTargetExecutionDirective(Construct->getDirectiveKind());
+}
+
 bool isLoop(const Stmt *S) { return isa<ForStmt, CXXForRangeStmt, WhileStmt, DoStmt>(S); }
 
 VarDecl *variableOf(const Expr *E) {

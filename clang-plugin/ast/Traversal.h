@@ -13,6 +13,8 @@ void forEachChild(clang::Stmt *S, llvm::function_ref<void(clang::Stmt *)> Visit)
 /// `S` and all under it.
 void forEachNode(clang::Stmt *S, llvm::function_ref<void(clang::Stmt *)> Visit);
 
+/// `target`, alone or combined.
+bool isKernelConstruct(const clang::Stmt *S);
 bool isLoop(const clang::Stmt *S);
 /// The variable that `E` names, under parentheses and implicit casts, or null.
 clang::VarDecl *variableOf(const clang::Expr *E);

@@ -32,6 +32,16 @@ std::string spellNumber(double Value) {
   return {Digits, std::to_chars(Digits, std::end(Digits), Value + 0.0).ptr};
 }
 
+/// The grammar's words may have dots in them.
+void writeMembers(StringRef Word, TokenWriter &Out) {
+  for (const auto &[Index, Part] : llvm::enumerate(llvm::to_vector(llvm::split(Word, '.')))) {
+    if (Index)
+      Out.word(".");
+    if (!Part.empty())
+      Out.word(Part);
+  }
+}
+
 } // namespace
 
 const Override *findOverride(const Configuration &All, const ParsedLine &Directive,
@@ -52,14 +62,13 @@ Tokens configuredLine(const ParsedLine &Directive, const Override &Wanted, Sourc
                       Preprocessor &PP) {
   const Clauses &Chosen = Wanted.Parsed;
   TokenWriter Kept(PP, At), Out(PP, At);
-  // From the colon on.
-  ArrayRef<Token> StoredArrays;
+  SmallVector<ArrayRef<Token>> StoredArrays;
   for (const ArrayRef<Token> Clause : splitClauses(Directive.Line)) {
     const StringRef Name = Clause.front().getIdentifierInfo()->getName();
-    if (Name == "storage")
-      StoredArrays = Clause.drop_front(3).drop_back();
+    if (Name == "storage" && Clause.size() > 4)
+      StoredArrays.push_back(Clause.drop_front(4).drop_back());
     else if (llvm::is_contained({"label", "if", "in", "out", "inout"}, Name) ||
-             (Name == "keep" && Chosen.has(Precision)) ||
+             ((Name == "keep" || Name == "wide") && Chosen.has(Precision)) ||
              (Chosen.has(Perfo) &&
               (Name == "rescale" ||
                (Name == "fill" && Directive.Parsed.has(Auto) && !Chosen.HasFill))))
@@ -74,13 +83,20 @@ Tokens configuredLine(const ParsedLine &Directive, const Override &Wanted, Sourc
     Depth += (Words[I] == "(") - (Words[I] == ")");
     const auto *Number =
         llvm::find_if(Chosen.Operands, [&](Operand O) { return O && O.Begin == I; });
-    Out.word(Number == Chosen.Operands.end()
-                 ? Words[I]
-                 : spellNumber(Chosen.Values[Number - Chosen.Operands.begin()]));
-    if (Number != Chosen.Operands.end())
+    if (Number != Chosen.Operands.end()) {
+      Out.word(spellNumber(Chosen.Values[Number - Chosen.Operands.begin()]));
       I = Number->End - 1;
-    else if (I >= 2 && Words[I - 2] == "storage")
-      Out.copy(StoredArrays);
+    } else if (Words[I][0] == '"' || Words[I][0] == '\'') {
+      Out.string(StringRef(Words[I]).trim(Words[I][0]));
+    } else if (Words[I] == "-" && I + 1 < Words.size() && Words[I + 1] == ">") {
+      Out.word("->");
+      ++I;
+    } else {
+      writeMembers(Words[I], Out);
+    }
+    if (I >= 2 && Words[I - 2] == "storage" && Wanted.Arrays.empty())
+      for (const auto &[Index, List] : llvm::enumerate(StoredArrays))
+        Out.word(Index ? "," : ":").copy(List);
   }
   ClauseStarts.push_back(Out.written().size());
   Tokens Line = Out.copy(Kept.written()).copy(Directive.Line.back()).written();

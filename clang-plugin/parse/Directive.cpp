@@ -84,7 +84,8 @@ std::optional<Directive> Directive::read(IfStmt *Marker, ASTContext &Context, Di
       Marker,
       Form(Header[0]),
       ClauseSource(Header[1]),
-      Header.drop_front(2).str(),
+      Header[2] == '1',
+      Header.drop_front(3).str(),
       Text.str(),
       "",
       Context.getSourceManager().getImmediateExpansionRange(Marker->getIfLoc()).getBegin(),
@@ -136,6 +137,7 @@ std::optional<Directive> Directive::read(IfStmt *Marker, ASTContext &Context, Di
 
   for (const ListItem &Written : D.Items) {
     Item &Read = D.Lists.emplace_back(Item{Written.List, NextOperand()->IgnoreParenImpCasts()});
+    Read.Format = Written.Format;
     Read.Length = Written.Length ? NextOperand() : nullptr;
     Read.Stride = Written.Stride ? NextOperand() : nullptr;
     if (!Read.Start->isLValue() || Read.Start->getObjectKind() != OK_Ordinary)

@@ -12,11 +12,13 @@ namespace approx {
 
 struct Item {
   ListKind List;
-  /// A section's first element. For `keep`, the name as a string.
+  /// A section's first element. For `keep` and `wide`, the name as a string.
   clang::Expr *Start;
   clang::Expr *Length = nullptr;
   /// In elements.
   clang::Expr *Stride = nullptr;
+  /// For `storage`.
+  FloatFormat Format = FloatFormat::AsWritten;
 };
 
 struct Number {
@@ -31,6 +33,7 @@ struct Directive : Clauses {
   clang::IfStmt *Marker;
   Form Shape;
   ClauseSource Source;
+  bool IsImplicit;
   std::string Id, Text, Name;
   clang::SourceLocation Location;
   std::array<Number, field::Count> Numbers;

@@ -2,6 +2,8 @@
 
 #include "ast/Marker.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 using namespace clang;
 
 namespace approx {
@@ -51,6 +53,10 @@ bool OpenMPLine::isTargetOrTeams() const {
   return startsWith("teams") || (startsWith("target") && !names("data") && !names("update"));
 }
 
+bool OpenMPLine::startsMapping() const {
+  return startsWith("target") && is_contained({"data", "enter"}, word(2));
+}
+
 bool OpenMPLine::isStandalone() const {
   return startsWith("target") && is_contained({"enter", "exit", "update"}, word(2));
 }
@@ -69,10 +75,13 @@ size_t OpenMPLine::findClause(StringRef Name) const {
   return 0;
 }
 
-Lookahead::Lookahead(Preprocessor &PP, std::vector<OpenMPLine> Above, Tokens Hints)
+Lookahead::Lookahead(Preprocessor &PP, std::vector<OpenMPLine> Above, Tokens Hints,
+                     bool &IsClaiming)
     : Lines(std::move(Above)), Position(Lines.size()), Head(std::move(Hints)), PP(PP) {
+  const llvm::SaveAndRestore Own(IsClaiming, true);
   PP.Lex(Next);
-  readConstructs();
+  readConstructs(IsClaiming);
+  IsClaiming = false;
   if (transformation())
     Found = Subject::Statement;
   else if (Found == Subject::Loop)
@@ -118,7 +127,7 @@ bool Lookahead::takeLoopHeader(Tokens &Into) {
   return !IsWrapper;
 }
 
-void Lookahead::readConstructs() {
+void Lookahead::readConstructs(bool &IsClaiming) {
   while (true) {
     if (Next.is(tok::annot_pragma_openmp) && Head.empty()) {
       Tokens &Line = Lines.emplace_back().Line;
@@ -128,8 +137,9 @@ void Lookahead::readConstructs() {
       // What follows is another statement, and a directive there is not nested in this one.
       if (Last.isStandalone())
         return Line.push_back(Next);
+      IsClaiming = Last.isLoop() || Last.isTargetOrTeams() || Last.startsWith("parallel");
       take(Line);
-      if (!Last.isLoop() && !Last.isTargetOrTeams() && !Last.startsWith("parallel"))
+      if (!IsClaiming)
         return;
     } else if (Next.is(tok::annot_pragma_loop_hint)) {
       take(Head);

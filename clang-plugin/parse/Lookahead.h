@@ -20,6 +20,8 @@ struct OpenMPLine {
   bool isTransformation() const;
   /// `target` or `teams`, alone or combined, but not a data construct.
   bool isTargetOrTeams() const;
+  /// `target data` or `target enter data`.
+  bool startsMapping() const;
   /// A data construct with no statement of its own.
   bool isStandalone() const;
   /// Whether OpenMP forbids, or the kernel's mode suffers from, a statement just before it.
@@ -35,8 +37,9 @@ private:
 struct Lookahead {
   enum class Subject { Nothing, Declaration, Function, Loop, Statement };
 
-  /// `Above` and then `Hints` stood just before the directive.
-  Lookahead(clang::Preprocessor &PP, std::vector<OpenMPLine> Above, Tokens Hints);
+  /// `Above` and then `Hints` stood just before the directive. `IsClaiming` is set while an OpenMP
+  /// line that is lexed would be this directive's own.
+  Lookahead(clang::Preprocessor &PP, std::vector<OpenMPLine> Above, Tokens Hints, bool &IsClaiming);
 
   Subject Found = Subject::Statement;
   /// The OpenMP lines round the directive, which stood before `Lines[Position]`.
@@ -59,7 +62,7 @@ private:
   void takeBalanced(Tokens &Into);
   bool takeLoopHeader(Tokens &Into);
   void takeCollapsedHeaders();
-  void readConstructs();
+  void readConstructs(bool &IsClaiming);
   Subject readStatementOrDeclaration();
 };
 

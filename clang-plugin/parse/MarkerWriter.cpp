@@ -9,7 +9,7 @@ class MarkerWriter {
 public:
   MarkerWriter(Preprocessor &PP, TokenWriter &Out, const ParsedLine &Directive, unsigned Id)
       : PP(PP), Out(Out), Line(Directive.Line), Parsed(Directive.Parsed), Source(Directive.Source),
-        Id(std::to_string(Id)) {}
+        IsImplicit(Directive.IsImplicit), Id(std::to_string(Id)) {}
 
   void write(const Lookahead &Ahead) {
     const bool IsLoop = Ahead.Found == Lookahead::Subject::Loop;
@@ -17,13 +17,19 @@ public:
     const size_t Split = placeAmongLines(Ahead);
     const ArrayRef<OpenMPLine> Lines = Ahead.Lines;
 
-    const bool CanWrap = IsLoop && !(Split < Lines.size() && Lines[Split].mustComeFirst());
+    // Its `storage` is for the construct, and all else for the statement inside.
+    const bool WrapsKernel = !IsLoop && Parsed.has(Storage | Auto) && Split == Lines.size() &&
+                             Split && Lines.front().startsWith("target");
+    const bool CanWrap =
+        WrapsKernel || (IsLoop && !(Split < Lines.size() && Lines[Split].mustComeFirst()));
     for (unsigned Field = 0; CanWrap && Field < field::Count; ++Field)
       if (Parsed.Operands[Field] && !isSize(field::Id(Field)) && !isLiteral(Parsed.Operands[Field]))
         Hoisted.push_back(field::Id(Field));
 
-    writeLines(Lines.take_front(Split), false);
-    if (CanWrap &&
+    if (WrapsKernel)
+      writeWrapper();
+    writeLines(Lines.take_front(Split), WrapsKernel);
+    if (IsLoop && CanWrap &&
         (!Hoisted.empty() || !Ahead.hasOpenMPLoop() || Parsed.has(Every | Storage | Auto)))
       writeWrapper();
     if (!IsLoop && !IsFunction)
@@ -50,20 +56,27 @@ private:
   const Tokens &Line;
   const Clauses &Parsed;
   ClauseSource Source;
+  bool IsImplicit;
   std::string Id;
   std::vector<field::Id> Hoisted;
 
   /// How many of the OpenMP lines stay outside the directive.
   size_t placeAmongLines(const Lookahead &Ahead) const {
     const ArrayRef<OpenMPLine> Lines = Ahead.Lines;
-    if (Ahead.hasOpenMPLoop() || Ahead.transformation() || Parsed.has(Every | Storage))
+    const bool IsForKernel =
+        !Lines.empty() && Lines.front().startsWith("target") &&
+        (Ahead.Found != Lookahead::Subject::Loop || !Parsed.has(Storage)) &&
+        (IsImplicit || Parsed.Values[field::OnlyKernels] != 0 || Parsed.has(ListKind::Wide));
+    if (Ahead.hasOpenMPLoop() || Ahead.transformation() || Parsed.has(Every) ||
+        (Parsed.has(Storage) && !IsForKernel))
       return 0;
     // Memo state belongs to the threads that a construct starts, and nothing may precede `teams`.
     const auto StartsThreads = [](const OpenMPLine &L) {
       return L.isTargetOrTeams() || L.startsWith("parallel");
     };
     const bool IsInTarget = !Lines.empty() && Lines.front().mustComeFirst();
-    if ((Parsed.has(Memo | Auto) || IsInTarget) && llvm::all_of(Lines, StartsThreads))
+    if ((Parsed.has(Memo | Auto) || IsInTarget || IsForKernel) &&
+        llvm::all_of(Lines, StartsThreads))
       return Lines.size();
     return Ahead.Position < Lines.size() && Lines[Ahead.Position].mustComeFirst() ? 0
                                                                                   : Ahead.Position;
@@ -114,7 +127,7 @@ private:
   }
 
   void writeItem(const ListItem &Item) {
-    if (Item.List == ListKind::Keep) {
+    if (Item.isName()) {
       const Token &Name = Line[Item.Base.Begin];
       Out.code("( void )").string(PP.getSpelling(Name), Name.getLocation()).code(";");
       return;
@@ -132,7 +145,9 @@ private:
   void writeMarker(Form Shape) {
     const std::string Variable = MarkerVariable.str();
     Out.code("if ( ( 0 ) ) { int " + Variable + " = 0 ; ( void ) " + Variable + " ; ( void )");
-    Out.string(std::string{char(Shape), char(Source)} + Id + " " + spell(PP, Line)).code(";");
+    Out.string(std::string{char(Shape), char(Source), IsImplicit ? '1' : '0'} + Id + " " +
+               spell(PP, Line))
+        .code(";");
     if (Parsed.Label)
       writeOperand("( void ) (", Parsed.Label, ") ;");
     for (unsigned Field = 0; Field < field::Count; ++Field) {

@@ -16,6 +16,8 @@ struct ParsedLine {
   Tokens Line;
   Clauses Parsed;
   ClauseSource Source;
+  /// It comes from -fapprox-auto.
+  bool IsImplicit;
 };
 
 void writeMarker(clang::Preprocessor &PP, TokenWriter &Out, const ParsedLine &Directive,

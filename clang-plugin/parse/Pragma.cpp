@@ -3,6 +3,8 @@
 #include "parse/ConfiguredLine.h"
 
 #include "clang/Lex/Pragma.h"
+#include "clang/Sema/Sema.h"
+#include "clang/Sema/SemaOpenMP.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
@@ -29,15 +31,12 @@ void excuseStyle(DiagnosticsEngine &Engine, SourceLocation Begin, SourceLocation
   Engine.popMappings(End);
 }
 
-class ApproxHandler : public PragmaHandler {
+/// Reads what follows a directive, and gives the parser its marker.
+class DirectiveReader {
 public:
-  explicit ApproxHandler(std::shared_ptr<PragmaState> State)
-      : PragmaHandler("approx"), State(std::move(State)) {}
+  DirectiveReader(PragmaState &State, bool IsImplicit) : State(&State), IsImplicit(IsImplicit) {}
 
-  void HandlePragma(Preprocessor &PP, PragmaIntroducer, Token &Name) override {
-    const SourceLocation At = Name.getLocation();
-    const Tokens Line = readLine(PP);
-    excuseStyle(PP.getDiagnostics(), At, Line.back().getLocation());
+  void read(Preprocessor &PP, const Tokens &Line, SourceLocation At) {
     std::optional<ParsedLine> Directive = parse(PP, Line, At, ClauseSource::Written);
     const Override *Wanted =
         Directive ? findOverride(State->Configured, *Directive, At, PP) : nullptr;
@@ -50,9 +49,12 @@ public:
       return;
 
     const llvm::SaveAndRestore Deeper(State->Depth, State->Depth + 1);
-    const Lookahead Ahead(PP, std::exchange(State->Held, {}), std::exchange(State->HeldHints, {}));
+    const Lookahead Ahead(PP, std::exchange(State->Held, {}), std::exchange(State->HeldHints, {}),
+                          State->IsClaiming);
     TokenWriter Out(PP, At);
-    if (suits(Directive->Parsed, Ahead, At, PP.getLangOpts())) {
+    const auto Suits = [&] { return suits(Directive->Parsed, Ahead, At, PP.getLangOpts()); };
+    if (IsImplicit && Directive->Parsed.has(Auto) ? State->Diags.attempt("anything", Suits)
+                                                  : Suits()) {
       writeMarker(PP, Out, *Directive, ++State->Directives, Ahead);
     } else {
       Out.copy(Ahead.InnerWrappers);
@@ -64,7 +66,8 @@ public:
   }
 
 private:
-  std::shared_ptr<PragmaState> State;
+  PragmaState *State;
+  bool IsImplicit;
 
   std::optional<ParsedLine> parse(Preprocessor &PP, const Tokens &Line, SourceLocation At,
                                   ClauseSource Source) const {
@@ -83,7 +86,7 @@ private:
     } else if (PP.getLangOpts().OpenMPOffloadMandatory) {
       State->Diags.report(At, Diag::OffloadMandatory);
     } else {
-      return ParsedLine{Line, std::get<Clauses>(Result), Source};
+      return ParsedLine{Line, std::get<Clauses>(Result), Source, IsImplicit};
     }
     return std::nullopt;
   }
@@ -114,6 +117,21 @@ private:
   }
 };
 
+class ApproxHandler : public PragmaHandler {
+public:
+  explicit ApproxHandler(std::shared_ptr<PragmaState> State)
+      : PragmaHandler("approx"), State(std::move(State)) {}
+
+  void HandlePragma(Preprocessor &PP, PragmaIntroducer, Token &Name) override {
+    const Tokens Line = readLine(PP);
+    excuseStyle(PP.getDiagnostics(), Name.getLocation(), Line.back().getLocation());
+    DirectiveReader(*State, /*IsImplicit=*/false).read(PP, Line, Name.getLocation());
+  }
+
+private:
+  std::shared_ptr<PragmaState> State;
+};
+
 /// Takes the place of the parser's handler. It gives the parser the same tokens, but first lets a
 /// directive on the next line move its wrapper above the construct.
 class OpenMPHandler : public PragmaHandler {
@@ -121,7 +139,7 @@ public:
   explicit OpenMPHandler(std::shared_ptr<PragmaState> State)
       : PragmaHandler("omp"), State(std::move(State)) {}
 
-  void HandlePragma(Preprocessor &PP, PragmaIntroducer Introducer, Token &) override {
+  void HandlePragma(Preprocessor &PP, PragmaIntroducer Introducer, Token &Name) override {
     OpenMPLine Read = {readLine(PP)};
     const auto Annotation = [](tok::TokenKind Kind, SourceLocation At) {
       Token T;
@@ -133,6 +151,11 @@ public:
     Read.Line.back() = Annotation(tok::annot_pragma_openmp_end, Read.Line.back().getLocation());
     Read.Line.insert(Read.Line.begin(), Annotation(tok::annot_pragma_openmp, Introducer.Loc));
 
+    State->HasTargetConstructs |= Read.startsWith("target");
+    const bool GetsDirective = needsDirective(Read, PP.getSourceManager());
+    // The lines below a kernel's first one are part of it.
+    const llvm::SaveAndRestore Claim(State->IsClaiming, State->IsClaiming || GetsDirective);
+    const unsigned Earlier = State->Directives;
     Tokens Next;
     State->Held.push_back(Read);
     if (Read.isLoop() || Read.isTargetOrTeams() || Read.isTransformation())
@@ -143,10 +166,31 @@ public:
     for (const OpenMPLine &Unclaimed : std::exchange(State->Held, {}))
       Out.copy(Unclaimed.Line);
     Out.copy(std::exchange(State->HeldHints, {})).copy(Next).enter();
+    if (!GetsDirective || State->Directives != Earlier)
+      return;
+    const SourceLocation At = Name.getLocation();
+    excuseStyle(PP.getDiagnostics(), At, Read.Line.back().getLocation());
+    Token End;
+    End.startToken();
+    End.setKind(tok::eod);
+    End.setLocation(At);
+    DirectiveReader(*State, /*IsImplicit=*/true)
+        .read(PP, TokenWriter(PP, At).word("auto").copy(End).written(), At);
   }
 
 private:
   std::shared_ptr<PragmaState> State;
+
+  /// Under -fapprox-auto: a kernel, a mapping, or a shared loop inside a kernel.
+  bool needsDirective(const OpenMPLine &Line, const SourceManager &Sources) const {
+    if (!State->AddsDirectives || State->IsClaiming || !State->Held.empty() ||
+        Sources.isInSystemHeader(Line.Line.front().getLocation()))
+      return false;
+    if (Line.startsWith("target"))
+      return Line.isTargetOrTeams() || Line.startsMapping();
+    return Line.isLoop() && !Line.startsWith("simd") && State->Sema &&
+           State->Sema->OpenMP().isInOpenMPTargetExecutionDirective();
+  }
 };
 
 /// The parser adds its handlers after the plugin is set up, so the exchange waits for a pragma.

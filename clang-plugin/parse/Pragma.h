@@ -16,7 +16,14 @@ struct PragmaState {
   Diagnostics Diags;
   /// From -fapprox-config.
   Configuration Configured;
+  /// -fapprox-auto.
+  bool AddsDirectives = false;
+  /// Null until the parser starts.
+  clang::Sema *Sema = nullptr;
   unsigned Directives = 0;
+  bool HasTargetConstructs = false;
+  /// See `Lookahead`.
+  bool IsClaiming = false;
   /// How many handlers are reading ahead.
   int Depth = 0;
   /// OpenMP lines, and the loop hints after them, that wait to see whether a directive stands

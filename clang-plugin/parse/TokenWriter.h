@@ -5,6 +5,7 @@
 #include "parse/Lookahead.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
 
 namespace approx {
 
@@ -15,17 +16,12 @@ public:
       : PP(PP), Own(PP.getSourceManager().createExpansionLoc(
                     PP.getSourceManager().getSpellingLoc(Directive), Directive, Directive, 1)) {}
 
-  /// `Code` is identifiers, keywords, numbers and single punctuation marks, between spaces.
+  /// `Code` is identifiers, keywords, numbers and punctuators, between spaces.
   TokenWriter &code(llvm::StringRef Code, clang::SourceLocation At = {}) {
     for (const llvm::StringRef Word : llvm::split(Code, ' ')) {
       clang::Token &T = start(At);
-      const size_t Mark = llvm::StringRef("(){}[];,=?:").find(Word[0]);
-      constexpr clang::tok::TokenKind Marks[] = {
-          clang::tok::l_paren,  clang::tok::r_paren,  clang::tok::l_brace, clang::tok::r_brace,
-          clang::tok::l_square, clang::tok::r_square, clang::tok::semi,    clang::tok::comma,
-          clang::tok::equal,    clang::tok::question, clang::tok::colon};
-      if (Mark != llvm::StringRef::npos) {
-        T.setKind(Marks[Mark]);
+      if (const clang::tok::TokenKind Mark = punctuatorOf(Word); Mark != clang::tok::unknown) {
+        T.setKind(Mark);
       } else if (llvm::isDigit(Word[0])) {
         literal(T, clang::tok::numeric_constant, Word);
       } else {
@@ -72,6 +68,13 @@ private:
   clang::Preprocessor &PP;
   clang::SourceLocation Own;
   Tokens Written;
+
+  static clang::tok::TokenKind punctuatorOf(llvm::StringRef Word) {
+    return llvm::StringSwitch<clang::tok::TokenKind>(Word)
+#define PUNCTUATOR(Kind, Spelling) .Case(Spelling, clang::tok::Kind)
+#include "clang/Basic/TokenKinds.def"
+        .Default(clang::tok::unknown);
+  }
 
   clang::Token &start(clang::SourceLocation At) {
     Written.emplace_back().startToken();

@@ -3,6 +3,7 @@
 #include "analysis/Structure.h"
 #include "approx/NarrowArrays.h"
 
+#include "clang/AST/ExprOpenMP.h"
 #include "clang/AST/RecordLayout.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -90,11 +91,6 @@ private:
   }
 };
 
-Expr *withoutSections(Expr *E) {
-  auto *Section = dyn_cast<ArraySectionExpr>(E->IgnoreParenImpCasts());
-  return Section ? withoutSections(Section->getBase()) : E->IgnoreParenImpCasts();
-}
-
 bool namesSameObject(const Expr *A, const Expr *B, const ASTContext &Context) {
   A = A->IgnoreParenImpCasts();
   B = B->IgnoreParenImpCasts();
@@ -108,19 +104,6 @@ bool namesSameObject(const Expr *A, const Expr *B, const ASTContext &Context) {
   A->Profile(OfA, Context, /*Canonical=*/true);
   B->Profile(OfB, Context, /*Canonical=*/true);
   return OfA == OfB;
-}
-
-/// The lvalue that a map clause's item starts with.
-Expr *firstElement(Expr *Mapped, const Builder &Build) {
-  auto *Section = dyn_cast<ArraySectionExpr>(Mapped->IgnoreParens());
-  if (!Section)
-    return Mapped;
-  Expr *Base = firstElement(Section->getBase(), Build);
-  if (Base->isGLValue())
-    Base = Build.Sema.DefaultFunctionArrayLvalueConversion(Base).get();
-  if (Expr *Lower = Section->getLowerBound())
-    Base = Build.binary(BO_Add, Base, Build.toLong(Lower));
-  return Build.dereference(Base, Base->getType()->getPointeeType());
 }
 
 bool isArray(const Expr *Mapped) {
@@ -138,7 +121,8 @@ std::optional<ElementLayout> layoutOf(Expr *Mapped, const Builder &Build) {
 SmallVector<Expr *> offeredArrays(const OMPExecutableDirective *Construct, const Builder &Build) {
   SmallVector<Expr *> Mapped = listedIn<OMPMapClause>(Construct);
   llvm::erase_if(Mapped, [&](Expr *E) {
-    return !isArray(E) || E->getType()->isRecordType() || !layoutOf(E, Build);
+    return !isArray(E) || E->getType()->isRecordType() || !isNameable(E, Build) ||
+           !layoutOf(E, Build);
   });
   return Mapped;
 }
@@ -148,7 +132,78 @@ const Expr *arrayNamedBy(const Item &Listed) {
   return Element ? Element->getBase() : Listed.Start;
 }
 
+struct StoredArray {
+  /// As the directive names it, and as the construct does. The second is null if it does not.
+  const Expr *Named;
+  Expr *Mapped;
+  FloatFormat Format;
+};
+
+SmallVector<StoredArray> storedArrays(const Directive &D, const OMPExecutableDirective *Construct,
+                                      const Builder &Build) {
+  SmallVector<StoredArray> Stored;
+  for (Expr *Mapped : D.storesAll() ? offeredArrays(Construct, Build) : SmallVector<Expr *>())
+    Stored.push_back({Mapped, Mapped, D.choice<FloatFormat>(field::StoredAs)});
+  const SmallVector<Expr *> Mapped = listedIn<OMPMapClause>(Construct);
+  for (const Item &Listed : D.Lists) {
+    if (Listed.List != ListKind::Storage)
+      continue;
+    const Expr *Named = arrayNamedBy(Listed);
+    const auto *Found = llvm::find_if(Mapped, [&](Expr *E) {
+      return isArray(E) && namesSameObject(withoutSections(E), Named, Build.Context);
+    });
+    Stored.push_back({Named, Found == Mapped.end() ? nullptr : *Found, Listed.Format});
+  }
+  return Stored;
+}
+
 } // namespace
+
+Expr *withoutSections(Expr *E) {
+  auto *Section = dyn_cast<ArraySectionExpr>(E->IgnoreParenImpCasts());
+  return Section ? withoutSections(Section->getBase()) : E->IgnoreParenImpCasts();
+}
+
+Expr *firstElement(Expr *Mapped, const Builder &Build) {
+  auto *Section = dyn_cast<ArraySectionExpr>(Mapped->IgnoreParens());
+  // An implicit clause lists the use inside the construct.
+  if (auto *Use = dyn_cast<DeclRefExpr>(Mapped); Use && isa<VarDecl>(Use->getDecl()))
+    return Build.reuse(Use);
+  if (!Section)
+    return Mapped;
+  Expr *Base = firstElement(Section->getBase(), Build);
+  if (Base->isGLValue())
+    Base = Build.Sema.DefaultFunctionArrayLvalueConversion(Base).get();
+  if (Expr *Lower = Section->getLowerBound())
+    Base = Build.binary(BO_Add, Base, Build.toLong(Lower));
+  return Build.dereference(Base, Base->getType()->getPointeeType());
+}
+
+std::string nameOf(Expr *Mapped, const ASTContext &Context) {
+  std::string Name;
+  llvm::raw_string_ostream Out(Name);
+  PrintingPolicy Policy = Context.getPrintingPolicy();
+  Policy.SuppressImplicitBase = true;
+  withoutSections(Mapped)->printPretty(Out, nullptr, Policy);
+  return Name;
+}
+
+bool isNameable(Expr *Mapped, const Builder &Build) {
+  bool IsPlain = !isa<OMPArrayShapingExpr, CXXThisExpr>(withoutSections(Mapped));
+  for (Expr *Part = Mapped->IgnoreParenImpCasts(); auto *Section = dyn_cast<ArraySectionExpr>(Part);
+       Part = Section->getBase()->IgnoreParenImpCasts())
+    IsPlain &=
+        !Section->getLowerBound() || !Section->getLowerBound()->HasSideEffects(Build.Context);
+  forEachNode(withoutSections(Mapped), [&](Stmt *Node) {
+    // An iterator of the clause, and what Sema stands in for a member, exist only inside the
+    // construct.
+    const VarDecl *Named = isa<DeclRefExpr>(Node) ? variableOf(cast<Expr>(Node)) : nullptr;
+    IsPlain &= !isa<ArraySectionExpr>(Node) && !(Named && Named->isImplicit());
+  });
+  return IsPlain && withoutSections(Mapped)->isGLValue() &&
+         withoutSections(Mapped)->getObjectKind() == OK_Ordinary &&
+         !withoutSections(Mapped)->HasSideEffects(Build.Context);
+}
 
 OMPExecutableDirective *mappingConstruct(Stmt *Region) {
   if (isWrapper(Region))
@@ -165,14 +220,12 @@ OMPExecutableDirective *mappingConstruct(Stmt *Region) {
 }
 
 std::string storedArrayNames(const Directive &D, Stmt *Region, const Builder &Build) {
-  SmallVector<std::string> Names;
-  for (Expr *Array :
-       D.storesAll() ? offeredArrays(mappingConstruct(Region), Build) : SmallVector<Expr *>())
-    Names.push_back(sourceText(withoutSections(Array), Build.Context));
-  for (const Item &Listed : D.Lists)
-    if (Listed.List == ListKind::Storage)
-      Names.push_back(sourceText(arrayNamedBy(Listed), Build.Context));
-  return llvm::join(Names, ", ");
+  std::string Lines;
+  if (const OMPExecutableDirective *Construct = mappingConstruct(Region))
+    for (const StoredArray &Array : storedArrays(D, Construct, Build))
+      if (const auto Layout = Array.Mapped ? layoutOf(Array.Mapped, Build) : std::nullopt)
+        Lines += llvm::utostr(Layout->CellSize) + " " + nameOf(Array.Mapped, Build.Context) + "\n";
+  return Lines;
 }
 
 bool writeStoredArrays(const Directive &D, Stmt *Region, Expr *Site, const Builder &Build,
@@ -180,28 +233,20 @@ bool writeStoredArrays(const Directive &D, Stmt *Region, Expr *Site, const Build
   const OMPExecutableDirective *Construct = mappingConstruct(Region);
   if (!Construct)
     return Diags.report(D.Location, Diag::StorageNeedsConstruct);
-  SmallVector<Expr *> Mapped = listedIn<OMPMapClause>(Construct);
-  llvm::erase_if(Mapped, [](const Expr *E) { return !isArray(E); });
-
-  SmallVector<Expr *> Stored =
-      D.storesAll() ? offeredArrays(Construct, Build) : SmallVector<Expr *>();
-  for (const Item &Listed : D.Lists) {
-    if (Listed.List != ListKind::Storage)
-      continue;
-    const Expr *Named = arrayNamedBy(Listed);
-    const auto *Found = llvm::find_if(
-        Mapped, [&](Expr *E) { return namesSameObject(withoutSections(E), Named, Build.Context); });
-    if (Found == Mapped.end() || !layoutOf(*Found, Build))
-      return Diags.report(Named->getBeginLoc(),
-                          Found == Mapped.end() ? Diag::NotMapped : Diag::NotStorable,
-                          sourceText(Named, Build.Context));
-    Stored.push_back(*Found);
-  }
+  const SmallVector<StoredArray> Stored = storedArrays(D, Construct, Build);
   if (Stored.empty())
     return Diags.report(D.Location, Diag::StorageNeedsList);
-  for (Expr *Array : Stored)
-    Into.push_back(Build.call(Hook::Array, {Site, Build.packed(*layoutOf(Array, Build)),
-                                            Build.addressOf(firstElement(Array, Build))}));
+  for (const auto &[Index, Array] : llvm::enumerate(Stored)) {
+    const auto Layout = Array.Mapped ? layoutOf(Array.Mapped, Build) : std::nullopt;
+    if (!Layout)
+      return Diags.report(Array.Named->getBeginLoc(),
+                          Array.Mapped ? Diag::NotStorable : Diag::NotMapped,
+                          sourceText(Array.Named, Build.Context));
+    Into.push_back(
+        Build.call(Hook::Array,
+                   {Site, Build.packed(*Layout), Build.addressOf(firstElement(Array.Mapped, Build)),
+                    Build.packed(ArrayInfo{uint32_t(Index), Array.Format})}));
+  }
   Expr *Waits = Build.integer(!Construct->getSingleClause<OMPNowaitClause>());
   Into.push_back(Build.call(Hook::Mapping, {Site, Waits}));
   return true;

@@ -12,7 +12,7 @@ namespace approx {
 /// The `target`, `target data` or `target enter data` that `Region` consists of, or null.
 clang::OMPExecutableDirective *mappingConstruct(clang::Stmt *Region);
 
-/// As the clause lists them, or would if `auto` were written out.
+/// `DescriptorText::Arrays`: as the clause lists them, or would if `auto` were written out.
 std::string storedArrayNames(const Directive &D, clang::Stmt *Region, const Builder &Build);
 
 /// Appends an array hook for each array. Under `auto`, those are all that could be narrowed.
@@ -20,6 +20,16 @@ std::string storedArrayNames(const Directive &D, clang::Stmt *Region, const Buil
 bool writeStoredArrays(const Directive &D, clang::Stmt *Region, clang::Expr *Site,
                        const Builder &Build, Diagnostics &Diags,
                        llvm::SmallVectorImpl<clang::Stmt *> &Into);
+
+// These take an item of a `map`, `to` or `from` clause.
+
+clang::Expr *withoutSections(clang::Expr *E);
+/// As a directive or a configuration would name it, with its macros expanded.
+std::string nameOf(clang::Expr *Mapped, const clang::ASTContext &Context);
+/// Whether its address can be taken once more, before the construct.
+bool isNameable(clang::Expr *Mapped, const Builder &Build);
+/// The lvalue that it starts with.
+clang::Expr *firstElement(clang::Expr *Mapped, const Builder &Build);
 
 } // namespace approx
 

@@ -52,12 +52,6 @@ public:
     });
   }
 
-  bool canStore(Stmt *Region) const {
-    SmallVector<Stmt *> Unused;
-    return Diags.attempt(
-        "storage", [&] { return writeStoredArrays(D, Region, someSite(), Build, Diags, Unused); });
-  }
-
 private:
   const Directive &D;
   const Builder &Build;
@@ -86,15 +80,22 @@ private:
 
 } // namespace
 
+bool canStore(const Directive &D, Stmt *Whole, const Builder &Build, Diagnostics &Diags) {
+  SmallVector<Stmt *> Unused;
+  const OMPExecutableDirective *Mapping = mappingConstruct(Whole);
+  return Mapping && Mapping->hasClausesOfKind<OMPMapClause>() && Diags.attempt("storage", [&] {
+    return writeStoredArrays(D, Whole, Build.bytes(""), Build, Diags, Unused);
+  });
+}
+
 Offers findOffers(const Directive &D, Ancestors Outside, const LoopNest *Nest, bool MayPerforate,
                   const Builder &Build, Diagnostics &Diags) {
   Offers Found;
   const Survey Ask(D, Build, Diags);
   Stmt *Region = D.Marker->getElse();
   const OMPExecutableDirective *Mapping = Nest ? nullptr : mappingConstruct(Region);
-  if (Mapping && Ask.canStore(Region))
-    Found.Techniques |= Storage;
-  if (!Mapping || !Mapping->isStandaloneDirective())
+  // Under -fapprox-auto each kernel has a directive of its own, and the host's code stays exact.
+  if (!Mapping || (!Mapping->isStandaloneDirective() && !D.IsImplicit))
     Found.Techniques |= Arithmetic;
   if (Mapping || D.Shape == Form::Function)
     return Found;

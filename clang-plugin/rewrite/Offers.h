@@ -17,6 +17,9 @@ struct Offers {
 Offers findOffers(const Directive &D, Ancestors Outside, const LoopNest *Nest, bool MayPerforate,
                   const Builder &Build, Diagnostics &Diags);
 
+/// `Whole` is all that the directive governs, its OpenMP lines included.
+bool canStore(const Directive &D, clang::Stmt *Whole, const Builder &Build, Diagnostics &Diags);
+
 } // namespace approx
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "analysis/Constants.h"
 #include "analysis/Lists.h"
+#include "analysis/Reals.h"
 #include "rewrite/Arithmetic.h"
 #include "rewrite/ArrayHooks.h"
 #include "rewrite/Items.h"
@@ -14,6 +15,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace clang;
@@ -28,39 +30,23 @@ public:
         Build(File.Sema, File.Hooks, Around.Owner, D.Location), Region(D.Marker->getElse()) {}
 
   void run() {
-    if (D.Shape == Form::Function)
-      takeRestOfFunction();
-    if (isa<DeclStmt>(Region)) {
-      Diags.report(D.Location, Diag::OnDeclaration);
-      return;
-    }
-    if (llvm::any_of(Outside, llvm::IsaPred<OMPCanonicalLoop>)) {
-      Diags.report(D.Location, Diag::IrBuilder);
-      return;
-    }
-    if (Stmt *Jump = findJumpIn(Region, Outside)) {
-      Diags.report(Jump->getBeginLoc(), Diag::JumpIn);
-      return;
-    }
-    if (D.Shape == Form::Loop &&
-        !(Nest = LoopNest::find(D, Outside, Build.Context.getLangOpts(), Diags)))
+    // What the user did not write draws no diagnostic, and leaves the code as it was.
+    if (D.IsImplicit && D.has(Auto) && !Diags.attempt("anything", [&] { return findShape(); }))
+      return settle(Region);
+    if (!(D.IsImplicit && D.has(Auto)) && !findShape())
       return;
     if (D.has(Auto))
       offer();
+    if (D.IsImplicit && D.Techniques == Auto)
+      return settle(Region);
     describe();
-    Stmt *Rewritten = Nest ? rewriteLoop() : governed(Region, D.Techniques, Outside, Build);
+    const llvm::SaveAndRestore Quiet(Diags.HidesWarnings, D.IsImplicit && D.has(Auto));
+    Stmt *Rewritten = Nest ? rewriteLoop() : rewriteStatement();
     if (!Rewritten)
       return;
-    if (D.has(Precision | Shield))
+    if (D.has(Precision | Shield) && !D.has(Auto))
       File.HaveOwnFormat.insert(D.Marker);
-    // Code generation takes the first branch of `if !consteval`, and constant evaluation the
-    // second.
-    const auto *Function = dyn_cast<FunctionDecl>(Around.Owner);
-    D.Marker->setStatementKind(IfStatementKind::ConstevalNegated);
-    D.Marker->setThen(Rewritten);
-    D.Marker->setElse(Function && Function->isConstexpr() && !isLambdaCallOperator(Function)
-                          ? Region
-                          : Build.block({}));
+    settle(Rewritten);
     if (D.has(Auto))
       Diags.report(D.Location, Diag::Offered, D.Name,
                    llvm::join(techniqueNames(D.Techniques & ~Auto), ", "));
@@ -77,15 +63,52 @@ private:
   const Builder Build;
   Stmt *Region;
   Descriptor Compiled = {};
-  std::string Where, Arrays;
+  std::string Where, Arrays, Variables;
 
   std::optional<LoopNest> Nest;
+  /// For the statement of a `target` construct: the wrapper round that, as a place in `Outside`.
+  std::optional<size_t> KernelWrapper;
+
+  bool findShape() {
+    if (D.Shape == Form::Function)
+      takeRestOfFunction();
+    if (isa<DeclStmt>(Region))
+      return Diags.report(D.Location, Diag::OnDeclaration);
+    if (llvm::any_of(Outside, llvm::IsaPred<OMPCanonicalLoop>))
+      return Diags.report(D.Location, Diag::IrBuilder);
+    if (Stmt *Jump = findJumpIn(Region, Outside))
+      return Diags.report(Jump->getBeginLoc(), Diag::JumpIn);
+    // The lexer runs ahead of Sema, and may take the loop after a kernel for one inside it.
+    if (D.IsImplicit && !runsOnDevice(Outside, Around.Owner) && !mappingConstruct(Region))
+      return false;
+    if (D.Shape == Form::Loop)
+      return (Nest = LoopNest::find(D, Outside, Build.Context.getLangOpts(), Diags)).has_value();
+    if (const auto *Own = llvm::find_if(Outside, [&](Stmt *S) { return D.ownsWrapper(S); });
+        Own != Outside.end())
+      KernelWrapper = Own - Outside.begin();
+    return true;
+  }
+
+  /// Code generation takes the first branch of `if !consteval`, and constant evaluation the second.
+  void settle(Stmt *Rewritten) {
+    const auto *Function = dyn_cast<FunctionDecl>(Around.Owner);
+    D.Marker->setStatementKind(IfStatementKind::ConstevalNegated);
+    D.Marker->setThen(Rewritten);
+    D.Marker->setElse(Function && Function->isConstexpr() && !isLambdaCallOperator(Function)
+                          ? Region
+                          : Build.block({}));
+  }
+
+  std::optional<size_t> wrapper() const { return Nest ? Nest->Wrapper : KernelWrapper; }
+  /// The statement that `storage` would govern, and what builds code round that.
+  Stmt *whole() const { return wrapper() ? cast<ForStmt>(Outside[*wrapper()])->getBody() : Region; }
+  Builder buildWhole() const { return wrapper() ? Build.within(Around.Owners[*wrapper()]) : Build; }
 
   /// Makes the directive read as if it named all that `auto` may offer.
   void offer() {
     const Offers Found =
         findOffers(D, Outside, Nest ? &*Nest : nullptr, Nest && !isPerforated(), Build, Diags);
-    D.Techniques |= Found.Techniques;
+    D.Techniques |= Found.Techniques | (canStore(D, whole(), buildWhole(), Diags) ? Storage : Auto);
     D.Values[field::History] = D.Values[field::TableSize] = EnvironmentSizeRoom;
     D.Values[field::Fill] = double(Found.CanFill ? FillKind::Zero : FillKind::None);
     D.HasFill = true;
@@ -108,7 +131,7 @@ private:
       return !D.has(Technique) ? 0 : D.has(Auto) ? EveryNarrowFormat : bitOf(Written);
     };
     if (D.has(Storage))
-      Arrays = storedArrayNames(D, Region, Build);
+      Arrays = storedArrayNames(D, whole(), buildWhole());
     Compiled.Techniques = D.Techniques;
     Compiled.History = Size(field::History);
     Compiled.TableSize = Size(field::TableSize);
@@ -128,10 +151,43 @@ private:
     Compiled.Variable = field::Configurable;
     Compiled.MayCount = true;
     Compiled.Identity = identity();
-    if (D.has(Auto))
-      for (const LostConstant &Lost :
-           findLostConstants(Region, Compiled.Formats, File.HaveOwnFormat, File.Sema))
-        Compiled.LossyFormats |= bitOf(Lost.Format);
+    const bool IsKernelStatement =
+        KernelWrapper || (Nest && !Nest->Construct && *Nest->Wrapper > 0 &&
+                          isa<CapturedStmt>(Outside[*Nest->Wrapper - 1]));
+    Compiled.Traits = (D.IsImplicit ? uint32_t(Descriptor::IsImplicit) : 0) |
+                      (IsKernelStatement ? uint32_t(Descriptor::IsKernelStatement) : 0);
+    if (D.has(Arithmetic) && !Language.OpenMPIsTargetDevice)
+      describeArithmetic();
+  }
+
+  void describeArithmetic() {
+    Stmt *Body = Nest ? Nest->body() : Region;
+    if (Nest && !Nest->Construct && !D.has(Perfo))
+      Body = whole();
+    const RealsSurvey Reals = surveyReals(Body, File.HaveOwnFormat, File.Sema);
+    const bool OnHost = !runsOnDevice(Outside, Around.Owner);
+    Compiled.WidestReal = Reals.IsIncomplete ? sizeof(long double) : Reals.WidestReal;
+    if (OnHost && (Reals.LaunchesKernels || Reals.IsIncomplete))
+      Compiled.Traits |= Descriptor::LaunchesKernels;
+    if (!D.has(Auto))
+      return;
+    if (OnHost && (!Reals.Timers.empty() || (Reals.LaunchesKernels && !Reals.RealLoops.empty())))
+      Compiled.Traits |= Descriptor::SteersHost;
+    for (const auto &[Name, Statement] : Reals.Computed)
+      if (Statement.isValid() && !OnHost)
+        Variables +=
+            (Name + " " + placeOf(Statement, Build.Context.getSourceManager()) + "\n").str();
+    for (const LostConstant &Lost : findLostConstants(
+             Region, Compiled.Formats, /*OnlyKernels=*/false, File.HaveOwnFormat, File.Sema))
+      Compiled.LossyFormats |= bitOf(Lost.Format);
+  }
+
+  SmallVector<const StringLiteral *> wideNames() const {
+    SmallVector<const StringLiteral *> Names;
+    for (const Item &Listed : D.Lists)
+      if (Listed.List == ListKind::Wide)
+        Names.push_back(cast<StringLiteral>(Listed.Start));
+    return Names;
   }
 
   /// A header's path may be spelled in many ways, so its content stands for it. That is the
@@ -164,7 +220,9 @@ private:
 
   Expr *siteCall(const Builder &In) const {
     std::string Bytes(reinterpret_cast<const char *>(&Compiled), sizeof Compiled);
-    Bytes += D.Name + '\0' + Where + '\0' + D.Text + '\0' + Arrays;
+    Bytes += D.Name + '\0' + Where + '\0' + D.Text + '\0' + Arrays + '\0' + Variables + '\0';
+    for (const StringLiteral *Name : wideNames())
+      Bytes += (Name->getString() + "\n").str();
     SmallVector<Expr *> Arguments = {In.bytes(Bytes)};
     for (const auto &[Constant, Given] : llvm::zip(D.Values, D.Numbers))
       Arguments.push_back(Given.Temporary ? In.read(Given.Temporary)
@@ -233,12 +291,37 @@ private:
       return nullptr;
     if (Techniques & Precision) {
       if (Compiled.Written & Precision)
-        File.NarrowRegions.emplace_back(Body, Compiled.Format);
+        File.NarrowRegions.push_back({Body, Compiled.Format, runsOnDevice(Outside, Around.Owner),
+                                      D.Values[field::OnlyKernels] != 0, wideNames()});
       if (!markKeptUpdates(D, Body, Holders, In, Diags))
         return nullptr;
     }
     Parts.push_back(In.ifElse(In.call(Hook::Enter, {Site, In.packed(Info)}), In.block({}), Body));
     return In.block(Parts);
+  }
+
+  /// Makes the wrapper evaluate the numbers, and then run this.
+  void runOnce(Stmt *Whole) {
+    for (const Number &Given : D.Numbers)
+      if (Given.Temporary)
+        Given.Temporary->setInit(Build.fullExpression(Build.call(Hook::Number, Given.Value)));
+    auto *Once = cast<ForStmt>(Outside[*wrapper()]);
+    Once->setCond(nullptr);
+    Once->setInc(nullptr);
+    Once->setBody(Build.block({Whole, Build.breakLoop()}));
+  }
+
+  Stmt *rewriteStatement() {
+    if (!KernelWrapper)
+      return governed(Region, D.Techniques, Outside, Build);
+    Stmt *Whole = D.has(Storage)
+                      ? governed(whole(), Storage, Outside.take_front(*KernelWrapper + 1),
+                                 buildWhole(), nullptr, false)
+                      : whole();
+    Stmt *Inside = Whole ? governed(Region, D.Techniques & ~Storage, Outside, Build) : nullptr;
+    if (Inside)
+      runOnce(Whole);
+    return Inside;
   }
 
   Stmt *rewriteLoop() {
@@ -266,15 +349,8 @@ private:
         return nullptr;
     }
     Stmt *Iteration = EachIteration ? rewriteIteration(EachIteration, Perforated) : Region;
-    if (Nest->Wrapper && Iteration) {
-      for (const Number &Given : D.Numbers)
-        if (Given.Temporary)
-          Given.Temporary->setInit(Build.fullExpression(Build.call(Hook::Number, Given.Value)));
-      auto *Once = cast<ForStmt>(Outside[*Nest->Wrapper]);
-      Once->setCond(nullptr);
-      Once->setInc(nullptr);
-      Once->setBody(Build.block({WholeLoop, Build.breakLoop()}));
-    }
+    if (Nest->Wrapper && Iteration)
+      runOnce(WholeLoop);
     return Iteration;
   }
 
@@ -363,38 +439,6 @@ private:
 void rewriteMarker(IfStmt *Marker, const Surroundings &Around, Unit &File) {
   if (std::optional<Directive> D = Directive::read(Marker, File.Sema.getASTContext(), File.Diags))
     Rewriter(*D, Around, File).run();
-}
-
-void Unit::checkConstants() {
-  // The search may instantiate a template, whose regions add more.
-  for (size_t I = 0; I < NarrowRegions.size(); ++I)
-    for (const LostConstant &Lost : findLostConstants(
-             NarrowRegions[I].first, bitOf(NarrowRegions[I].second), HaveOwnFormat, Sema))
-      Lost.report(Diags);
-}
-
-void Unit::checkOpenCalls() {
-  // Checking a call may instantiate a template, whose regions add more.
-  for (size_t I = 0; I < OpenCalls.size(); ++I) {
-    const OpenCall Open = OpenCalls[I];
-    const FunctionDecl *Callee = nullptr;
-    if (!Open.Call.Undefined->hasBody(Callee)) {
-      Diags.report(Open.Call.Where, Diag::SideEffect, Open.RegionKind, Open.Call.What);
-      continue;
-    }
-    const Builder Build(Sema, Hooks, const_cast<FunctionDecl *>(Callee), Open.Call.Where);
-    const Accesses Found = findAccesses({Callee->getBody()}, Build);
-    if (!Found.SideEffects.empty())
-      Diags.report(Found.SideEffects.front().Where, Diag::SideEffect, Open.RegionKind,
-                   Found.SideEffects.front().What);
-    for (const Footprint &F : Found.Footprints) {
-      const auto *Root = F.From.Path.empty() ? nullptr : dyn_cast<VarDecl>(F.From.Path.front());
-      if (Open.ListsWereInferred && Root && Root->hasGlobalStorage())
-        Diags.report(Open.Call.Where, Diag::CannotInfer, F.isWritten() ? "out" : "in",
-                     "'" + Callee->getNameAsString() + "' uses '" + Root->getNameAsString() +
-                         "', but is defined only after the region");
-    }
-  }
 }
 
 } // namespace approx

@@ -19,10 +19,34 @@ constexpr int DefaultEnvironmentStep = 2;
 
 // From the plugin to the passes.
 
+/// The C strings that follow a `Descriptor`. Those that are lists have an item on each line.
+enum class DescriptorText {
+  Label,
+  Location,
+  Clauses,
+  /// Those of `storage`, each as its cell size, a space and its name.
+  Arrays,
+  /// Under `auto`, the variables that `wide` could name, each as its name, a space and its place.
+  Variables,
+  /// Those that `wide` names.
+  Wide,
+  Count
+};
+
 /// What the hooks of a directive allow, and so what a configuration may ask of it. The first
-/// argument of the site hook holds these bytes, then as C strings the label, the location, the
-/// clauses and the arrays of `storage`.
+/// argument of the site hook holds these bytes, and then the `DescriptorText`s.
 struct Descriptor {
+  enum Trait : uint32_t {
+    /// It comes from -fapprox-auto.
+    IsImplicit = 1,
+    /// Its arithmetic is host code that launches kernels.
+    LaunchesKernels = 2,
+    /// A narrow `precision` would reach a host loop's condition or a timer.
+    SteersHost = 4,
+    /// It governs the inside of a `target` construct that is no loop.
+    IsKernelStatement = 8,
+  };
+
   /// The same on the host and the devices, and in every file that includes the directive.
   uint64_t Identity;
   uint32_t Techniques;
@@ -50,6 +74,9 @@ struct Descriptor {
   /// The formats in which a constant of the region loses its meaning, of which the build could not
   /// warn.
   FormatSet LossyFormats;
+  uint32_t Traits;
+  /// The size of the widest real that it computes with. No format as wide changes anything.
+  uint32_t WidestReal;
 
   /// General code holds every technique and the exact code, and chooses as it runs.
   bool isGeneral() const { return Variable >> field::Techniques & 1; }
@@ -86,6 +113,13 @@ struct ItemInfo {
   bool Discrete;
   /// -1 where it is known only at run time.
   int32_t Count;
+};
+
+/// The last argument of the array hook.
+struct ArrayInfo {
+  /// Its place in `DescriptorText::Arrays`.
+  uint32_t Index;
+  FloatFormat Written;
 };
 
 enum class Hook {

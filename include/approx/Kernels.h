@@ -117,6 +117,8 @@ struct SpecializedHeader {
 
   uint64_t Format;
   uint64_t ImageSize;
+  /// Of its instructions and constants, without its names.
+  uint64_t CodeDigest;
   KernelSummary Summary;
 };
 

@@ -91,6 +91,7 @@ enum MapType : int64_t {
   To = 0x1,
   From = 0x2,
   Always = 0x4,
+  Delete = 0x8,
   /// The base is the address of a pointer, which is attached to the mapped object.
   Attach = 0x10,
   Parameter = 0x20,
@@ -100,6 +101,8 @@ enum MapType : int64_t {
   Literal = 0x100,
   Close = 0x400,
   Present = 0x1000,
+  /// `ompx_hold`, whose references are counted apart.
+  Hold = 0x2000,
   Strided = int64_t(1) << 44,
 };
 
@@ -117,8 +120,26 @@ struct Maps {
     return static_cast<char *>(Types[Entry] & Attach ? *static_cast<void **>(Bases[Entry])
                                                      : Bases[Entry]);
   }
+  bool hasMappers() const {
+    for (int Entry = 0; Mappers && Entry < Count; ++Entry)
+      if (Mappers[Entry])
+        return true;
+    return false;
+  }
   /// False for a value or a private copy.
   bool isMapped(int Entry) const { return !(Types[Entry] & (Literal | Private)); }
+};
+
+/// How many references OpenMP holds to a mapping. It tells nobody, so the runtime counts along.
+struct References {
+  int64_t Dynamic = 0, Held = 0;
+
+  void add(int64_t Type) { ++(Type & Hold ? Held : Dynamic); }
+  void drop(int64_t Type) {
+    int64_t &Count = Type & Hold ? Held : Dynamic;
+    Count = Type & Delete || !Count ? 0 : Count - 1;
+  }
+  explicit operator bool() const { return Dynamic || Held; }
 };
 
 /// `KernelArgsTy`.

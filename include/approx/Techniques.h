@@ -75,6 +75,9 @@ constexpr const char *FillNames[] = {"none", "zero", "nearest", "linear"};
   return (Techniques & FastMath ? 1 : 0) | (Techniques & Precision ? uint32_t(Format) << 1 : 0);
 }
 
+/// Added to an `arithmeticKey` that is for the kernels alone, not for the code that launches them.
+constexpr uint32_t OnlyKernelsKey = 1U << 8;
+
 /// How many visits each thread needs for the replays that these values ask for.
 constexpr int32_t visitsNeeded(uint32_t Techniques, double History, double Prediction) {
   if (Techniques & MemoOut)

@@ -127,6 +127,17 @@ Value *emitNextAfter(Value *From, Value *Toward, IRBuilder<> &Build) {
 
 bool isMathRoutine(const Function &F) { return identify(F) || isComplexRoutine(F); }
 
+FunctionCallee siblingRoutine(CallBase &Call, StringRef Name) {
+  Module &M = *Call.getModule();
+  Type *Real = Call.getType();
+  const char *Suffix = Real->isFloatTy() ? "f" : Real->isDoubleTy() ? "" : "l";
+  const std::string Symbol =
+      vendorOf(M) == Vendor::Amd
+          ? ("__ocml_" + Name + (Real->isFloatTy() ? "_f32" : "_f64")).str()
+          : ((vendorOf(M) == Vendor::Nvidia ? "__nv_" : "") + Name + Suffix).str();
+  return M.getOrInsertFunction(Symbol, Real, Real);
+}
+
 StringRef mathNameOf(const CallBase &Call) {
   const Function *Callee = Call.getCalledFunction();
   if (!Callee || Call.arg_empty() || !Call.getArgOperand(0)->getType()->isFloatingPointTy())

@@ -187,9 +187,10 @@ void narrowOperations(Module &M) {
   SmallVector<std::pair<Instruction *, Mode>> Marked;
   for (Function &F : M)
     for (Instruction &I : instructions(F)) {
-      if (!I.hasMetadataOtherThanDebugLoc() || Mode::of(I).words())
+      const Mode Own = Mode::of(I);
+      if (!I.hasMetadataOtherThanDebugLoc() || (Own.words() && !Own.OnlyKernels))
         continue;
-      if (const Mode Own = Mode::of(I); Own.changesArithmetic())
+      if (Own.changesArithmetic() && !Own.OnlyKernels)
         Marked.emplace_back(&I, Own);
       Mode().applyTo(I);
     }

@@ -6,6 +6,7 @@
 #include "support/KernelFunctions.h"
 #include "support/LoopMarks.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -28,7 +29,8 @@ enum ModeBits : unsigned {
   IsSealed = 64,
   IsLocal = 128,
   IsKept = 256,
-  IsOptional = 512
+  IsOptional = 512,
+  IsOnlyKernels = 1024
 };
 
 void seal(Instruction &I) { Mode{FloatFormat::AsWritten, false, true}.applyTo(I); }
@@ -88,10 +90,35 @@ void sealComputation(Value *V) {
   for_each(I->operand_values(), sealComputation);
 }
 
+bool mayLaunch(Instruction &I) {
+  auto *Call = dyn_cast<CallBase>(&I);
+  return Call && mathNameOf(*Call).empty() &&
+         (!codeRunBy(*Call).empty() || Call->getCalledOperand()->getName() == openmp::LaunchKernel);
+}
+
+/// LLVM numbers the names that a function has twice, and adds suffixes after a dot.
+bool isNamed(const Value &V, ArrayRef<StringRef> Names) {
+  return any_of(Names, [&](StringRef Name) {
+    StringRef Own = V.getName().split('.').first;
+    return Own.consume_front(Name) && all_of(Own, isDigit);
+  });
+}
+
+/// Whether the address is that of a named variable, or is reached through it.
+bool startsFrom(const Value *Address, ArrayRef<StringRef> Names) {
+  for (; !isNamed(*Address, Names); Address = cast<User>(Address)->getOperand(0))
+    if (!isa<LoadInst, GEPOperator, AddrSpaceCastOperator>(Address) &&
+        !(isa<CallBase>(Address) && cast<CallBase>(Address)->arg_size()))
+      return false;
+  return true;
+}
+
 void mark(Instruction &I, Mode Outer, function_ref<bool(AllocaInst *)> IsOwn) {
   Mode Own = Mode::of(I);
-  if (Own.Sealed)
+  if (Own.Sealed ||
+      (Outer.OnlyKernels && (!mayLaunch(I) || (Own.changesArithmetic() && !Own.OnlyKernels))))
     return;
+  Own.OnlyKernels |= Outer.OnlyKernels;
   Own.Format = Own.Format ? Own.Format : Outer.Format;
   Own.Fast |= Outer.Fast;
   Own.Optional |= Outer.Optional;
@@ -173,12 +200,14 @@ Mode Mode::of(const Instruction &I) {
           (Bits & IsSealed) != 0,
           (Bits & IsLocal) != 0,
           (Bits & IsKept) != 0,
-          (Bits & IsOptional) != 0};
+          (Bits & IsOptional) != 0,
+          (Bits & IsOnlyKernels) != 0};
 }
 
 void Mode::applyTo(Instruction &I) const {
   const unsigned Bits = (Format ? HasFormat | unsigned(*Format) : 0) | Fast * IsFast |
-                        Sealed * IsSealed | Local * IsLocal | Kept * IsKept | Optional * IsOptional;
+                        Sealed * IsSealed | Local * IsLocal | Kept * IsKept |
+                        Optional * IsOptional | OnlyKernels * IsOnlyKernels;
   Metadata *Number =
       ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(I.getContext()), Bits));
   I.setMetadata(ModeKind, Bits ? MDNode::get(I.getContext(), Number) : nullptr);
@@ -211,6 +240,17 @@ void markExceptions(Module &M) {
   }
 }
 
+void keepWide(const FunctionSet &Functions, ArrayRef<StringRef> Names) {
+  for (Function *F : Functions)
+    for (Instruction &I : instructions(F))
+      if (auto *Store = dyn_cast<StoreInst>(&I);
+          Store && Store->getValueOperand()->getType()->isFPOrFPVectorTy() &&
+          startsFrom(Store->getPointerOperand(), Names)) {
+        seal(I);
+        sealComputation(Store->getValueOperand());
+      }
+}
+
 void markBlocks(ArrayRef<BasicBlock *> Blocks, Mode Outer, function_ref<bool(AllocaInst *)> IsOwn) {
   for (BasicBlock *Block : Blocks)
     for (Instruction &I : *Block)
@@ -224,6 +264,13 @@ void markFunction(Function &F, Mode Outer) {
 
 void spreadModes(FunctionSet Functions) {
   std::map<std::pair<Function *, uint32_t>, Function *> Copies;
+  DenseMap<Function *, bool> Launching;
+  const auto Launches = [&](Function *F) {
+    const auto [Known, IsNew] = Launching.insert({F, false});
+    if (IsNew)
+      Known->second = any_of(functionsRunBy(*F), [](Function *Run) { return isHostVersion(*Run); });
+    return Known->second;
+  };
   for (size_t Next = 0; Next < Functions.size(); ++Next)
     for (Instruction &I : instructions(Functions[Next])) {
       auto *Call = dyn_cast<CallBase>(&I);
@@ -233,17 +280,20 @@ void spreadModes(FunctionSet Functions) {
       remarkOnOpaqueCall(*Call);
       for (Use *Code : codeRunBy(*Call)) {
         auto *Callee = cast<Function>(Code->get()->stripPointerCastsAndAliases());
-        if (isMathRoutine(*Callee) || isHostVersion(*Callee) || isReplaceable(*Code))
+        if (isMathRoutine(*Callee) || isHostVersion(*Callee) || isReplaceable(*Code) ||
+            (Own.OnlyKernels && !Launches(Callee)))
           continue;
         // A copy made from a copy must start from the original, or recursion would never end.
         StringRef Original = Callee->getFnAttribute(OriginalAttribute).getValueAsString();
         if (!Original.empty())
           Callee = I.getModule()->getFunction(Original);
-        Function *&Copy = Copies[{Callee, Own.key()}];
+        Function *&Copy = Copies[{Callee, Own.key() | (Own.OnlyKernels ? OnlyKernelsKey : 0)}];
         if (!Copy) {
           Copy = copyFunction(*Callee, Own.suffix());
           Copy->addFnAttr(OriginalAttribute, Callee->getName());
-          markFunction(*Copy, {Own.Format, Own.Fast});
+          Mode Passed = {Own.Format, Own.Fast};
+          Passed.OnlyKernels = Own.OnlyKernels;
+          markFunction(*Copy, Passed);
           markLoops(*Copy, QuietLoop);
           Functions.insert(Copy);
         }

@@ -24,6 +24,8 @@ struct Mode {
   bool Kept = false;
   /// Only a configuration leads here.
   bool Optional = false;
+  /// On a call: it is for the kernels that the call launches, and changes no host code.
+  bool OnlyKernels = false;
 
   static Mode of(const llvm::Instruction &I);
   void applyTo(llvm::Instruction &I) const;
@@ -44,6 +46,9 @@ struct Mode {
 
 /// Replaces the kept and number hooks with marks, and marks OpenMP's reductions.
 void markExceptions(llvm::Module &M);
+
+/// `wide`: no region changes the statements that set these variables.
+void keepWide(const FunctionSet &Functions, llvm::ArrayRef<llvm::StringRef> Names);
 
 /// All uses of a local's address, through casts and offsets.
 void forEachUse(llvm::Value *Address, llvm::function_ref<void(llvm::Instruction &)> Visit);
@@ -71,6 +76,9 @@ void spreadModes(FunctionSet Functions);
 /// ones.
 void relaxOperations(llvm::Module &M);
 
+/// Cancellations.cpp: in narrow code, puts such as expm1(x) in the place of exp(x) - 1.
+void mendCancellations(llvm::Module &M);
+
 /// Narrowing.cpp: rewrites the marked operations, and removes all marks but the wide formats'.
 void narrowOperations(llvm::Module &M);
 
@@ -88,6 +96,8 @@ llvm::SmallVector<llvm::AllocaInst *> exposeWideLocals(llvm::Function &F,
 llvm::Value *emitFloatMath(llvm::CallBase &Call, bool Fast, llvm::IRBuilder<> &Build,
                            llvm::function_ref<llvm::Value *(llvm::Value *)> Round);
 bool isMathRoutine(const llvm::Function &F);
+/// Another routine of one argument, from the library that this math call is for.
+llvm::FunctionCallee siblingRoutine(llvm::CallBase &Call, llvm::StringRef Name);
 /// Such as "exp", for any library's or LLVM's own version in any type. Else empty.
 llvm::StringRef mathNameOf(const llvm::CallBase &Call);
 /// The same as `emitFloatMath`, for C's complex routines. The result has the call's own type.

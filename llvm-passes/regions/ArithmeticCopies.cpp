@@ -47,6 +47,26 @@ SmallVector<std::pair<Mode, SmallVector<uint32_t, 2>>> copiesFor(const LoweredSi
   return Copies;
 }
 
+/// Only host code that launches kernels has a use for `only(kernels)`. Anywhere else it says
+/// nothing.
+SmallVector<std::pair<Mode, SmallVector<uint32_t, 2>>> confinedCopiesFor(const LoweredSite &Site) {
+  auto Copies = copiesFor(Site);
+  const Descriptor &Compiled = Site.Source.Compiled;
+  for (size_t I = 0, Count = Copies.size(); I < Count; ++I) {
+    auto Confined = Copies[I];
+    for (uint32_t &Key : Confined.second)
+      Key |= OnlyKernelsKey;
+    Confined.first.OnlyKernels = true;
+    if (Compiled.Traits & Descriptor::LaunchesKernels) {
+      (Site.OnlyKernels ? Copies[I] : Confined).first.Optional = true;
+      Copies.push_back(Confined);
+    } else if (Site.IsInKernel) {
+      append_range(Copies[I].second, Confined.second);
+    }
+  }
+  return Copies;
+}
+
 /// Copying a region copies the copies of the regions in it, which doubles the code at each level.
 /// Where it is nearly all such, this gives the few operations that it still has a say in.
 std::optional<SmallVector<Instruction *>> fewOpenOperations(const Region &R) {
@@ -103,12 +123,13 @@ void addArithmetic(Region &R, const LoweredSite &Site) {
                              function_ref<SmallVector<BasicBlock *>()> Duplicate) {
     SwitchInst *Choice = Emitter(Before).CreateSwitch(Key, Before->getSingleSuccessor());
     Before->getTerminator()->eraseFromParent();
-    for (const auto &[Wanted, Keys] : copiesFor(Site)) {
+    for (const auto &[Wanted, Keys] : confinedCopiesFor(Site)) {
       const SmallVector<BasicBlock *> Copy = Duplicate();
       markBlocks(Copy, Wanted, IsOwn);
       markLoops(Copy, QuietLoop);
       for (Instruction *Variable : Own)
-        if ((Wanted.words() || Site.isSettled()) && !Inside.count(Variable->getParent()))
+        if ((Wanted.words() || Site.isSettled()) && !Wanted.OnlyKernels &&
+            !Inside.count(Variable->getParent()))
           Mode{Wanted.Format}.applyTo(*Variable);
       for (const uint32_t Served : Keys)
         Choice->addCase(ConstantInt::get(Type::getInt64Ty(Choice->getContext()), Served),

@@ -46,6 +46,8 @@ void applyChoice(CallInst *Site, const RegionChoice &Choice, bool Checks) {
   const Descriptor Own = specialized(Source.Compiled, Choice, Checks);
   std::string Description = Source.Description.str();
   std::memcpy(Description.data(), &Own, sizeof Own);
+  for (const std::string &Name : Choice.Wide)
+    Description.insert(Description.size() - 1, Name + "\n");
   Site->setArgOperand(0, constantBytes(*Site->getModule(), Description));
   for (unsigned Field = 0; Choice.Values && Field < field::Count; ++Field)
     if ((field::Configurable & ~Choice.Variable) >> Field & 1)
@@ -53,8 +55,11 @@ void applyChoice(CallInst *Site, const RegionChoice &Choice, bool Checks) {
                           word(*Site->getModule(), bit_cast<uint64_t>((*Choice.Values)[Field])));
 
   for (User *U : SmallVector<User *>(Site->users()))
-    if (!restrict(cast<CallInst>(U), Own))
-      stripHook(cast<CallInst>(U));
+    if (auto *Call = cast<CallInst>(U);
+        Choice.IsLeftOut && (isHook(U, Hook::Enter) || isHook(U, Hook::Iterate)))
+      settleBranch(Call, branchOf(Call, true));
+    else if (!restrict(Call, Own))
+      stripHook(Call);
   if (any_of(Site->users(), [](const User *U) { return !isHook(U, Hook::Item); }))
     return;
   for (User *U : SmallVector<User *>(Site->users()))

@@ -18,6 +18,10 @@ struct RegionChoice {
   /// These are read from the control block instead. For a size, `Values` has the most.
   field::Set Variable = 0;
   bool Counts = false;
+  /// For the tools' control: the region's statement does not run.
+  bool IsLeftOut = false;
+  /// Beside those that the source's `wide` names.
+  std::vector<std::string> Wide = {};
 };
 
 struct Choices {

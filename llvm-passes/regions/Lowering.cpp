@@ -1,5 +1,6 @@
 #include "regions/Lowering.h"
 
+#include "precision/Precision.h"
 #include "regions/RuntimeKernels.h"
 #include "support/LoopMarks.h"
 
@@ -37,7 +38,8 @@ void addStorageRequests(Region &R, CallInst *Source, Value *Site) {
     Emitter Emit(Call);
     if (isHook(Call, Hook::Array) && Directive(Source).Compiled.Offloaded)
       Emit.call("__approx_request_storage", Emit.getVoidTy(),
-                {Site, Call->getArgOperand(1), Call->getArgOperand(2), converterId(M)});
+                {Site, Call->getArgOperand(1), Call->getArgOperand(2), Call->getArgOperand(3),
+                 converterId(M)});
     if (isHook(Call, Hook::Mapping) && unpack<int64_t>(Call, 1))
       Emitter(R.wrap().After).call("__approx_end_storage_requests", Emit.getVoidTy(), Site);
   }
@@ -62,8 +64,11 @@ public:
     }
     for (CallInst *Item : hooksIn(F, Hook::Item))
       siteFor(Item).ItemHooks.push_back(Item);
-    for (auto &[Call, Lowered] : Sites)
+    for (auto &[Call, Lowered] : Sites) {
+      if (const auto Wide = Lowered.Source.list(DescriptorText::Wide); !Wide.empty())
+        keepWide(functionsRunBy(F), Wide);
       resolve(Call, Lowered);
+    }
     for (const auto &[Which, Name] : {std::pair(Hook::Count, "count"),
                                       {Hook::Last, "last"},
                                       {Hook::Any, "any"},
@@ -109,7 +114,9 @@ private:
             {},
             Source.Compiled.Techniques & Guard ||
                 !isa<Constant>(Call->getArgOperand(1 + field::Condition)) ||
-                unpack<double>(Call, 1 + field::Condition) == 0};
+                unpack<double>(Call, 1 + field::Condition) == 0,
+            unpack<double>(Call, 1 + field::OnlyKernels) != 0,
+            !Source.Compiled.isGeneral() || isDeviceModule(*F.getParent())};
   }
 
   /// Settings hold for a whole launch. Once copied, they cannot seem to change with each store.

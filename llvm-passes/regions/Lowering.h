@@ -18,6 +18,8 @@ struct LoweredSite {
   llvm::SmallVector<llvm::CallInst *> ItemHooks;
   /// Whether its `if` or its guard may choose the exact code.
   bool MayRunExact;
+  /// Whether the source says `only(kernels)`, and whether this code is a kernel's anyway.
+  bool OnlyKernels, IsInKernel;
 
   /// Whether every visit has the one arithmetic.
   bool isSettled() const { return !MayRunExact && !Source.Compiled.isGeneral(); }

@@ -2,7 +2,6 @@
 
 #include "support/Hooks.h"
 
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
@@ -81,14 +80,15 @@ FormatGuesser::FormatGuesser(const Module &Host, FloatFormat Configured) {
   SmallVector<std::pair<const Value *, FloatFormat>> Listed;
   for (const CallInst *Array : hooksIn(Host, Hook::Array)) {
     const Directive Source(siteOf(Array));
+    const auto Info = unpack<ArrayInfo>(Array, 3);
     const FloatFormat Format = Source.Compiled.StorageFormats & bitOf(Configured) ? Configured
-                               : Source.Compiled.Written & Storage ? Source.Compiled.StoredAs
+                               : Source.Compiled.Written & Storage                ? Info.Written
                                                                    : FloatFormat::AsWritten;
     if (!isNarrow(Format))
       continue;
     Listed.emplace_back(Array->getArgOperand(2), Format);
-    for (const StringRef Name : split(Source.Description.drop_back().rsplit('\0').second, ", "))
-      Names[Name.substr(Name.find_last_of(".>:") + 1).str()] = Format;
+    const StringRef Name = Source.list(DescriptorText::Arrays)[Info.Index];
+    Names[Name.substr(Name.find_last_of(" .>:") + 1).str()] = Format;
   }
   if (Listed.empty())
     return;

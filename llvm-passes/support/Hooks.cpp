@@ -49,6 +49,13 @@ Directive::Directive(const CallInst *Site) {
   std::memcpy(&Compiled, Description.data(), sizeof Compiled);
 }
 
+SmallVector<StringRef> Directive::list(DescriptorText Which) const {
+  SmallVector<StringRef> Texts, Items;
+  Description.drop_front(sizeof Compiled).split(Texts, '\0');
+  Texts[size_t(Which)].split(Items, '\n', -1, /*KeepEmpty=*/false);
+  return Items;
+}
+
 uint32_t techniquesAt(const CallInst *Site) {
   uint32_t Applied = 0;
   for (const User *U : Site->users())

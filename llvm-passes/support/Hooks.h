@@ -36,6 +36,9 @@ struct Directive {
   Descriptor Compiled;
   /// The descriptor's bytes and strings, as the host runtime reads them.
   llvm::StringRef Description;
+
+  /// The items of one of the strings that are lists.
+  llvm::SmallVector<llvm::StringRef> list(DescriptorText Which) const;
 };
 
 /// Those that the hooks of one site apply. A directive on a loop may have another round the loop.

@@ -20,12 +20,16 @@ APPROX_INLINE Scalar realOfSize(int Size) {
   return {0, 0, ScalarType::Real, uint8_t(Size), false, false};
 }
 
+APPROX_INLINE Scalar narrowReal(FloatFormat Format) {
+  Scalar Narrow = realOfSize(sizeOf(Format));
+  if (Format == FloatFormat::BFloat16)
+    Narrow.Type = ScalarType::BFloat16;
+  return Narrow;
+}
+
 /// The launch's threads share the cells.
 APPROX_INLINE void convert(const Conversion &C) {
-  const Scalar Wide = realOfSize(C.Element.CellSize);
-  Scalar Narrow = realOfSize(sizeOf(C.Format));
-  if (C.Format == FloatFormat::BFloat16)
-    Narrow.Type = ScalarType::BFloat16;
+  const Scalar Wide = realOfSize(C.Element.CellSize), Narrow = narrowReal(C.Format);
   const int64_t Step = int64_t(lanes::teams()) * lanes::threads();
   for (int64_t Cell = C.First + int64_t(lanes::team()) * lanes::threads() + lanes::thread();
        Cell < C.End; Cell += Step) {

@@ -54,7 +54,7 @@ APPROX_INLINE uint32_t chooseArithmetic(Site &S) {
   if (!applies(S, Arithmetic) || (S.BackedOff && !S.Sampled))
     return 0;
   S.Approximated = true;
-  return arithmeticKey(S.Techniques, S.Format);
+  return arithmeticKey(S.Techniques, S.Format) | (S.OnlyKernels ? OnlyKernelsKey : 0);
 }
 
 /// Counts this visit, and `Skipped` iterations with it.

@@ -17,19 +17,6 @@ struct AllDevices {
   static AllDevices &get() { return processWide<Shared::Storage, AllDevices>(); }
 };
 
-Range rangeOf(const offload::Maps &Listed, int Entry) {
-  return {Listed.Pointers[Entry], Listed.Sizes[Entry]};
-}
-
-bool hasMapper(const offload::Maps &Listed) {
-  return Listed.Mappers && std::any_of(Listed.Mappers, Listed.Mappers + Listed.Count,
-                                       [](void *Mapper) { return Mapper; });
-}
-
-bool hasFlags(const offload::Maps &Listed, int Entry, int64_t Flags) {
-  return (Listed.Types[Entry] & Flags) == Flags;
-}
-
 } // namespace
 
 void DeviceStorage::enable() { AllDevices::get().Enabled = true; }
@@ -84,7 +71,7 @@ std::optional<StorageRequest> DeviceStorage::requestFor(const offload::Maps &Lis
     All.Requests.erase(Found);
   if (!IsEmbedded)
     return Wanted;
-  Wanted.Owner->countWidening("a larger mapping round the array");
+  Wanted.countWidening("a larger mapping round the array");
   return std::nullopt;
 }
 
@@ -92,7 +79,8 @@ void DeviceStorage::forget(const Region &Owner) {
   for (int Device = 0; DeviceStorage *Own = of(Device); ++Device) {
     const std::scoped_lock Held(Own->InUse, Own->Lock);
     for (auto Next = Own->Arrays.begin(); Next != Own->Arrays.end();)
-      if (StoredArray &Array = Next++->second; Array.Asked.Owner == &Owner) {
+      if (StoredArray &Array = Next++->second;
+          Array.Asked.Owner == &Owner && !Array.startedNarrow()) {
         Array.useWide(true, "");
         Own->erase(Array);
       }
@@ -145,6 +133,24 @@ void DeviceStorage::around(std::initializer_list<Access> Accesses,
   ForArrays(&Access::Writes, &StoredArray::afterWrite);
 }
 
+bool DeviceStorage::copyWithHost(offload::Place To, offload::Place From, size_t Size) {
+  const bool Sends = From.Device == offload::Host;
+  const offload::Place There = Sends ? To : From;
+  const Range Part(There.Address, int64_t(Size));
+  DeviceStorage *Storage = Sends == (To.Device == offload::Host) ? nullptr : of(There.Device);
+  const auto Holder = [&]() -> StoredArray * {
+    const std::vector<StoredArray *> Found = Storage->arraysIn(Part);
+    return Found.size() == 1 && Found.front()->OnDevice.holds(Part) ? Found.front() : nullptr;
+  };
+  if (!Storage || !To.Address || !From.Address || (std::lock_guard(Storage->Lock), !Holder()))
+    return false;
+  const std::scoped_lock Held(Storage->InUse, Storage->Lock);
+  StoredArray *Array = Holder();
+  if (Array)
+    Sends ? Array->copyIn(Part, From.Address) : Array->copyOut(Part, To.Address);
+  return Array;
+}
+
 void DeviceStorage::lendAll(std::initializer_list<Access> Accesses, const std::string &Cause) {
   for (const Access &Own : Accesses)
     if (DeviceStorage *Storage =
@@ -171,12 +177,12 @@ bool DeviceStorage::touches(const offload::Maps &Listed) {
     if (find(Listed, Entry) || requestFor(Listed, Entry, false) ||
         Listed.Types[Entry] & (openmp::Strided | openmp::Return))
       return true;
-  return hasMapper(Listed) && !Arrays.empty();
+  return Listed.hasMappers() && !Arrays.empty();
 }
 
 /// What a mapper maps is known only inside OpenMP.
 void DeviceStorage::widenForMappers(const offload::Maps &Listed) {
-  if (!hasMapper(Listed))
+  if (!Listed.hasMappers())
     return;
   for (auto &[Start, Array] : Arrays) {
     Array.useWide(true, "a user-defined mapper");
@@ -226,149 +232,6 @@ void DeviceStorage::setAssociated(const void *HostAddress, bool IsAssociated) {
     Associated.insert(HostAddress);
   else
     Associated.erase(HostAddress);
-}
-
-void DeviceStorage::adopt(const StorageRequest &Wanted, const offload::Maps &Listed, int Entry,
-                          bool WasMapped) {
-  const Range OnHost = rangeOf(Listed, Entry);
-  char *Wide = offload::mapped(OnHost.Begin, Device);
-  if (!Wide || find(OnHost.Begin, OnHost.size()))
-    return;
-  if (WasMapped && (offload::mapped(OnHost.Begin - 1, Device) == Wide - 1 ||
-                    offload::mapped(OnHost.End, Device) == Wide + OnHost.size()))
-    return Wanted.Owner->countWidening("a larger mapping round the array");
-  if (Associated.count(OnHost.Begin))
-    return Wanted.Owner->countWidening("omp_target_associate_ptr");
-  StoredArray &Array = Arrays
-                           .try_emplace(OnHost.Begin, Wanted, OnHost, Listed.baseOf(Entry),
-                                        offload::Place{Device, Wide})
-                           .first->second;
-  ByDeviceAddress[Wide] = &Array;
-  if (!WasMapped)
-    return;
-  const auto Earlier = Lent.lower_bound(std::min(Array.HostBase, OnHost.Begin));
-  expose(Array, Earlier != Lent.end() && *Earlier < OnHost.End ? StoredArray::Everyone
-                                                               : StoredArray::Device);
-}
-
-void DeviceStorage::begin(const offload::Transfer &Call) {
-  const offload::Maps &Listed = Call.Listed;
-  std::vector<std::tuple<StorageRequest, int, bool>> New;
-  std::vector<std::pair<StoredArray *, Range>> Written;
-  for (int Entry = 0; Entry < Listed.Count; ++Entry) {
-    // A `declare target` variable counts as mapped only once its image is loaded.
-    if (const auto Wanted = requestFor(Listed, Entry, true))
-      New.emplace_back(*Wanted, Entry, offload::findGlobal(Device, Listed.Pointers[Entry]).Address);
-    if (StoredArray *Array =
-            hasFlags(Listed, Entry, openmp::To | openmp::Always) ? find(Listed, Entry) : nullptr)
-      Array->beforeWrite(
-          Written.emplace_back(Array, Array->toDevice(rangeOf(Listed, Entry))).second);
-  }
-
-  // OpenMP answers `use_device_ptr` by overwriting the entry's base.
-  std::vector<void *> Answers(Listed.Bases, Listed.Bases + Listed.Count);
-  offload::Transfer Own = Call;
-  Own.Listed.Bases = Answers.data();
-  offload::transfer(Own);
-
-  for (const auto &[Array, Part] : Written)
-    Array->afterWrite(Part);
-  for (const auto &[Wanted, Entry, WasMapped] : New)
-    adopt(Wanted, Listed, Entry, WasMapped);
-  noteAttachments(Listed);
-  for (int Entry = 0; Entry < Listed.Count; ++Entry) {
-    if (!(Listed.Types[Entry] & openmp::Return))
-      continue;
-    const StoredArray *Array = find(Listed, Entry);
-    if (!(Listed.Types[Entry] & TrackedPointer) ||
-        (Array && !Array->OnDevice.holds(Answers[Entry])))
-      lendLocked(Listed.Pointers[Entry], "use_device_ptr");
-    Handed.insert(Listed.Bases[Entry] = Answers[Entry]);
-  }
-}
-
-// Only OpenMP knows whether this is the last reference, and so whether `from` copies.
-void DeviceStorage::end(offload::Transfer Call) {
-  const offload::Maps Listed = Call.Listed;
-  std::vector<int64_t> Types(Listed.Types, Listed.Types + Listed.Count);
-  std::set<StoredArray *> Released;
-  std::vector<std::pair<const StoredArray *, Range>> Owed;
-  for (int Entry = 0; Entry < Listed.Count; ++Entry) {
-    StoredArray *Array =
-        Types[Entry] & openmp::Return && !Listed.Sizes[Entry] ? nullptr : find(Listed, Entry);
-    if (!Array)
-      continue;
-    Released.insert(Array);
-    const Range Part = rangeOf(Listed, Entry);
-    if (!(Types[Entry] & openmp::From) || Array->isWideCurrent() || !Array->OnHost.holds(Part))
-      continue;
-    if (Types[Entry] & openmp::Always) {
-      Array->beforeRead(Array->toDevice(Part));
-      continue;
-    }
-    Owed.emplace_back(Array, Part);
-    if (Array->hasOnlyReals())
-      Types[Entry] &= ~openmp::From;
-  }
-  Call.Listed.Types = Types.data();
-  offload::transfer(Call);
-
-  if (hasMapper(Listed))
-    for (auto &[Start, Array] : Arrays)
-      Released.insert(&Array);
-  for (StoredArray *Array : Released) {
-    if (offload::mapped(Array->OnHost.Begin, Device))
-      continue;
-    for (const auto &[Debtor, Part] : Owed)
-      if (Debtor == Array)
-        Array->copyToHost(Part);
-    erase(*Array);
-  }
-}
-
-void DeviceStorage::update(const offload::Transfer &Call) {
-  const offload::Maps &Listed = Call.Listed;
-  std::vector<std::pair<StoredArray *, Range>> Written;
-  for (int Entry = 0; Entry < Listed.Count; ++Entry) {
-    const bool Writes = Listed.Types[Entry] & openmp::To;
-    // Such an entry points to a description of the section.
-    if (StoredArray *Whole =
-            Listed.Types[Entry] & openmp::Strided ? find(Listed.baseOf(Entry), 0) : nullptr)
-      Whole->useWide(Writes, "a strided 'target update'");
-    StoredArray *Array = find(Listed, Entry);
-    if (!Array || !Array->OnHost.holds(rangeOf(Listed, Entry)))
-      continue;
-    const Range Part = Array->toDevice(rangeOf(Listed, Entry));
-    if (Writes)
-      Array->beforeWrite(Written.emplace_back(Array, Part).second);
-    else
-      Array->beforeRead(Part);
-  }
-  offload::transfer(Call);
-  for (const auto &[Array, Part] : Written)
-    Array->afterWrite(Part);
-}
-
-void DeviceStorage::transfer(offload::Transfer Call) {
-  std::unique_lock Held(Lock);
-  if (Call.Kind == offload::Transfer::Begin)
-    forgetAttachments(Call.Listed);
-  if (!touches(Call.Listed)) {
-    if (Call.Kind == offload::Transfer::Begin)
-      noteAttachments(Call.Listed);
-    Held.unlock();
-    return offload::transfer(Call);
-  }
-  Held.unlock();
-  const std::scoped_lock Both(InUse, Lock);
-  Call.NoWait = false;
-  widenForMappers(Call.Listed);
-  if (Call.Kind == offload::Transfer::Begin)
-    begin(Call);
-  else if (Call.Kind == offload::Transfer::End)
-    end(Call);
-  else
-    update(Call);
 }
 
 } // namespace approx::host

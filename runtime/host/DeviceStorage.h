@@ -23,12 +23,21 @@ public:
   static void request(const StorageRequest &Wanted);
   /// Drops what this execution asked for, but did not map.
   static void endRequests(const Site *By);
-  /// Makes the region's arrays ordinary ones: its converter is about to be unloaded.
+  /// Makes the region's arrays ordinary ones, since its converter is about to be unloaded. Those
+  /// that
+  /// started narrow cannot be, and the host converts them.
   static void forget(const Region &Owner);
 
   explicit DeviceStorage(int Device) : Device(Device) {}
 
+  /// StoredTransfers.cpp.
   void transfer(offload::Transfer Call);
+  struct Section {
+    Range OnHost;
+    int64_t Type;
+  };
+  /// A user-defined mapper has named it to OpenMP.
+  static void noteMapperSection(Section Named);
   /// StoredLaunch.cpp. Null `Chosen` means a file that was compiled without the plugin.
   int launch(offload::Launch Call, Variant *Chosen);
   /// The host has been given this address's device copy.
@@ -45,6 +54,8 @@ public:
   };
   /// Calls `Act` while the wide mappings are up to date there.
   static void around(std::initializer_list<Access> Accesses, const std::function<void()> &Act);
+  /// Does a copy between the host and a part of one array. Returns false if it is no such copy.
+  static bool copyWithHost(offload::Place To, offload::Place From, size_t Size);
   /// Keeps the arrays there wide, for what will touch them at a time that cannot be told.
   static void lendAll(std::initializer_list<Access> Accesses, const std::string &Cause);
 
@@ -70,6 +81,9 @@ private:
   /// out.
   std::set<const void *> Lent, Handed;
   std::set<const void *> Associated;
+  Staging Stage;
+  /// Found out on first use.
+  std::optional<bool> MakesCopies, IsCpu;
 
   static std::optional<StorageRequest> requestFor(const offload::Maps &Listed, int Entry,
                                                   bool Takes);
@@ -87,17 +101,21 @@ private:
   void widenForMappers(const offload::Maps &Listed);
   void forgetAttachments(const offload::Maps &Listed);
   void noteAttachments(const offload::Maps &Listed);
+  StoredArray *referencedBy(const offload::Maps &Listed, int Entry);
+  bool makesCopies();
+  StoredArray *startNarrow(const StorageRequest &Wanted, const offload::Maps &Listed, int Entry);
   void adopt(const StorageRequest &Wanted, const offload::Maps &Listed, int Entry, bool WasMapped);
   void lendLocked(const void *HostAddress, const std::string &Cause);
   void begin(const offload::Transfer &Call);
-  void end(offload::Transfer Call);
+  void end(const offload::Transfer &Call);
   void update(const offload::Transfer &Call);
 };
 
 /// As `offload::copy`, where either end may lie in an array of `storage`.
 inline void copyCurrent(offload::Place To, offload::Place From, size_t Size) {
-  DeviceStorage::around({{From, Size, true, false}, {To, Size, false, true}},
-                        [&] { offload::copy(To, From, Size); });
+  if (!DeviceStorage::copyWithHost(To, From, Size))
+    DeviceStorage::around({{From, Size, true, false}, {To, Size, false, true}},
+                          [&] { offload::copy(To, From, Size); });
 }
 
 } // namespace approx::host

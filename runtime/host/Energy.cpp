@@ -1,5 +1,7 @@
 #include "Energy.h"
 
+#include "VendorLibrary.h"
+
 #include <cstdint>
 #include <cstdlib>
 #include <dlfcn.h>
@@ -10,12 +12,6 @@
 
 namespace approx::host {
 namespace {
-
-/// Both libraries return 0 for success.
-template <class... Parameters> bool call(void *Library, const char *Name, Parameters... Arguments) {
-  void *Function = Library ? dlsym(Library, Name) : nullptr;
-  return Function && reinterpret_cast<int (*)(Parameters...)>(Function)(Arguments...) == 0;
-}
 
 /// A GPU's name and its energy so far.
 using Reading = std::optional<std::pair<std::string, double>>;

@@ -1,6 +1,7 @@
 // The control half of approx.h, and what the passes call from host code.
 #include "DeviceStorage.h"
 #include "Messages.h"
+#include "Observer.h"
 #include "Runtime.h"
 
 #pragma GCC visibility push(default)
@@ -46,12 +47,20 @@ APPROX_EXPORT void __approx_remove_regions(const RegionEntry *Entries, int64_t C
 APPROX_EXPORT void __approx_check_labels() { Runtime::get().checkLabels(); }
 APPROX_EXPORT void __approx_host_launch() { Runtime::get().beginHostLaunch(); }
 
-/// The array is noted even while approximation is off, which a later phase may change.
+/// The array is noted even while approximation is off, which a later phase may change. Under
+/// -fapprox-auto that would slow a program that nobody has tuned.
 APPROX_EXPORT void __approx_request_storage(Site *S, ElementLayout Element, const void *Start,
-                                            void *Converter) {
+                                            ArrayInfo Listed, void *Converter) {
   S->Approximated = S->Active && S->Techniques & Storage;
-  if (Region *Owner = S->Condition ? Runtime::get().find(S->Block) : nullptr)
-    DeviceStorage::request({Owner, S, Start, Element, Converter});
+  Region *Owner = S->Condition ? Runtime::get().find(S->Block) : nullptr;
+  if (Owner && (!(Owner->compiled().Traits & Descriptor::IsImplicit) ||
+                isNarrow(Owner->storedAs(Listed)) || Observation::get().Exports))
+    DeviceStorage::request({Owner, S, Start, Element, Listed, Converter});
+}
+
+APPROX_EXPORT void __approx_describe(const char *Description, const void *Start) {
+  if (Observer *Watching = Observer::ifEnabled())
+    Watching->Arrays.describe(Description, Start);
 }
 
 APPROX_EXPORT void __approx_end_storage_requests(const Site *S) { DeviceStorage::endRequests(S); }

@@ -4,25 +4,13 @@
 #include "Mappings.h"
 #include "Messages.h"
 #include "Runtime.h"
+#include "Timeline.h"
+#include "Transfers.h"
 
 #include <algorithm>
 
 namespace approx::host {
 namespace {
-
-void intercept(const offload::Transfer &Call) {
-  Mappings *Tracked = Mappings::ifEnabled();
-  offload::Transfer Own = Call;
-  // The mappings are noted when the work is done. The construct is in a task of its own anyway.
-  Own.NoWait &= !Tracked;
-  if (DeviceStorage *Storage = DeviceStorage::of(Call.Device))
-    Storage->transfer(Own);
-  else
-    offload::transfer(Own);
-  if (const int Device = Tracked ? offload::resolveDevice(Call.Device) : offload::Host;
-      Device != offload::Host)
-    Tracked->noteTransfer(Device, Call);
-}
 
 /// `Device` is numbered as the memory routines do, for which -1 is the host.
 DeviceStorage::Access accessOf(int Device, const void *Start, size_t Offset, size_t Size,
@@ -69,11 +57,11 @@ using namespace approx::host;
   APPROX_EXPORT void Name(void *Location, int64_t Device, int32_t Count, void **Bases,             \
                           void **Pointers, int64_t *Sizes, int64_t *Types, void **Names,           \
                           void **Mappers) {                                                        \
-    intercept({offload::Transfer::Kind,                                                            \
-               Location,                                                                           \
-               Device,                                                                             \
-               {Count, Bases, Pointers, Sizes, Types, Names, Mappers},                             \
-               NoWait});                                                                           \
+    host::transfer({offload::Transfer::Kind,                                                       \
+                    Location,                                                                      \
+                    Device,                                                                        \
+                    {Count, Bases, Pointers, Sizes, Types, Names, Mappers},                        \
+                    NoWait});                                                                      \
   }
 APPROX_DATA_ENTRY_POINTS(APPROX_INTERCEPT)
 
@@ -81,6 +69,12 @@ APPROX_EXPORT int32_t __tgt_target_kernel(void *Location, int64_t Device, int32_
                                           int32_t Threads, void *Kernel,
                                           offload::KernelArguments *Arguments) {
   return Runtime::get().launch(nullptr, 0, {Location, Device, Teams, Threads, Kernel, Arguments});
+}
+
+APPROX_EXPORT void __tgt_push_mapper_component(void *Handle, void *Base, void *Start, int64_t Size,
+                                               int64_t Type, void *Name) {
+  DeviceStorage::noteMapperSection({{Start, Size}, Type});
+  APPROX_OPENMPS(__tgt_push_mapper_component)(Handle, Base, Start, Size, Type, Name);
 }
 
 // The memory routines. libomptarget's own calls of one from another do not come here, so each is
@@ -110,13 +104,15 @@ APPROX_EXPORT int omp_target_disassociate_ptr(const void *Pointer, int Device) {
 
 APPROX_EXPORT int omp_target_memcpy(void *To, const void *From, size_t Size, size_t ToOffset,
                                     size_t FromOffset, int ToDevice, int FromDevice) {
+  const Timeline::Span Copying(Timeline::transferAccount("omp_target_memcpy"));
+  const DeviceStorage::Access Source = accessOf(FromDevice, From, FromOffset, Size, false),
+                              Destination = accessOf(ToDevice, To, ToOffset, Size, true);
   int Status = 0;
-  DeviceStorage::around({accessOf(FromDevice, From, FromOffset, Size, false),
-                         accessOf(ToDevice, To, ToOffset, Size, true)},
-                        [&] {
-                          Status = APPROX_OPENMPS(omp_target_memcpy)(
-                              To, From, Size, ToOffset, FromOffset, ToDevice, FromDevice);
-                        });
+  if (!DeviceStorage::copyWithHost(Destination.Where, Source.Where, Size))
+    DeviceStorage::around({Source, Destination}, [&] {
+      Status = APPROX_OPENMPS(omp_target_memcpy)(To, From, Size, ToOffset, FromOffset, ToDevice,
+                                                 FromDevice);
+    });
   return Status;
 }
 

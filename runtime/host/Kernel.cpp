@@ -3,7 +3,6 @@
 #include "Messages.h"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <utility>
 
 namespace approx::host {
@@ -17,9 +16,7 @@ field::Set alwaysVariable() {
   static const std::string Numbers = environment("APPROX_NUMBERS");
   if (!Numbers.empty() && Numbers != "constant" && Numbers != "variable")
     stop("APPROX_NUMBERS must be 'constant' or 'variable', not '" + Numbers + "'");
-  constexpr field::Set ShapeTheCode =
-      1U << field::History | 1U << field::TableSize | 1U << field::Tables | 1U << field::Grain;
-  return Numbers == "variable" ? field::Numbers & ~ShapeTheCode : 0;
+  return Numbers == "variable" ? TunedNumbers : 0;
 }
 
 } // namespace
@@ -31,30 +28,25 @@ bool Kernel::isBuilt(VersionKind Kind, uint32_t Surrounding) const {
                      });
 }
 
-Kernel::RegionChoice Kernel::choiceFor(size_t Index, uint32_t Techniques) {
+RegionChoice Kernel::choiceFor(size_t Index, uint32_t Techniques) {
   const Region &R = *Regions[Index];
-  RegionChoice Own = {{}, 0, R.settings().Counting != 0};
+  // Counting would have every kernel of a program under -fapprox-auto compiled, to say that none is
+  // approximated.
+  RegionChoice Own = {R.compiled().Identity,
+                      R.settings().Counting &&
+                          (Techniques || !(R.compiled().Traits & Descriptor::IsImplicit)),
+                      R.isLeftOut()};
   if (!R.isReplaced() && R.settings().Enabled)
     return Own;
-  static const Clauses Defaults;
-  Own.Values.assign(Defaults.Values.begin(), Defaults.Values.end());
+  field::Set Varying = alwaysVariable();
   for (unsigned Field = 0; Field < field::Count; ++Field) {
-    if (!(field::ReadersOf[Field] & Techniques))
-      continue;
-    const double Value = R.settings().Values[Field];
     std::set<double> &Earlier = Seen[Index][Field];
-    if (field::Numbers >> Field & 1 && Earlier.size() <= MostConstantValues)
-      Earlier.insert(Value);
-    if (Earlier.size() <= MostConstantValues && !(alwaysVariable() >> Field & 1)) {
-      Own.Values[Field] = Value;
-      continue;
-    }
-    Own.Variable |= 1U << Field;
-    if (Field == field::History || Field == field::TableSize)
-      for (Own.Values[Field] = EnvironmentSizeRoom; Own.Values[Field] < Value;)
-        Own.Values[Field] *= 2;
+    if (field::ReadersOf[Field] & Techniques && field::Numbers >> Field & 1 &&
+        Earlier.size() <= MostConstantValues)
+      Earlier.insert(R.settings().Values[Field]);
+    Varying |= field::Set(Earlier.size() > MostConstantValues) << Field;
   }
-  Own.Values[field::Techniques] = Techniques;
+  Own.replaceClauses(Techniques, R.settings().Values, Varying, R.wide());
   return Own;
 }
 
@@ -81,23 +73,9 @@ Variant &Kernel::variantFor(const Key &Wanted, Variant *Substitute) {
   if (const auto Known = Variants.find(Wanted); Known != Variants.end())
     return Known->second;
   const auto &[Choices, Surrounding, Checks, Built] = Wanted;
-  nlohmann::json Listed = nlohmann::json::array();
-  for (size_t I = 0; I < Choices.size(); ++I)
-    Listed.push_back({{"identity", Regions[I]->compiled().Identity},
-                      {"values", Choices[I].Values},
-                      {"variable", Choices[I].Variable},
-                      {"counts", Choices[I].Counts}});
-  std::string Head = nlohmann::json{
-      {"kernel", Entry.Name},
-      {"surrounding", Surrounding},
-      {"walks", (Entry.Flags & KernelEntry::OwnsSchedule) != 0},
-      {"checks", Checks},
-      {"regions",
-       Listed}}.dump();
-  Head.back() = ',';
-  return Variants
-      .try_emplace(Wanted, Entry,
-                   Variant::Recipe{Built, Surrounding, Head + "\"arrays\":", Substitute})
+  const KernelRequest Request = {Entry.Name, Surrounding,
+                                 (Entry.Flags & KernelEntry::OwnsSchedule) != 0, Checks, Choices};
+  return Variants.try_emplace(Wanted, Entry, Variant::Recipe{Built, Request, Substitute})
       .first->second;
 }
 
@@ -109,13 +87,14 @@ Kernel::Choice Kernel::choose(uint32_t Surrounding, bool OnHost) {
   const bool IsRegistered = std::count(Regions.begin(), Regions.end(), nullptr) == 0;
   for (size_t I = 0; IsRegistered && I < Regions.size(); ++I) {
     Region &R = *Regions[I];
-    const uint32_t Inside = Entry.Regions[I].Techniques, Techniques = R.chosen() & Inside,
+    const uint32_t Inside = Entry.Regions[I].Techniques,
+                   Techniques = R.isLeftOut() ? 0 : R.chosen() & Inside,
                    Written = R.compiled().Written & Inside;
     const RegionChoice &Own = Choices.emplace_back(choiceFor(I, Techniques));
     noteSlowness(I, Techniques);
-    Approximates |= Techniques != 0;
+    Approximates |= Techniques || Own.IsLeftOut;
     HasWritten |= Written != 0;
-    AsWritten &= Own.Values.empty() || (!Techniques && !Written);
+    AsWritten &= !Own.IsLeftOut && (Own.Values.empty() || (!Techniques && !Written));
     Counts |= Own.Counts;
     Made.ReadsSettings |=
         Own.Variable || (Techniques && (R.compiled().FromEnvironment || R.needsEpochs()));

@@ -31,17 +31,6 @@ public:
   Choice choose(uint32_t Surrounding, bool OnHost);
 
 private:
-  /// A region's part of a request. Without values it is as written.
-  struct RegionChoice {
-    std::vector<double> Values;
-    field::Set Variable = 0;
-    bool Counts = false;
-
-    bool operator<(const RegionChoice &Other) const {
-      return std::tie(Values, Variable, Counts) <
-             std::tie(Other.Values, Other.Variable, Other.Counts);
-    }
-  };
   using Key = std::tuple<std::vector<RegionChoice>, uint32_t, bool, std::optional<VersionKind>>;
 
   /// For each region and field, its first few values.

@@ -1,6 +1,7 @@
 // Every kernel launch passes through here, to get its version, its size and its settings.
 #include "DeviceStorage.h"
 #include "Mappings.h"
+#include "Observer.h"
 #include "Runtime.h"
 
 #include <algorithm>
@@ -56,7 +57,42 @@ void *Runtime::hostVersion(KernelEntry &Entry, uint32_t Surrounding) {
   return Chosen->wideOn(offload::Host);
 }
 
+/// Whether the tools' control leaves out this whole launch. Within a kernel, `Kernel::choose` does.
+bool Runtime::leavesOut(const KernelEntry *Entry, uint32_t Surrounding) {
+  const std::lock_guard Held(Lock);
+  for (const auto &[Block, Known] : Live) {
+    const Region &R = *Known.Record;
+    if (!R.isLeftOut())
+      continue;
+    // The work of a mapping is that of the kernels.
+    if ((R.compiled().Techniques & ~Auto) == Storage || (Surrounding && R.chosen() & Arithmetic) ||
+        (Entry && Entry->Flags & KernelEntry::IsOpen &&
+         std::any_of(
+             Entry->Regions, Entry->Regions + Entry->RegionCount,
+             [Block = Block](const KernelRegion &Inside) { return Inside.Block == Block; })))
+      return true;
+  }
+  return false;
+}
+
 int Runtime::launch(KernelEntry *Entry, uint32_t Surrounding, offload::Launch Request) {
+  Observer *Watching = Observer::ifEnabled();
+  const int Device = Watching ? offload::resolveDevice(Request.Device) : offload::Host;
+  if (Device == offload::Host)
+    return launchTimed(Entry, Surrounding, Request);
+  std::vector<Region *> Inside;
+  if (const std::lock_guard Held(Lock); Entry)
+    Inside = kernelOf(*Entry).Regions;
+  const bool IsSkipped = !Observation::get().LeftOut.empty() && leavesOut(Entry, Surrounding);
+  if (IsSkipped || std::any_of(Inside.begin(), Inside.end(),
+                               [](const Region *R) { return R && R->isLeftOut(); }))
+    Watching->noteLeftOut();
+  return Watching->aroundLaunch(Device, Entry, Inside, Request, [&](const offload::Launch &Alone) {
+    return IsSkipped ? 0 : launchTimed(Entry, Surrounding, Alone);
+  });
+}
+
+int Runtime::launchTimed(KernelEntry *Entry, uint32_t Surrounding, offload::Launch Request) {
   const int Device = offload::resolveDevice(Request.Device);
   const auto Now = [] {
     return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch())

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <optional>
 #include <string>
+#include <unistd.h>
 
 /// Marks what programs and generated code call. All else in the runtime is hidden.
 #define APPROX_EXPORT extern "C" __attribute__((visibility("default")))
@@ -42,6 +43,11 @@ inline int rankOfProcess() {
     if (const char *Rank = std::getenv(Name))
       return std::atoi(Rank);
   return 0;
+}
+
+/// For the files that each process leaves for the tools.
+inline std::string processName() {
+  return std::to_string(rankOfProcess()) + "-" + std::to_string(getpid());
 }
 
 } // namespace approx::host

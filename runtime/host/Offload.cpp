@@ -217,6 +217,22 @@ void release(Place Memory) {
   Call(Memory.Address, Memory.Device);
 }
 
+char *allocatePinned(int Device, size_t Size) {
+  static const auto Call = find<char *(size_t, int)>("llvm_omp_target_alloc_host");
+  return Call(Size, Device);
+}
+
+bool associate(Range OnHost, Place Memory) {
+  static const auto Call =
+      find<int(const void *, const void *, size_t, size_t, int)>("omp_target_associate_ptr");
+  return !Call(OnHost.Begin, Memory.Address, OnHost.size(), 0, Memory.Device);
+}
+
+void disassociate(const void *Start, int Device) {
+  static const auto Call = find<int(const void *, int)>("omp_target_disassociate_ptr");
+  Call(Start, Device);
+}
+
 bool inParallel() { return omp_get_level && omp_get_level() > 0; }
 
 void awaitTasks() {

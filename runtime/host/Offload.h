@@ -40,6 +40,10 @@ inline Place onHost(const void *Address) {
 using openmp::KernelArguments;
 using openmp::Maps;
 
+inline Range rangeOf(const Maps &Listed, int Entry) {
+  return {Listed.Pointers[Entry], Listed.Sizes[Entry]};
+}
+
 struct Launch {
   void *Location;
   int64_t Device;
@@ -102,6 +106,11 @@ void copy(Place To, Place From, size_t Size);
 /// A null address where there is no room.
 Place allocate(int Device, size_t Size);
 void release(Place Memory);
+/// Host memory that a device copies from at full speed, or null. It is never freed.
+char *allocatePinned(int Device, size_t Size);
+/// Maps host memory to device memory of the runtime's own. OpenMP then counts no references.
+bool associate(Range OnHost, Place Memory);
+void disassociate(const void *Start, int Device);
 bool inParallel();
 /// `#pragma omp taskwait`, where the program has OpenMP.
 void awaitTasks();

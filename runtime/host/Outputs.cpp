@@ -5,6 +5,7 @@
 #include "Energy.h"
 #include "Mappings.h"
 #include "Messages.h"
+#include "Observer.h"
 #include "ProcessWide.h"
 
 #include <cerrno>
@@ -28,11 +29,13 @@ struct Timer {
   /// Also guards the file of records.
   std::mutex Lock;
   std::optional<Clock::time_point> Start;
-  double SpecializingAtStart = 0;
+  double UncountedAtStart = 0;
   EnergyReading EnergyAtStart;
 
   static Timer &get() { return processWide<Shared::Timer, Timer>(); }
 };
+
+double uncountedSeconds() { return SpecializingTime::totals().Seconds + Observer::pausedSeconds(); }
 
 /// The copy that a kernel used last, for each part of an output that is mapped.
 std::vector<std::pair<offload::Place, size_t>> currentCopiesOf(Range Values) {
@@ -53,9 +56,9 @@ void record(std::string_view Name, RecordType Type, size_t ValueSize, size_t Cou
   static const std::string &Folder = *new std::string(environment("APPROX_OUTPUT"));
   if (Folder.empty())
     return;
-  const std::string Path = Folder + "/" + std::to_string(rankOfProcess()) + "-" +
-                           std::to_string(getpid()) +
+  const std::string Path = Folder + "/" + processName() +
                            (Type >= RecordType::Compiling ? "-specializing" : "") + ".records";
+  const Timeline::Span Uncounted(nullptr);
   std::FILE *File = std::fopen(Path.c_str(), "ab");
   const auto Put = [&](const void *Data, size_t Size) {
     if (!File || std::fwrite(Data, 1, Size, File) != Size || std::fflush(File))
@@ -110,7 +113,7 @@ void approx_timer_start() {
   const std::lock_guard Held(Own.Lock);
   if (environment("APPROX_ENERGY") == "on")
     Own.EnergyAtStart = readEnergy();
-  Own.SpecializingAtStart = SpecializingTime::totals().Seconds;
+  Own.UncountedAtStart = uncountedSeconds();
   Own.Start = Clock::now();
 }
 
@@ -120,9 +123,9 @@ void approx_timer_stop() {
   const std::lock_guard Held(Own.Lock);
   if (!Own.Start)
     stop("approx_timer_stop was called without approx_timer_start");
-  const double Specializing = SpecializingTime::totals().Seconds - Own.SpecializingAtStart;
+  const double Uncounted = uncountedSeconds() - Own.UncountedAtStart;
   const double Seconds =
-      std::max(std::chrono::duration<double>(Now - *Own.Start).count() - Specializing, 0.0);
+      std::max(std::chrono::duration<double>(Now - *Own.Start).count() - Uncounted, 0.0);
   Own.Start.reset();
   for (const auto &[Device, Joules] :
        Own.EnergyAtStart.empty() ? EnergyReading() : energySince(Own.EnergyAtStart))

@@ -5,7 +5,18 @@
 
 namespace approx::host {
 
-enum class Shared { Runtime, Storage, Mappings, Images, Specializing, Timer, Count };
+enum class Shared {
+  Runtime,
+  Storage,
+  Mappings,
+  Images,
+  Specializing,
+  Timer,
+  Observation,
+  Observer,
+  Timeline,
+  Count
+};
 
 /// Makes the object on first use. It is never destroyed, since destructors may launch kernels.
 void *findProcessWide(Shared Which, void *(*Make)());

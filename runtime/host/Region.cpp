@@ -2,8 +2,10 @@
 
 #include "Messages.h"
 
+#include <algorithm>
 #include <cstring>
 #include <random>
+#include <sstream>
 #include <utility>
 
 namespace approx::host {
@@ -15,15 +17,30 @@ void takeNew(Estimate &Total, Estimate &Seen) {
   Total = {Total.Error - Old.Error, Total.Magnitude - Old.Magnitude, Total.Samples - Old.Samples};
 }
 
+/// Each line's first word, and its rest.
+std::vector<std::pair<std::string, std::string>> pairsIn(const std::string &Text) {
+  std::vector<std::pair<std::string, std::string>> Pairs;
+  std::istringstream Lines(Text);
+  for (std::string First, Rest; std::getline(Lines, First, ' ') && std::getline(Lines, Rest);)
+    Pairs.emplace_back(First, Rest);
+  return Pairs;
+}
+
 } // namespace
 
 Region::Region(const RegionEntry &Entry) : Own(Entry.Block) {
   std::memcpy(&Compiled, Entry.Description, sizeof Compiled);
-  const char *Text = Entry.Description + sizeof Compiled;
-  for (std::string *Part : {&Label, &Location, &Written, &Arrays}) {
-    *Part = Text;
-    Text += Part->size() + 1;
-  }
+  std::string Texts[size_t(DescriptorText::Count)];
+  const char *Next = Entry.Description + sizeof Compiled;
+  for (std::string &Text : Texts)
+    Next += (Text = Next).size() + 1;
+  Label = Texts[size_t(DescriptorText::Label)];
+  Location = Texts[size_t(DescriptorText::Location)];
+  Written = Texts[size_t(DescriptorText::Clauses)];
+  for (const auto &[CellSize, Name] : pairsIn(Texts[size_t(DescriptorText::Arrays)]))
+    Arrays.push_back({Name, std::stoi(CellSize)});
+  Variables = pairsIn(Texts[size_t(DescriptorText::Variables)]);
+  StoredAs = std::vector<std::atomic<FloatFormat>>(Arrays.size());
 }
 
 void Region::merge(const RegionEntry &Entry) {
@@ -54,15 +71,93 @@ bool Region::note(const std::string &Why) {
   return Notes.insert(Why).second;
 }
 
-void Region::countWidening(const std::string &Cause) {
+void Region::countWidening(ArrayInfo Stored, const std::string &Cause) {
   const std::lock_guard Held(CountsLock);
-  ++Widenings[Cause];
+  ++Widenings[{Arrays[Stored.Index].Name, Cause}];
 }
 
 void Region::countLaunch(double Taken) {
   const std::lock_guard Held(CountsLock);
   ++Launches;
   Seconds += Taken;
+}
+
+Fault Region::checkNames(const Override &Wanted) const {
+  const auto Refuse = [&](const std::string &What, const std::string &Name,
+                          const std::vector<std::string_view> &Known) {
+    const std::string Nearest = nearestSpelling(Name, Known);
+    return Wanted.Origin + ": the region at " + Location + " has no " + What + " '" + Name + "'" +
+           (Nearest.empty() ? "" : "; did you mean '" + Nearest + "'?");
+  };
+  std::vector<std::string_view> Names;
+  for (const Array &Own : Arrays)
+    Names.push_back(Own.Name);
+  for (const auto &[Name, Format] : Wanted.Arrays)
+    if (std::none_of(Arrays.begin(), Arrays.end(), [&, &Name = Name](const Array &Own) {
+          return withoutSpaces(Own.Name) == Name;
+        }))
+      return Refuse("array", Name, Names);
+  if (!Wanted.Wide.empty() && (hasGeneralArithmetic() || !isAuto()))
+    return Wanted.Origin + ": 'wide' is not compiled into the region at " + Location +
+           "; build with -fapprox-config";
+  Names.clear();
+  for (const auto &[Name, Place] : Variables)
+    Names.push_back(Name);
+  for (const std::string &Name : Wanted.Wide)
+    if (!std::count(Names.begin(), Names.end(), Name))
+      return Refuse("computed variable", Name, Names);
+  return std::nullopt;
+}
+
+/// What the compiler would have said, had the clause stood in the source.
+void Region::warnOfArithmetic(const Clauses &Wanted) {
+  const auto Warn = [&](const std::string &Why) {
+    if (note(Why))
+      warn("region '" + Label + "' at " + Location + ": " + Why);
+  };
+  const auto Format = Wanted.choice<FloatFormat>(field::Format);
+  if (Compiled.LossyFormats & bitOf(Format))
+    Warn(std::string("it has a constant that was written for double, and loses its meaning in '") +
+         FormatNames[int(Format)] + "'; the compiler shows which once the clause is in the source");
+  if (Compiled.Traits & Descriptor::SteersHost && isNarrow(Format) &&
+      Wanted.Values[field::OnlyKernels] == 0)
+    Warn("'precision' narrows a host loop's condition or a timer; add 'only(kernels)' to narrow "
+         "just the kernels");
+}
+
+void Region::chooseFormats(const Override *Replacement) {
+  for (size_t I = 0; I < Arrays.size(); ++I) {
+    FloatFormat Format = FloatFormat::AsWritten;
+    if (Replacement && chosen() & Storage && Replacement->Arrays.empty())
+      Format = Replacement->Parsed.choice<FloatFormat>(field::StoredAs);
+    else if (const std::string Name = withoutSpaces(Arrays[I].Name);
+             Replacement && chosen() & Storage && Replacement->Arrays.count(Name))
+      Format = Replacement->Arrays.at(Name);
+    StoredAs[I] = Format;
+  }
+  IsStoredAsWritten = !Replacement && chosen() & Storage;
+}
+
+void Region::leaveOut() {
+  IsLeftOut = true;
+  Override Least;
+  const bool HasOnlyEvery = General & Every && !(Compiled.Techniques & ~General & ~Auto);
+  stopAt(parseOverride("",
+                       General & Perfo ? "perfo(fini:1) fill(none)"
+                       : HasOnlyEvery  ? "every(1073741824)"
+                                       : "off",
+                       Least));
+  // The runtime skips the launches that then have an arithmetic round them.
+  if (General & Arithmetic && !(General & Perfo) && Compiled.Traits & Descriptor::LaunchesKernels) {
+    Least.Parsed.Values[field::Techniques] = Compiled.Techniques & Arithmetic;
+    Least.Parsed.Values[field::Format] = Compiled.Formats ? __builtin_ctz(Compiled.Formats) : 0;
+    Least.Parsed.Values[field::OnlyKernels] = 1;
+  }
+  configure(true, false, nullptr);
+  IsReplaced = true;
+  IsStoredAsWritten = false;
+  Own->In.Overridden = field::Configurable;
+  std::copy(Least.Parsed.Values.begin(), Least.Parsed.Values.end(), Own->In.Values);
 }
 
 void Region::configure(bool Enabled, bool Counting, const Override *Replacement) {
@@ -77,6 +172,7 @@ void Region::configure(bool Enabled, bool Counting, const Override *Replacement)
   if (IsReplaced) {
     In.Overridden = field::Configurable;
     stopAt(checkOffered(*Replacement, offered(), Location));
+    stopAt(checkNames(*Replacement));
   } else if ((In.Overridden = Compiled.FromEnvironment)) {
     const bool SetsMemo = Compiled.FromEnvironment >> field::Threshold & 1;
     FromEnvironment.Parsed.Techniques = SetsMemo ? Compiled.Techniques & Memo : 0;
@@ -89,20 +185,14 @@ void Region::configure(bool Enabled, bool Counting, const Override *Replacement)
   if (In.Overridden && (IsReplaced || Source.Parsed.Techniques))
     In.Visits = visitsNeeded(Source.Parsed.Techniques, In.Values[field::History],
                              In.Values[field::Prediction]);
-  if (const auto Format = Source.Parsed.choice<FloatFormat>(field::Format);
-      Enabled && Source.Parsed.has(Precision) && Compiled.LossyFormats & bitOf(Format)) {
-    const std::string Why =
-        std::string("it has a constant that was written for double, and loses its meaning in '") +
-        FormatNames[int(Format)] + "'; the compiler shows which once the clause is in the source";
-    if (note(Why))
-      warn("region '" + Label + "' at " + Location + ": " + Why);
-  }
+  if (Enabled && Source.Parsed.has(Precision))
+    warnOfArithmetic(Source.Parsed);
+  Wide = Source.Wide;
   ++Decisions;
   if (Source.Text != ClausesInForce)
     Control.restart();
   ClausesInForce = Source.Text;
-  StoredAs = chosen() & Storage ? FloatFormat(int(valueOf(field::StoredAs, int(Compiled.StoredAs))))
-                                : FloatFormat::AsWritten;
+  chooseFormats(Replacement);
   passOnGuardDecision();
 }
 

@@ -22,8 +22,16 @@ public:
 
   const std::string &label() const { return Label; }
   const std::string &location() const { return Location; }
-  /// Those of `storage`, as a list.
-  const std::string &arrays() const { return Arrays; }
+  struct Array {
+    std::string Name;
+    int CellSize;
+  };
+  /// Those of `storage`.
+  const std::vector<Array> &arrays() const { return Arrays; }
+  /// Those that `wide` could name, each with its place.
+  const std::vector<std::pair<std::string, std::string>> &variables() const { return Variables; }
+  /// Those that a configuration's `wide` names.
+  const std::vector<std::string> &wide() const { return Wide; }
   /// Those in force.
   const std::string &clauses() const { return ClausesInForce; }
   const Descriptor &compiled() const { return Compiled; }
@@ -33,13 +41,18 @@ public:
   uint64_t approximated() const { return Approximated; }
 
   /// Any thread may call these at any time.
-  FloatFormat storedAs() const { return StoredAs; }
-  void countWidening(const std::string &Cause);
+  FloatFormat storedAs(ArrayInfo Stored) const {
+    return IsStoredAsWritten ? Stored.Written : StoredAs[Stored.Index].load();
+  }
+  void countWidening(ArrayInfo Stored, const std::string &Cause);
   void countLaunch(double Taken);
   /// Says why the region may be slow. Returns false if that was said before.
   bool note(const std::string &Why);
+
   /// These are for the report.
-  const std::map<std::string, uint64_t> &widenings() const { return Widenings; }
+  /// By the array's name and the cause.
+  using WideningCounts = std::map<std::pair<std::string, std::string>, uint64_t>;
+  const WideningCounts &widenings() const { return Widenings; }
   const std::set<std::string> &notes() const { return Notes; }
   uint64_t launches() const { return Launches; }
   double seconds() const { return Seconds; }
@@ -60,8 +73,15 @@ public:
   /// Whether an open kernel of any file may run it.
   bool isCallable() const { return General & ~Storage; }
 
+  bool hasGeneralArithmetic() const { return General & Precision; }
+
   /// Null `Replacement` means the clauses in the source.
   void configure(bool Enabled, bool Counting, const Override *Replacement);
+
+  /// For the tools' control: does as little of the region's work as its code allows. In a kernel
+  /// that is none.
+  void leaveOut();
+  bool isLeftOut() const { return IsLeftOut; }
 
   /// Starts a new launch: state from earlier ones is void, and the guard draws new samples.
   void advanceEpoch();
@@ -80,6 +100,11 @@ public:
   /// Lets the guard decide on what was sampled since the last call.
   void reviewLaunch(int Device);
 
+  void clearCounts() {
+    Own->Out = {};
+    Launches = 0;
+    Seconds = 0;
+  }
   /// Gathers the counts for the last time: the region's code is about to be unloaded.
   void retire();
 
@@ -95,23 +120,31 @@ private:
   ControlBlock *Own;
   Descriptor Compiled;
   uint32_t General = 0;
-  bool NeedsEpochs = false, IsReplaced = false;
-  std::string Label, Location, Written, Arrays, ClausesInForce;
+  bool NeedsEpochs = false, IsReplaced = false, IsLeftOut = false;
+  std::string Label, Location, Written, ClausesInForce;
+  std::vector<Array> Arrays;
+  std::vector<std::pair<std::string, std::string>> Variables;
+  std::vector<std::string> Wide;
   GuardControl Control;
   /// Count all changes of the settings, and those beyond the guard's choice of samples.
   uint64_t Revision = 0, Decisions = 0;
   std::map<int, DeviceBlock> OnDevices;
   uint64_t Visits = 0, Approximated = 0;
 
-  std::atomic<FloatFormat> StoredAs = FloatFormat::AsWritten;
+  std::atomic<bool> IsStoredAsWritten = false;
+  /// Else, for each array.
+  std::vector<std::atomic<FloatFormat>> StoredAs;
 
   std::mutex CountsLock;
-  std::map<std::string, uint64_t> Widenings;
+  WideningCounts Widenings;
   std::set<std::string> Notes;
   uint64_t Launches = 0;
   double Seconds = 0;
 
   Descriptor offered() const;
+  Fault checkNames(const Override &Wanted) const;
+  void warnOfArithmetic(const Clauses &Wanted);
+  void chooseFormats(const Override *Replacement);
   Tallies readTallies(int Device);
   void passOnGuardDecision();
   void noteSlowness();

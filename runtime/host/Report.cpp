@@ -1,6 +1,7 @@
 #include "Report.h"
 
 #include "Messages.h"
+#include "Observer.h"
 #include "Specializer.h"
 
 #include <algorithm>
@@ -9,7 +10,6 @@
 #include <cstring>
 #include <filesystem>
 #include <nlohmann/json.hpp>
-#include <numeric>
 
 namespace approx::host {
 namespace {
@@ -24,7 +24,7 @@ struct Row {
   const Region *First;
   uint64_t Visits = 0, Approximated = 0, Launches = 0;
   double Seconds = 0;
-  std::map<std::string, uint64_t> Widenings = {};
+  Region::WideningCounts Widenings = {};
   std::set<std::string> Notes = {};
 };
 
@@ -61,7 +61,8 @@ void printTable(const std::vector<Row> &Rows) {
                    R->guard().backOffs());
     std::fputc('\n', stderr);
     for (const auto &[Cause, Count] : Widenings)
-      std::fprintf(stderr, "  %" PRIu64 " widenings by %s\n", Count, Cause.c_str());
+      std::fprintf(stderr, "  %" PRIu64 " widenings by %s, of %s\n", Count, Cause.second.c_str(),
+                   Cause.first.c_str());
     for (const std::string &Note : Notes)
       std::fprintf(stderr, "  note: %s\n", Note.c_str());
   }
@@ -97,8 +98,24 @@ Json offersOf(const Region &R) {
     Offers["precision"] = formatNames(Compiled.Formats);
   if (Compiled.Techniques & Storage) {
     Offers["storage"] = formatNames(Compiled.StorageFormats);
-    Offers["arrays"] = R.arrays();
+    std::string Listed;
+    for (const auto &[Name, CellSize] : R.arrays()) {
+      Listed += (Listed.empty() ? "" : ", ") + Name;
+      Offers["cell_sizes"][Name] = CellSize;
+    }
+    Offers["arrays"] = Listed;
   }
+  if (Compiled.Techniques & Arithmetic) {
+    Offers["widest_real"] = Compiled.WidestReal;
+    Offers["launches_kernels"] = (Compiled.Traits & Descriptor::LaunchesKernels) != 0;
+  }
+  if (!R.hasGeneralArithmetic())
+    for (const auto &[Name, Place] : R.variables())
+      Offers["variables"].push_back({Name, Place});
+  if (Compiled.Traits & Descriptor::IsImplicit)
+    Offers["implicit"] = true;
+  if (Compiled.Traits & Descriptor::IsKernelStatement)
+    Offers["kernel_statement"] = true;
   return Offers;
 }
 
@@ -116,10 +133,16 @@ std::string toJson(const std::vector<Row> &Rows) {
     if (!Notes.empty())
       Entry["notes"] = Notes;
     if (R->compiled().Techniques & Storage) {
-      Entry["widenings"] =
-          std::accumulate(Widenings.begin(), Widenings.end(), uint64_t(0),
-                          [](uint64_t Sum, const auto &Cause) { return Sum + Cause.second; });
-      Entry["widened_by"] = Widenings;
+      uint64_t Total = 0;
+      std::map<std::string, uint64_t> ByCause;
+      Entry["widened_arrays"] = Json::object();
+      for (const auto &[Cause, Count] : Widenings) {
+        Total += Count;
+        ByCause[Cause.second] += Count;
+        Entry["widened_arrays"][Cause.first][Cause.second] = Count;
+      }
+      Entry["widenings"] = Total;
+      Entry["widened_by"] = ByCause;
     }
     if (!R->isGuarded())
       continue;
@@ -141,7 +164,10 @@ std::string reserveReport(const std::string &Given) {
   if (Given == "-")
     return Given;
   std::filesystem::path Path = Given;
-  if (const int Rank = rankOfProcess())
+  // A script may start several processes, and the tools pool them.
+  if (Observation::get().IsAsked)
+    Path.replace_extension(processName() + Path.extension().string());
+  else if (const int Rank = rankOfProcess())
     Path.replace_extension(std::to_string(Rank) + Path.extension().string());
   std::FILE *File = std::fopen(Path.c_str(), "a");
   if (!File)

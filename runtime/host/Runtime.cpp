@@ -3,10 +3,12 @@
 #include "DeviceStorage.h"
 #include "Mappings.h"
 #include "Messages.h"
+#include "Observer.h"
 #include "ProcessWide.h"
 #include "Report.h"
 
 #include <algorithm>
+#include <pthread.h>
 #include <utility>
 
 namespace approx::host {
@@ -29,11 +31,30 @@ Runtime::Runtime() : Allowed(readSwitch()) {
   if (const std::string Path = environment("APPROX_REPORT"); !Path.empty())
     ReportPath = reserveReport(Path);
   std::atexit([] { get().finish(); });
+  pthread_atfork(nullptr, nullptr, [] { get().startAfresh(); });
+}
+
+/// A forked worker reports its own visits, in a file of its own.
+void Runtime::startAfresh() {
+  if (ReportPath.empty() || !Observation::get().IsAsked)
+    return;
+  ReportPath = reserveReport(environment("APPROX_REPORT"));
+  for (const auto &[Key, Known] : Live)
+    Known.Record->clearCounts();
 }
 
 void Runtime::configure(Region &R) {
   const auto Found = Overrides.find(R.label());
-  const bool On = Allowed && Enabled;
+  // The tools' control leaves one region's work out of the exact program.
+  const std::string &LeftOut = Observation::get().LeftOut;
+  if (Observer *Watching = Observer::ifEnabled();
+      Watching && !LeftOut.empty() && LeftOut == R.label()) {
+    R.leaveOut();
+    if (R.chosen() & (Perfo | Every))
+      Watching->noteLeftOut();
+    return;
+  }
+  const bool On = Allowed && Enabled && LeftOut.empty();
   R.configure(On, On && !ReportPath.empty(), Found == Overrides.end() ? nullptr : &Found->second);
 }
 
@@ -137,6 +158,7 @@ void Runtime::beginHostLaunch() {
 
 void Runtime::finish() {
   Finished = true;
+  Observer::finish();
   // A program that loads libraries could not be checked at its start.
   if (!Regions.empty())
     checkLabels();

@@ -63,10 +63,13 @@ private:
   /// call.
   std::set<Region *> Watched, Callable;
 
+  void startAfresh();
   void configure(Region &R);
   void retire(const ControlBlock *Own);
   void requireLabel(const std::string &Label, const std::string &Origin) const;
   Kernel &kernelOf(KernelEntry &Entry);
+  int launchTimed(KernelEntry *Entry, uint32_t Surrounding, offload::Launch Request);
+  bool leavesOut(const KernelEntry *Entry, uint32_t Surrounding);
   int launchOnDevice(int Device, KernelEntry *Entry, uint32_t Surrounding, offload::Launch Request);
   void finish();
 };

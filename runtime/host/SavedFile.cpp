@@ -1,6 +1,7 @@
 #include "SavedFile.h"
 
 #include "Messages.h"
+#include "Timeline.h"
 
 #include <cstring>
 #include <utility>
@@ -32,6 +33,7 @@ const SavedFile::OnTarget &SavedFile::on(FileEntry &File, int Device) {
   OnTarget &Target = Found->second;
   if (!IsNew)
     return Target;
+  const Timeline::Span Uncounted(nullptr);
   const SavedModule *Where = File.OnHost;
   if (Device != offload::Host && !offload::askDevice(File.Locator, Device, &Where, sizeof(void *)))
     stop("cannot run a kernel on device " + std::to_string(Device));

@@ -3,6 +3,7 @@
 #include "DeviceStorage.h"
 #include "Messages.h"
 #include "Runtime.h"
+#include "Timeline.h"
 
 namespace approx::host {
 
@@ -13,6 +14,7 @@ SavedRun::~SavedRun() {
 
 /// Between the outputs and `Packed`.
 void SavedRun::move(bool Restores) {
+  const Timeline::Span Copying(Timeline::kernelAccount("the copies of 'every'"));
   if (!Packed.Address && !(Packed = offload::allocate(Live.Device, packedSize())).Address)
     stop("out of memory for " + std::to_string(packedSize()) + " bytes of saved values");
   const auto [To, From] = Restores ? std::pair(Live, Packed) : std::pair(Packed, Live);

@@ -3,6 +3,7 @@
 #define APPROX_RUNTIME_HOST_SPECIALIZER_H
 
 #include "SavedFile.h"
+#include "Timeline.h"
 
 namespace approx::host {
 
@@ -20,10 +21,12 @@ public:
     uint64_t Compiled, Loaded;
   };
   static Totals totals();
+
+private:
+  const Timeline::Span Uncounted{nullptr};
 };
 
-/// `Request` is as tools/approx-specialize/Request.cpp reads it. Returns a `SpecializedHeader` and
-/// what follows it; or nothing, and then says why in `Failure`.
+/// `Request` is a `KernelRequest`'s text. Returns what `runSpecializer` does.
 std::string specializeKernel(const FileEntry &File, const SavedFile::OnTarget &Saved,
                              const std::string &Request, SpecializingTime &Timed,
                              std::string &Failure);

@@ -1,5 +1,6 @@
 // Decides, for one launch, which arrays the kernel gets narrow, and which version of it runs.
 #include "DeviceStorage.h"
+#include "Observer.h"
 
 #include <algorithm>
 #include <cstring>
@@ -28,6 +29,7 @@ public:
     if (!Storage.Arrays.empty()) {
       chooseVersion();
       retarget();
+      tellObserver();
     }
     if (Kernel)
       Call.Kernel = Version && Version->Id ? Version->Id : Kernel->wideOn(Storage.Device);
@@ -163,7 +165,11 @@ private:
   }
 
   bool suits(const PointerUse &Use, const StoredArray &Array) const {
-    if (!Version || !isNarrow(Array.format()) || Array.Known == StoredArray::Everyone)
+    return isNarrow(Array.format()) && canUseShadow(Use, Array);
+  }
+
+  bool canUseShadow(const PointerUse &Use, const StoredArray &Array) const {
+    if (!Version || Array.Known == StoredArray::Everyone)
       return false;
     // An untouched member would stay wide, and could be compared with a tagged pointer.
     if (!Use.isTouched())
@@ -193,7 +199,7 @@ private:
     for (auto &[Array, Own] : Needs) {
       if (Own.Wide)
         Array->useWide(Own.Written, Own.LacksMemory ? "too little device memory for a narrow copy"
-                                    : Kernel        ? Kernel->title()
+                                    : Kernel        ? Kernel->entry().Title
                                                     : "a kernel that approx-clang did not compile");
       else
         Array->useNarrow(Own.Written);
@@ -233,6 +239,20 @@ private:
       if (matters(I))
         Wanted[pathOf(Uses, I)] = formatOf(Targets[I]);
     return Wanted;
+  }
+
+  /// With this the tuner can tell what a launch would ask for, under any formats.
+  void tellObserver() const {
+    Observer *Watching = Observation::get().Exports && Kernel ? Observer::ifEnabled() : nullptr;
+    if (!Watching)
+      return;
+    std::vector<Observer::Binding> Bound;
+    for (size_t I = 0; I < Uses.size(); ++I)
+      if (const StoredArray *Array = Targets[I].Array;
+          Array && matters(I) && canUseShadow(Uses[I], *Array))
+        Bound.push_back({pathOf(Uses, I), Array->Asked.Owner->label(), Array->Asked.name(),
+                         Array->OnHost.size()});
+    Watching->noteBindings(Kernel->entry(), std::move(Bound));
   }
 
   void retarget() {

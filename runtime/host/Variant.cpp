@@ -3,7 +3,6 @@
 #include "Messages.h"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 namespace approx::host {
 namespace {
@@ -25,9 +24,11 @@ PointerPath pathOf(const std::vector<PointerUse> &Pointers, size_t Index) {
   return Path;
 }
 
-KernelVersion *Variant::specialize(int Device, const std::string &Arrays) {
-  SpecializedKernel &Own =
-      Specialized.try_emplace(Arrays, *Kernel.File, Made.RequestHead + Arrays + "}").first->second;
+KernelVersion *Variant::specialize(int Device, const std::map<PointerPath, FloatFormat> &Narrow) {
+  auto Known = Specialized.find(Narrow);
+  if (Known == Specialized.end())
+    Known = Specialized.try_emplace(Narrow, *Kernel.File, Made.Request.textFor(Narrow)).first;
+  SpecializedKernel &Own = Known->second;
   if (KernelVersion *Version = Own.on(Device))
     return Version;
   const std::string Cannot =
@@ -46,10 +47,10 @@ KernelVersion *Variant::specialize(int Device, const std::string &Arrays) {
 
 void *Variant::wideOn(int Device) {
   for (const VersionEntry *Entry = Kernel.Versions; Made.Built; ++Entry)
-    if (Entry->Kind == Made.Built && Entry->Surrounding == Made.Surrounding)
+    if (Entry->Kind == Made.Built && Entry->Surrounding == Made.Request.Surrounding)
       return Device == offload::Host ? Entry->OnHost : Entry->Id;
   const std::lock_guard Held(Lock);
-  const KernelVersion *Version = specialize(Device, "[]");
+  const KernelVersion *Version = specialize(Device, {});
   return Version ? Version->Id : Made.Substitute->wideOn(Device);
 }
 
@@ -62,7 +63,7 @@ Variant::OnDevice &Variant::versionsOn(int Device) {
     const auto Summary = Summaries.find(Entry.Name);
     if (Summary == Summaries.end())
       continue;
-    if (Entry.Kind == Made.Built && Entry.Surrounding == Made.Surrounding) {
+    if (Entry.Kind == Made.Built && Entry.Surrounding == Made.Request.Surrounding) {
       Own.Built.push_back(Summary->second);
       Own.Built.back().Id = Entry.Id;
       Own.Last = &Own.Built.front();
@@ -86,11 +87,11 @@ KernelVersion *Variant::withFormats(int Device, const std::map<PointerPath, Floa
       return Own.Last = &Version;
   if (Kernel.Flags & KernelEntry::IsOpen)
     return nullptr;
-  nlohmann::json Arrays = nlohmann::json::array();
+  std::map<PointerPath, FloatFormat> Narrow;
   for (const auto &[Path, Format] : Formats)
     if (isNarrow(Format))
-      Arrays.push_back({{"path", Path}, {"format", int(Format)}});
-  if (KernelVersion *Version = specialize(Device, Arrays.dump()))
+      Narrow[Path] = Format;
+  if (KernelVersion *Version = specialize(Device, Narrow))
     return Own.Last = Version;
   return Made.Substitute ? Made.Substitute->withFormats(Device, Formats) : nullptr;
 }

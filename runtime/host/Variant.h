@@ -3,6 +3,7 @@
 #ifndef APPROX_RUNTIME_HOST_VARIANT_H
 #define APPROX_RUNTIME_HOST_VARIANT_H
 
+#include "Request.h"
 #include "SpecializedKernel.h"
 
 #include <list>
@@ -10,8 +11,6 @@
 
 namespace approx::host {
 
-/// The way to a pointer: a parameter's position, and then the offset of each member.
-using PointerPath = std::vector<int32_t>;
 PointerPath pathOf(const std::vector<PointerUse> &Pointers, size_t Index);
 
 class Variant {
@@ -19,16 +18,14 @@ public:
   struct Recipe {
     /// Of the versions that were built for it, if any.
     std::optional<VersionKind> Built;
-    uint32_t Surrounding;
-    /// The specializer's request, up to the list of arrays.
-    std::string RequestHead;
+    KernelRequest Request;
     /// Runs in its place if it cannot be specialized. Without one, that stops the program.
     Variant *Substitute;
   };
 
   Variant(KernelEntry &Kernel, Recipe Made) : Kernel(Kernel), Made(std::move(Made)) {}
 
-  const char *title() const { return Kernel.Title; }
+  const KernelEntry &entry() const { return Kernel; }
 
   /// With all arrays wide: the kernel's id, or for the host its function.
   void *wideOn(int Device);
@@ -51,11 +48,11 @@ private:
   const Recipe Made;
   std::mutex Lock;
   std::map<int, OnDevice> Devices;
-  /// By the list of arrays in the request.
-  std::map<std::string, SpecializedKernel> Specialized;
+  /// By the narrow arrays.
+  std::map<std::map<PointerPath, FloatFormat>, SpecializedKernel> Specialized;
 
   OnDevice &versionsOn(int Device);
-  KernelVersion *specialize(int Device, const std::string &Arrays);
+  KernelVersion *specialize(int Device, const std::map<PointerPath, FloatFormat> &Narrow);
 };
 
 } // namespace approx::host

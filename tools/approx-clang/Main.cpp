@@ -28,6 +28,7 @@ constexpr const char *Help =
     R"(Clang 19 with '#pragma approx'. It takes all of Clang's options, and:
   --offload-arch=host    offload to OpenMP's CPU device; 'native' does so where there is no GPU
   -fno-approx            compile the exact program
+  -fapprox-auto          leave every kernel and mapped array open to approx-tune, with no directive
   -fapprox-config=FILE   compile as if the configuration's clauses stood in the source
   -Wno-approx-NAME       silence one of its warnings; -Werror=approx-NAME works too
   -fapprox-reference[=F] let a configuration give any 'precision' the format F, as a reference:
@@ -49,7 +50,7 @@ struct Request {
   Arguments ForClang;
   std::vector<std::string> Architectures, References, Warnings;
   std::string FlagsPath, ConfigPath;
-  bool Approximates = true, Checks = false, IsDryRun = false;
+  bool Approximates = true, AddsDirectives = false, Checks = false, IsDryRun = false;
 
   bool has(std::initializer_list<StringRef> Flags) const {
     return any_of(ForClang, [&](StringRef Argument) { return is_contained(Flags, Argument); });
@@ -116,6 +117,8 @@ Request readRequest(ArrayRef<char *> Given) {
       R.ConfigPath = Argument;
     else if (Argument == "-fapprox" || Argument == "-fno-approx")
       R.Approximates = Argument == "-fapprox";
+    else if (Argument == "-fapprox-auto" || Argument == "-fno-approx-auto")
+      R.AddsDirectives = Argument == "-fapprox-auto";
     else if (Argument == "-fapprox-reference")
       R.References.emplace_back("double_double");
     else if (Argument.consume_front("-fapprox-reference="))
@@ -194,14 +197,16 @@ Arguments ownOptions(const Request &R, const Toolchain &Tools, const std::string
   if (R.Approximates && !R.has({"-D_APPROX=1"}))
     append_values(Options, "-D_APPROX=1", "-fplugin=" + Own + "/ApproxPlugin.so",
                   "-fpass-plugin=" + Own + "/ApproxPasses.so",
-                  // The passes guess from a kernel's names which arrays will be narrow.
-                  "-Xarch_device", "-fno-discard-value-names");
+                  // The passes find narrow arrays, and the variables of `wide`, by their names.
+                  "-fno-discard-value-names");
   for (const std::string &Format : R.References) {
     if (Format != "double_double" && Format != "quad_double")
       OrExit(createStringError("-fapprox-reference takes double_double or quad_double, not '" +
                                Format + "'"));
     Options.push_back("-fplugin-arg-approx-" + Format);
   }
+  if (R.AddsDirectives)
+    Options.emplace_back("-fplugin-arg-approx-auto");
   for (const std::string &Warning : R.Warnings)
     Options.push_back("-fplugin-arg-approx-" + Warning);
   if (R.Approximates && !R.ConfigPath.empty())

@@ -11,8 +11,10 @@
 #include "storage/NarrowKernels.h"
 #include "support/KernelFunctions.h"
 
+#include "llvm/Object/ObjectFile.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/xxhash.h"
 #include "llvm/Transforms/IPO/GlobalDCE.h"
 #include "llvm/Transforms/IPO/Internalize.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
@@ -99,6 +101,17 @@ SummarizedKernel narrow(Function &Wide, std::unique_ptr<Function> Reserved, cons
   return Made;
 }
 
+uint64_t codeDigestOf(StringRef Image) {
+  std::string Code;
+  const auto Object = OrExit(object::ObjectFile::createObjectFile({Image, "the kernel"}));
+  for (const object::SectionRef &Section : Object->sections())
+    if (const StringRef Name = OrExit(Section.getName());
+        Section.isText() || Name.starts_with(".rodata") || Name.starts_with(".nv.constant") ||
+        Name == ".nv.global.init")
+      Code += OrExit(Section.getContents());
+  return xxh3_64bits(Code);
+}
+
 void addTablesLocator(Module &M, GlobalVariable *Members) {
   Type *Pointer = nullPointer(M)->getType();
   Function *Locator = createBareKernel(M, specialized::Locator, {Pointer, Pointer});
@@ -158,6 +171,7 @@ int main(int Argc, char **Argv) {
   const SpecializedHeader Header = {
       SpecializedHeader::Magic,
       Image.size(),
+      codeDigestOf(Image),
       {0, nullptr, uint32_t(Made.Pointers.size()), Made.HasUnknownAccesses}};
   outs().write(reinterpret_cast<const char *>(&Header), sizeof Header);
   outs().write(reinterpret_cast<const char *>(Made.Pointers.data()),

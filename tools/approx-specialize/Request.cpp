@@ -9,7 +9,8 @@ namespace {
 
 struct RegionText {
   uint64_t Identity, Variable;
-  bool Counts;
+  bool Counts, IsLeftOut;
+  std::vector<std::string> Wide;
   std::vector<double> Values;
 };
 
@@ -22,7 +23,8 @@ struct ArrayText {
 bool fromJSON(const json::Value &Text, RegionText &Into, json::Path At) {
   json::ObjectMapper Read(Text, At);
   return Read && Read.map("identity", Into.Identity) && Read.map("variable", Into.Variable) &&
-         Read.map("counts", Into.Counts) && Read.map("values", Into.Values) &&
+         Read.map("counts", Into.Counts) && Read.map("left_out", Into.IsLeftOut) &&
+         Read.map("wide", Into.Wide) && Read.map("values", Into.Values) &&
          (Into.Values.empty() || Into.Values.size() == field::Count);
 }
 
@@ -54,7 +56,7 @@ Expected<Request> Request::parse(StringRef Json) {
   Asked.Code.Surrounding = Surrounding;
   for (const RegionText &Region : Regions) {
     RegionChoice &Choice = Chosen.OfRegions[Region.Identity] = {
-        std::nullopt, field::Set(Region.Variable), Region.Counts};
+        std::nullopt, field::Set(Region.Variable), Region.Counts, Region.IsLeftOut, Region.Wide};
     if (!Region.Values.empty())
       copy(Region.Values, Choice.Values.emplace().begin());
   }

@@ -3,103 +3,127 @@
 #include "Space.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"
 
-#include <re2/re2.h>
-#include <sstream>
-
-#define TOML_ENABLE_PARSER 0
-#include "clauses/Toml.h"
+#include <set>
 
 using namespace llvm;
 
 namespace approx::tune {
-namespace {
 
-/// Each is a name, and what stands in its parentheses if it has any.
-std::vector<StringRef> splitClauses(StringRef Text) {
-  static const RE2 Token(R"re(\s*(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\w+|.))re", RE2::Latin1);
-  std::vector<StringRef> Clauses;
-  int Depth = 0;
-  for (re2::StringPiece Rest(Text.data(), Text.size()); !Rest.empty();) {
-    const char *Start = Rest.data();
-    if (!RE2::Consume(&Rest, Token))
-      break;
-    const StringRef Own = StringRef(Start, Rest.data() - Start).ltrim();
-    if (Depth == 0 && Own != "(" && Own != ",")
-      Clauses.push_back(Own);
-    else if (Depth > 0 || Own == "(")
-      Clauses.back() = StringRef(Clauses.back().data(), Rest.data() - Clauses.back().data());
-    Depth += (Own == "(") - (Own == ")");
-  }
-  return Clauses;
-}
-
-} // namespace
-
-std::string configurationOf(const Settings &Chosen) {
-  toml::table Table{{"version", 1}};
-  for (const auto &[Label, Clauses] : Chosen)
-    if (Clauses != AsWritten)
-      Table.insert_or_assign(Label, Clauses);
-  std::ostringstream Text;
-  Text << toml::toml_formatter(Table, toml::format_flags::allow_unicode_strings) << '\n';
-  return Text.str();
-}
-
-std::string summaryOf(const Settings &Chosen) {
-  std::vector<std::string> Parts;
-  for (const auto &[Label, Clauses] : Chosen)
-    if (Clauses != "off")
-      Parts.push_back(Label + ": " + Clauses);
-  return Parts.empty() ? "all off" : join(Parts, "; ");
-}
-
-std::string percent(double Fraction) { return formatv("{0}", format("%.3g%%", 100 * Fraction)); }
-
-std::string Findings::directiveFor(const RegionReport &Region) const {
+std::vector<std::string> Findings::directivesFor(const RegionReport &Region) const {
+  const std::string Start = "#pragma approx";
   const StringRef Chosen = Winner.at(Region.Label);
   if (Chosen == "off" || Chosen == AsWritten)
-    return Chosen == "off" ? "" : "#pragma approx " + Region.Clauses;
-  std::string Text = "#pragma approx";
+    return Chosen == "off" ? std::vector<std::string>() : std::vector{Start + " " + Region.Clauses};
+  std::string Text, Storage;
   for (const StringRef Clause : splitClauses(Chosen))
-    Text +=
-        (" " +
-         (Clause.starts_with("storage")
-              ? (Clause.drop_back() + ": " + Region.Offers.getString("arrays").value_or("") + ")")
-                    .str()
-              : Clause.str()));
+    if (nameOfClause(Clause) != "storage")
+      Text += " " + Clause.str();
+    else
+      Storage +=
+          " " + (Clause.contains(':') ? Clause.str()
+                                      : (Clause.drop_back() + ": " +
+                                         Region.Offers.getString("arrays").value_or("") + ")")
+                                            .str());
+  // Above `target`, the arithmetic would else reach its clauses, and `memo` the launch.
+  const bool IsAboveKernel = Region.offers("kernel_statement");
+  if (IsAboveKernel && (Chosen.contains("precision(") || Chosen.contains("math(")))
+    Text += " only(kernels)";
+  const bool StoresApart = IsAboveKernel && !Storage.empty() && !Text.empty() &&
+                           (Chosen.contains("memo(") || Chosen.contains("perfo("));
+  Text += StoresApart ? "" : Storage;
   for (const StringRef Clause : splitClauses(Region.Clauses)) {
-    const StringRef Name = Clause.take_while([](char C) { return isAlnum(C); });
+    const StringRef Name = nameOfClause(Clause);
     if (is_contained({"label", "if", "in", "out", "inout"}, Name) ||
-        (Name == "keep" && Chosen.contains("precision")) ||
+        (is_contained({"keep", "wide"}, Name) && Chosen.contains("precision")) ||
         (Name == "rescale" && Chosen.contains("perfo")))
       Text += " " + Clause.str();
   }
-  return Text;
+  return StoresApart ? std::vector{Start + Storage, Start + Text} : std::vector{Start + Text};
 }
 
 std::string Findings::verdict(const Setup &How) const {
+  const Bounds &Accepted = How.Accepted;
   if (!Gain)
-    return "Nothing beats the exact program within " + How.BoundText + ", so every region is off.";
-  std::string Text =
+    return "Nothing beats the exact program within " + Accepted.describe() +
+           ", so every region is off.";
+  const std::string Text =
       formatv("{0} {1:f2}x ({2:f2} to {3:f2}) at {4} {5} error, measured afresh", GainName,
-              Gain->Median, Gain->Least, Gain->Most, percent(Error), MetricNames[How.Judged]);
-  return Text + (ValidatedError ? "; " + percent(*ValidatedError) + " on the second input"
-                                : "; not checked on a second input");
+              Gain->Median, Gain->Least, Gain->Most, Accepted.show(Error),
+              Accepted.main().IsAbsolute ? "absolute" : MetricNames[Accepted.Judged]);
+  if (Validations.empty())
+    return Text + "; not checked on a second input";
+  return Text + "; " + Accepted.show(*max_element(make_second_range(Validations))) +
+         (Validations.size() == 1 ? " on the second input" : " at most on the other inputs");
+}
+
+std::vector<std::string> Findings::wideStatements() const {
+  std::vector<std::string> Sentences;
+  for (const RegionReport &Region : Regions)
+    for (const StringRef Clause : splitClauses(Winner.at(Region.Label))) {
+      const json::Array *Variables =
+          nameOfClause(Clause) == "wide" ? Region.Offers.getArray("variables") : nullptr;
+      const auto Names = to_vector(split(Clause.split('(').second.rtrim(')'), ", "));
+      std::vector<std::string> Places;
+      for (const json::Value &Variable : Variables ? *Variables : json::Array())
+        if (const json::Array &Pair = *Variable.getAsArray();
+            is_contained(Names, *Pair[0].getAsString()))
+          Places.push_back(
+              ("'" + *Pair[0].getAsString() + "' (" + *Pair[1].getAsString() + ")").str());
+      if (!Places.empty())
+        Sentences.push_back("In '" + Region.Label + "', float loses the digits of " +
+                            listOf(Places, 12) + ", which stay in double.");
+    }
+  return Sentences;
+}
+
+std::string Findings::summary(const Setup &How) const {
+  Controls Told = *Tested;
+  std::string Text;
+  if (Gain) {
+    Text = formatv("Gained: a {0} of {1:f2}x in {2}, at an error of {3} where the bound is {4}.",
+                   GainName, Gain->Median, Timed.empty() ? "what is timed" : "the time of " + Timed,
+                   How.Accepted.show(Error), How.Accepted.describe());
+    if (Levels)
+      Text += formatv(
+          " The kernels are {0:f2}x as fast, the device {1:f2}x and the whole process {2:f2}x.",
+          (*Levels)[0], (*Levels)[1], (*Levels)[2]);
+    for (const auto &[Other, Own] : Validations)
+      Told.Checked.push_back("the error on '" + Other + "' is " + How.Accepted.show(Own));
+    Told.Unchecked.emplace_back(Validations.empty() ? "any other input, which --validate would run"
+                                                    : "inputs beyond those");
+  } else {
+    Text = formatv("Gained: nothing, in {0} trials.", Attempts.size());
+    const auto Failed =
+        to_vector(make_filter_range(Attempts, [](const Attempt &A) { return !A.Failure.empty(); }));
+    if (!Failed.empty())
+      Text += formatv(" {0} of them failed, the first because {1}.", Failed.size(),
+                      Failed.front().Failure);
+    if (Refused)
+      Text += formatv(" {0} met the bound only on a sample of this input, or only on this input.",
+                      Refused);
+  }
+  return Text + "\n" + Told.summary();
 }
 
 void Findings::print(const Setup &How, raw_ostream &Out) const {
   Out << verdict(How) << '\n';
   if (!Gain)
     return;
-  Out << "To build these settings in, which may be faster still:\n";
-  for (const RegionReport &Region : Regions) {
-    const std::string Directive = directiveFor(Region);
-    Out << "  " << Region.Location << "\n    " << (Directive.empty() ? "no directive" : Directive)
-        << '\n';
-  }
+  Out << "To build these settings in:\n";
+  std::set<std::string> Shown;
+  for (const RegionReport &Region : Regions)
+    if (const std::vector<std::string> Lines = directivesFor(Region);
+        (!Lines.empty() || !Region.offers("implicit")) &&
+        Shown.insert(Region.Location + Region.Label).second)
+      Out << "  " << Region.Location << "\n    "
+          << (Lines.empty() ? "no directive" : join(Lines, "\n    ")) << '\n';
+  for (const std::string &Sentence : wideStatements())
+    Out << Sentence << '\n';
+  Tested->printGrowth(Out);
+  Out << formatv("The tuning took {0:f0} s, {1:f0} s of them for the controls.\n", Seconds,
+                 ControlSeconds);
 }
 
 } // namespace approx::tune

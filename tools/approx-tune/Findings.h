@@ -2,19 +2,11 @@
 #ifndef APPROX_TOOLS_APPROX_TUNE_FINDINGS_H
 #define APPROX_TOOLS_APPROX_TUNE_FINDINGS_H
 
-#include "tools/trials/Trial.h"
+#include "Settings.h"
+#include "tools/trials/Controls.h"
+#include "tools/trials/Statistics.h"
 
 namespace approx::tune {
-
-/// The clauses for each label, "off", or `AsWritten`.
-using Settings = std::map<std::string, std::string>;
-
-/// The text of a file for APPROX_CONFIG.
-std::string configurationOf(const Settings &Chosen);
-/// On one line, without the regions that are off.
-std::string summaryOf(const Settings &Chosen);
-/// Such as "0.1%".
-std::string percent(double Fraction);
 
 struct Findings {
   struct Attempt {
@@ -30,6 +22,11 @@ struct Findings {
 
   /// "speedup" or "energy saving".
   const char *GainName;
+  std::string Timed;
+  std::optional<Observed> Profile;
+  std::optional<Controls> Tested;
+  /// Of the whole tuning, and of its controls.
+  double Seconds = 0, ControlSeconds = 0;
   std::vector<RegionReport> Regions;
   std::vector<Attempt> Attempts;
   std::map<std::string, Part> Parts;
@@ -38,11 +35,21 @@ struct Findings {
   Settings Winner;
   std::optional<Spread> Gain;
   double Error = 0;
-  std::optional<double> ValidatedError;
+  /// The speedups of the kernels, the device and the process, where the runs were watched.
+  std::optional<std::array<double, 3>> Levels;
+  /// Each other command, and the winner's error there.
+  std::vector<std::pair<std::string, double>> Validations;
+  /// How many finalists broke the bound on whole arrays or on another input.
+  int Refused = 0;
 
-  /// The region's directive with the winner's clauses in it, or empty where it should go.
-  std::string directiveFor(const RegionReport &Region) const;
+  /// The region's directive with the winner's clauses in it, a line for each. None where it should
+  /// go.
+  std::vector<std::string> directivesFor(const RegionReport &Region) const;
   std::string verdict(const Setup &How) const;
+  /// The statements that stay in double, as sentences.
+  std::vector<std::string> wideStatements() const;
+  /// What was gained, what was checked, and what was not.
+  std::string summary(const Setup &How) const;
   void print(const Setup &How, llvm::raw_ostream &Out) const;
   /// Page.cpp.
   std::string page(const Setup &How) const;

@@ -1,4 +1,5 @@
 // approx-tune: from an error bound to the best configuration, with one binary.
+#include "Patch.h"
 #include "Tuner.h"
 #include "runtime/host/Energy.h"
 
@@ -21,13 +22,19 @@ cl::opt<unsigned> MostTrials("max-trials", cl::value_desc("n"),
                              cl::desc("End the search after this many trials"), Own);
 cl::opt<bool> SavesEnergy("energy", cl::desc("Search for the least energy, not the least time"),
                           Own);
-cl::opt<std::string> Validation("validate", cl::value_desc("command"),
-                                cl::desc("The bound must hold for this command too"), Own);
+cl::list<std::string>
+    Validations("validate", cl::value_desc("command"),
+                cl::desc("The bound must hold for this command too; may be repeated"), Own);
 cl::opt<std::string> StudyPath("study", cl::value_desc("file"),
                                cl::desc("Where the runs are kept (default: -o, ending in .study)"),
                                Own);
 cl::opt<std::string> PagePath("html", cl::value_desc("file"),
                               cl::desc("Write the results as a web page too"), Own);
+cl::opt<std::string> PatchPath("patch", cl::value_desc("file"),
+                               cl::desc("Write the winning directives as a patch of the source"),
+                               Own);
+cl::opt<std::string> SourceRoot("source-root", cl::init("."), cl::value_desc("folder"),
+                                cl::desc("Where that patch is to be applied (default: here)"), Own);
 cl::opt<unsigned> Jobs("jobs", cl::init(1), cl::value_desc("n"),
                        cl::desc("Trials at once, each on a GPU of its own"), Own);
 cl::opt<unsigned> Seed("seed", cl::init(1), cl::value_desc("n"),
@@ -36,9 +43,9 @@ cl::list<std::string> Without("without", cl::CommaSeparated, cl::value_desc("eve
                               cl::desc("Techniques to leave out"), Own);
 
 Error checkOptions(const Setup &How) {
-  if (How.BoundText.empty())
+  if (How.Accepted.empty())
     return createStringError("give the error that you accept, such as --max-error 0.1%");
-  if (Validation.getNumOccurrences() && splitCommand(Validation).empty())
+  if (any_of(Validations, [](StringRef Text) { return splitCommand(Text).empty(); }))
     return createStringError("--validate needs a command");
   for (const std::string &Name : Without)
     if (!is_contained({"perfo", "memo", "every", "precision", "math", "storage"}, StringRef(Name)))
@@ -54,8 +61,11 @@ Error checkOptions(const Setup &How) {
         "--jobs " + Twine(Jobs) +
         " needs as many GPUs, since runs that share one spoil each other's times; there are " +
         Twine(Gpus));
-  if (Error Fault = PagePath.empty() ? Error::success() : checkWritable(PagePath))
-    return Fault;
+  if (!sys::fs::is_directory(SourceRoot))
+    return createStringError("--source-root: there is no folder '" + SourceRoot + "'");
+  for (const std::string &Path : {PagePath.getValue(), PatchPath.getValue()})
+    if (Error Fault = Path.empty() ? Error::success() : checkWritable(Path))
+      return Fault;
   return checkWritable(OutputPath);
 }
 
@@ -69,7 +79,9 @@ int main(int Argc, char **Argv) {
   const Goal Wanted = {
       SavesEnergy, OrExit(parseDuration("--budget", Budget)), MostTrials, Jobs, Seed, Without};
 
-  SmallString<128> Path(StudyPath.empty() ? OutputPath : StudyPath);
+  SmallString<128> Path(!StudyPath.empty()          ? StudyPath.getValue()
+                        : isSpecialFile(OutputPath) ? "tuned"
+                                                    : OutputPath.getValue());
   if (StudyPath.empty())
     sys::path::replace_extension(Path, "study");
   const std::string Subject = fingerprintOf(How, How.Program, SavesEnergy);
@@ -84,18 +96,25 @@ int main(int Argc, char **Argv) {
   sys::fs::make_absolute(Path);
   const std::string Folder = (Path + ".runs").str();
   Runner First(How, How.Program, SavesEnergy, *Kept, Folder + "/" + Subject, "");
-  std::optional<Runner> Second;
-  if (const Command Other = splitCommand(Validation); !Other.empty()) {
-    const std::string Name = "second-" + fingerprintOf(How, Other, false) + "-";
-    Second.emplace(How, Other, false, *Kept, Folder + "/" + Name, Name);
+  std::list<Runner> Others;
+  for (const std::string &Text : Validations) {
+    const std::string Name = "second-" + fingerprintOf(How, splitCommand(Text), false) + "-";
+    Others.emplace_back(How, splitCommand(Text), false, *Kept, Folder + "/" + Name, Name);
   }
 
-  const Findings Found = Tuner(How, Wanted, First, Second ? &*Second : nullptr, OrExit).run();
+  const Findings Found = Tuner(How, Wanted, First, Others, OrExit).run();
   OrExit(writeWhole(OutputPath, configurationOf(Found.Winner)));
   if (!PagePath.empty())
     OrExit(writeWhole(PagePath, Found.page(How)));
-  sys::fs::remove_directories(Folder);
   Found.print(How, outs());
   outs() << "To use the settings: APPROX_CONFIG=" << quoteCommand({OutputPath}) << '\n';
+  for (const std::string &Warning : Found.Tested->Warnings)
+    outs() << "warning: " << Warning << '\n';
+  outs() << Found.summary(How);
+  outs().flush();
+  // Last, since the study lets a second try with another --source-root start from here.
+  if (!PatchPath.empty())
+    OrExit(writeWhole(PatchPath, OrExit(patchOf(Found, SourceRoot))));
+  sys::fs::remove_directories(Folder);
   return Passed;
 }

@@ -1,5 +1,6 @@
 // The results as one HTML page, with no script and nothing to fetch.
 #include "Findings.h"
+#include "tools/trials/Profile.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
@@ -20,6 +21,7 @@ th, td { text-align: left; padding: .25rem .6rem; border-bottom: 1px solid #dde2
 code { overflow-wrap: anywhere; }
 .number { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums; }
 tr.over { color: #6b7480; }
+.warning { border-left: 4px solid #c2410c; padding-left: .6rem; }
 svg { width: 100%; font-size: 13px; }
 .grid { stroke: #e6eaef; } .bound { stroke: #c2410c; stroke-dasharray: 5 4; } .front { fill: none; stroke: #1d4ed8; }
 circle.within { fill: #1d4ed8; fill-opacity: .6; } circle.over { fill: none; stroke: #6b7480; }
@@ -112,6 +114,54 @@ private:
   }
 };
 
+/// Both axes go by decades, so that a power of the run's length is a straight line.
+void drawGrowth(const GrowthCurve &Curve, const Bounds &Accepted, raw_ostream &Out) {
+  constexpr double Left = 90, Right = 860, Ceiling = 20, Bottom = 220;
+  const double Bound = Accepted.main().Limit;
+  double Least = Bound > 0 ? Bound / 10 : 1e-16, Most = 10 * Least;
+  for (const double Error : make_second_range(Curve.Errors)) {
+    Least = Error > 0 ? std::min(Least, Error) : Least;
+    Most = std::isfinite(Error) ? std::max(Most, Error) : Most;
+  }
+  const auto First = double(Curve.Errors.begin()->first),
+             Last = double(Curve.Errors.rbegin()->first);
+  const auto X = [&](int64_t Launch) {
+    return Left + (Right - Left) * std::log(double(Launch) / First) / std::log(Last / First);
+  };
+  const auto Y = [&](double Error) {
+    return Bottom - (Bottom - Ceiling) * std::log(std::clamp(Error, Least, Most) / Least) /
+                        std::log(Most / Least);
+  };
+  Out << "<h2>Growth</h2><p>The error of <code>" << escaped(Curve.Output)
+      << "</code> after so many launches of <code>" << escaped(Curve.Clock)
+      << R"(</code>.<svg viewBox="0 0 915 250" role="img" aria-label="error against launches">)"
+      << formatv(
+             R"(<path class="bound" d="M{0} {1}H{2}"/><text x="{3}" y="{1}" text-anchor="end">bound</text>)",
+             Left, Y(Bound), Right, Left - 8)
+      << R"(<polyline class="front" points=")";
+  for (const auto &[Launch, Error] : Curve.Errors)
+    Out << formatv("{0},{1} ", X(Launch), Y(Error));
+  Out << R"("/>)";
+  for (const auto &[Launch, Error] : Curve.Errors)
+    Out << formatv(
+        R"(<text x="{0}" y="{1}" text-anchor="middle">{2}</text><text x="{0}" y="242" text-anchor="middle">{3}</text>)",
+        X(Launch), Y(Error) - 8, Accepted.show(Error), Launch);
+  Out << "</svg>\n";
+}
+
+void listProfile(const Observed &Seen, raw_ostream &Out) {
+  Out << R"(<h2>Profile</h2><table><tr><th>Kernel or transfer<th class="number">Share of the device's time)"
+         R"(<th class="number">Launches<th>Bound by<th class="number">Gain at most)"
+      << '\n';
+  for (const ProfileRow &Row : profileOf(Seen))
+    Out << formatv(
+               R"(<tr><td>{0}<td class="number">{1}<td class="number">{2}<td>{3}<td class="number">{4:f2}x)",
+               escaped(Row.Title), percent(Row.Share), Row.Launches ? itostr(Row.Launches) : "",
+               Row.Limit, Row.mostGain())
+        << '\n';
+  Out << "</table>\n";
+}
+
 std::string numberCells(const std::optional<Findings::Attempt> &A) {
   if (!A || !A->Failure.empty())
     return R"(<td class="number"><td class="number">)";
@@ -125,9 +175,20 @@ std::string Findings::page(const Setup &How) const {
   raw_string_ostream Out(Text);
   Out << "<h1>approx-tune</h1>\n<p><code>" << escaped(quoteCommand(How.Program))
       << "</code>\n<p><strong>" << escaped(verdict(How)) << "</strong>\n";
-  Plot(*this, How.Bound).draw(Out);
+  for (const std::string &Warning : Tested->Warnings)
+    Out << R"(<p class="warning">Warning: )" << escaped(Warning) << ".\n";
+  for (const std::string &Sentence : wideStatements())
+    Out << "<p>" << escaped(Sentence) << '\n';
+  const std::string Sentences = summary(How);
+  for (const StringRef Sentence : split(StringRef(Sentences).trim(), '\n'))
+    Out << "<p>" << escaped(Sentence) << '\n';
+  Plot(*this, How.Accepted.main().Limit).draw(Out);
   Out << "<p>Each dot is one run, filled if it is within the bound. The line is the best seen up "
          "to each error, and the ring is the winner.\n";
+  if (Tested->Growth)
+    drawGrowth(*Tested->Growth, How.Accepted, Out);
+  if (Profile && Profile->seconds(true) > 0)
+    listProfile(*Profile, Out);
 
   Out << formatv(
              R"(<h2>Regions</h2><table><tr><th>Label<th>Directive<th class="number">Share of time)"
@@ -136,7 +197,7 @@ std::string Findings::page(const Setup &How) const {
       << '\n';
   for (const RegionReport &Region : Regions) {
     const Part &Own = Parts.at(Region.Label);
-    const std::string Directive = directiveFor(Region);
+    const std::string Directive = join(directivesFor(Region), "\n");
     Out << formatv(
                R"(<tr><td>{0}<td><code>{1}</code><br><small>{2}</small><td class="number">{3}{4})",
                escaped(Region.Label), escaped(Directive.empty() ? "off" : Directive),
@@ -150,7 +211,7 @@ std::string Findings::page(const Setup &How) const {
       << '\n';
   for (const auto &[Index, A] : enumerate(Attempts))
     Out << formatv(R"(<tr class="{0}"><td class="number">{1}{2}<td><code>{3}</code>{4})",
-                   A.Failure.empty() && A.Error <= How.Bound ? "within" : "over", Index + 1,
+                   A.Failure.empty() && How.Accepted.holds(A.Error) ? "within" : "over", Index + 1,
                    numberCells(A), escaped(summaryOf(A.Tried)),
                    A.Failure.empty() ? "" : "<br>failed: " + escaped(A.Failure))
         << '\n';

@@ -42,12 +42,12 @@ Choice Search::chooseFormats(size_t Region, double Until) {
 
 std::optional<Search::Lead> Search::leadOn(size_t Region, Choice Foot) const {
   const Ladder &Own = P.Regions[Region].Techniques[Foot.Technique];
-  struct Step {
+  struct Reached {
     int Rung;
     Outcome Found;
   };
   // The highest rung within the bound, and the lowest above it that is not.
-  std::optional<Step> Low, High;
+  std::optional<Reached> Low, High;
   double Fastest = 1;
   for (const auto &[C, Found] : outcomesOf(Region)) {
     Fastest = std::min(Fastest, isWithin(Found) ? Found.Cost : 1);
@@ -69,15 +69,16 @@ std::optional<Search::Lead> Search::leadOn(size_t Region, Choice Foot) const {
   if (!Low && !High)
     return At(Own.FirstRung, 0);
   // Errors grow about as the square of what is skipped.
-  const auto RoomOf = [&](const Step &S) {
+  const auto RoomOf = [&](const Reached &S) {
     return S.Found.Error > 0 ? std::sqrt(P.Bound / S.Found.Error) : HUGE_VAL;
   };
   if (!High)
     return At(Low->Rung + std::min(8 * std::log2(RoomOf(*Low)) + 1, 0.4 * Own.rungs()),
               Low->Found.Cost / std::clamp(RoomOf(*Low), 1.1, 4.0));
   if (!Low) {
-    const double Saved = std::isfinite(High->Found.Cost) ? 1 - High->Found.Cost : 0;
-    return At(0.5 * (High->Rung - 1), 1 - Saved * std::min(1.0, 3 * RoomOf(*High)));
+    const double Start = Tried.at(Base).Cost,
+                 Saved = std::isfinite(High->Found.Cost) ? Start - High->Found.Cost : 0;
+    return At(0.5 * (High->Rung - 1), Start - Saved * std::min(1.0, 3 * RoomOf(*High)));
   }
   const bool HasSlope = Low->Found.Error > 0 && std::isfinite(High->Found.Error);
   const double Way = HasSlope ? std::log(P.Bound / Low->Found.Error) /
@@ -88,15 +89,18 @@ std::optional<Search::Lead> Search::leadOn(size_t Region, Choice Foot) const {
             Low->Found.Cost * std::pow(Reach / Low->Found.Cost, std::min(Way + 0.3, 1.0)));
 }
 
-void Search::searchRegion(size_t Region, double Until) {
+void Search::searchRegion(size_t Region, const Choice &Formats, double Until) {
   const RegionSpace &Space = P.Regions[Region];
-  const Choice Formats = chooseFormats(Region, Until);
   std::vector<Point> Wanted;
   do {
     std::vector<Lead> Leads;
     for (int Technique = 1; Technique < int(Space.Techniques.size()); ++Technique) {
-      Choice Foot = {Technique, Space.Techniques[Technique].FirstVariant, 0, Formats.Arithmetic,
-                     Formats.Storage};
+      Choice Foot = {Technique,
+                     Space.Techniques[Technique].FirstVariant,
+                     0,
+                     Formats.Arithmetic,
+                     Formats.Storage,
+                     Formats.Wide};
       if (const auto Found = leadOn(Region, Space.isAsWritten(Foot) ? Choice{Technique} : Foot))
         Leads.push_back(*Found);
     }

@@ -1,11 +1,14 @@
 #include "Runner.h"
 
 #include "runtime/host/Energy.h"
+#include "tools/trials/StandardInput.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Support/xxhash.h"
 
 #include <future>
@@ -13,22 +16,23 @@
 using namespace llvm;
 
 namespace approx::tune {
-namespace {
-
-using Clock = std::chrono::steady_clock;
-
-double secondsSince(Clock::time_point Start) {
-  return std::chrono::duration<double>(Clock::now() - Start).count();
-}
-
-} // namespace
 
 std::string fingerprintOf(const Setup &How, const Command &Program, bool Meters) {
   std::string All =
-      formatv("{0} {1} {2:$[,]} {3}", MetricNames[How.Judged], Meters,
+      formatv("{0} {1} {2:$[,]} {3}", MetricNames[How.Accepted.Judged], Meters,
               make_range(How.GoodStatuses.begin(), How.GoodStatuses.end()), How.TimePattern);
   for (const Command &Words : {Program, How.Launcher, How.OutputPatterns, How.OutputFiles})
     All += '\n' + quoteCommand(Words);
+  // These add nothing unless they are used, so that a study of format 1 is still found.
+  const Bounds &Accepted = How.Accepted;
+  Command Further = How.ExpectedPatterns;
+  for (const std::string &Name : How.IgnoredOutputs)
+    Further.push_back("ignore " + Name);
+  if (!Accepted.ByName.empty() || Accepted.General.IsAbsolute)
+    Further.push_back("bounds " + Accepted.describe());
+  if (How.Timed != Timing::ByProgram)
+    Further.push_back("time " + itostr(int(How.Timed)));
+  All += quoteCommand(Further) + RunInput::digest();
   // The program may stand behind `mpirun`, `env` or `sh -c`.
   for (const std::string &Argument : Program) {
     Command Names = splitCommand(Argument);
@@ -43,137 +47,130 @@ std::string fingerprintOf(const Setup &How, const Command &Program, bool Meters)
   return utohexstr(xxh3_64bits(All), /*LowerCase=*/true);
 }
 
+Job::Job(std::string Purpose, std::string Configuration, int Repeat, Probe Asked)
+    : Key{std::move(Purpose), Configuration, Repeat},
+      Wanted{!Configuration.empty(), Configuration, std::move(Asked)} {}
+
+Job::Job(std::string Purpose, Experiment Wanted)
+    : Key{std::move(Purpose), Wanted.Configuration.value_or("")}, Wanted(std::move(Wanted)) {}
+
 Runner::Runner(const Setup &How, Command Program, bool Meters, Study &Kept, std::string Folder,
                std::string Name)
-    : How(How), Program(std::move(Program)), Meters(Meters), Kept(Kept), Folder(std::move(Folder)),
-      Name(std::move(Name)), TimeLimit(How.TimeLimit) {}
+    : Program(Program), Folder(Folder), How(How), Meters(Meters), Kept(Kept), Name(std::move(Name)),
+      Judge(How, std::move(Program), std::move(Folder)) {}
 
-Expected<Trial> Runner::start(const RunKey &Key, const std::string &In,
-                              std::optional<size_t> Gpu) const {
-  const bool Approximates = !Key.Configuration.empty();
-  Run Wanted = {Program,
-                In,
-                Approximates,
-                {{"APPROX_CONFIG", Approximates ? In + "/settings.toml" : ""}},
-                Key.Purpose == Profile || Key.Purpose == Count,
-                Meters,
-                true,
-                TimeLimit};
-  if (const host::VisibleGpus *Gpus = Gpu && How.Launcher.empty() ? &host::visibleGpus() : nullptr;
-      Gpus && *Gpu < Gpus->Ids.size())
-    Wanted.Environment[Gpus->Variable] = Gpus->Ids[*Gpu];
-  if (const std::error_code Fault = sys::fs::create_directories(In))
-    return createFileError(In, Fault);
-  if (Error Fault = writeWhole(In + "/settings.toml", Key.Configuration))
-    return Fault;
-  return Trial::run(How, Wanted);
+RunKey Runner::storedKey(const RunKey &Key, const Probe &Asked) const {
+  const bool IsPlain = Asked.Clock.empty() && !Asked.RecordsWhole;
+  return {Name + Key.Purpose + (IsPlain ? "" : " " + Asked.text(false)), Key.Configuration,
+          Key.Repeat};
 }
 
-/// The folder gets its name only when it is complete.
-Expected<Record> Runner::loadReference() {
-  const std::string Complete = Folder + "/exact";
-  const RunKey Key = {Name + "reference", ""};
-  Expected<std::optional<Record>> Known = Kept.find(Key);
-  if (!Known)
-    return Known.takeError();
-  if (!*Known || !sys::fs::exists(Complete)) {
-    SmallString<128> Partial;
-    sys::fs::createUniquePath(Folder + "/run-%%%%%%%%", Partial, false);
-    const Clock::time_point Start = Clock::now();
-    Expected<Trial> Done = start(Key, Partial.str().str(), std::nullopt);
-    if (!Done)
-      return createStringError("with APPROX=off, " + toString(Done.takeError()));
-    sys::fs::remove_directories(Complete);
-    if (const std::error_code Fault = sys::fs::rename(Partial, Complete))
-      return createFileError(Complete, Fault);
-    if (!*Known)
-      *Known = {Done->Seconds, secondsSince(Start), Done->Joules, 0, "", ""};
-    if (Error Fault = Kept.add(Key, **Known))
-      return Fault;
-  }
-  if (Error Fault = Outputs::read(Complete).moveInto(Exact))
+Expected<Measurement> Runner::makeReference(const Probe &Asked) {
+  const RunKey Key = storedKey({"reference", ""}, Asked.ofReference());
+  Expected<std::optional<Measurement>> Known = Kept.find(Key);
+  Expected<Measurement> Done = Known ? Judge.makeReference(Asked, Meters) : Known.takeError();
+  if (!Done)
+    return Done;
+  if (Error Fault = Asked.Checkpoints.empty() ? checkOutputs(How, *Done) : Error::success())
     return Fault;
-  if (Exact->Named.empty())
-    return createStringError(NoOutputs);
-  return **Known;
+  if (*Known)
+    return **Known;
+  if (Error Fault = Kept.add(Key, *Done))
+    return Fault;
+  Elapsed += Done->Wall;
+  return Done;
 }
 
-Expected<Record> Runner::reference() {
-  Expected<std::optional<Record>> Known = Kept.find({Name + "reference", ""});
+Expected<Measurement> Runner::reference(const Probe &Asked) {
+  Expected<std::optional<Measurement>> Known =
+      Kept.find(storedKey({"reference", ""}, Asked.ofReference()));
   if (!Known)
     return Known.takeError();
-  Expected<Record> Found = *Known ? **Known : loadReference();
+  Expected<Measurement> Found = *Known ? **Known : makeReference(Asked);
   if (!Found)
     return Found;
-  Elapsed += Found->Wall;
+  Elapsed += *Known ? Found->Wall : 0;
+  Judge.NamesOutputs = Found->NamesOutputs;
   // A setting that is this much slower than exact is of no use. A queue's wait cannot be foreseen.
   if (!How.TimeLimit && How.Launcher.empty())
-    TimeLimit = 4 * Found->Wall + 5;
+    Judge.TimeLimit = 4 * Found->Wall + 5;
   return Found;
 }
 
-Record Runner::run(const RunKey &Key, std::optional<size_t> Gpu) const {
-  // A run of a tuner that was killed may still be writing to its own folder.
-  SmallString<128> Path;
-  sys::fs::createUniquePath(Folder + "/run-%%%%%%%%", Path, false);
-  const TemporaryFolder Own(Path.str().str());
-  const Clock::time_point Start = Clock::now();
-  Expected<Trial> Done = start(Key, Own.Path, Gpu);
-  ErrorsByOutput Errors;
-  if (Error Fault = Done ? keepWorst(Errors, *Exact, Done->Results) : Done.takeError())
-    return {0, secondsSince(Start), std::nullopt, HUGE_VAL, toString(std::move(Fault)), ""};
-
-  Record Found = {Done->Seconds,
-                  0,
-                  Done->Joules,
-                  0,
-                  "",
-                  Done->Regions.empty() ? "" : formatv("{0}", json::Value(Done->Regions)).str()};
-  for (const auto &[Output, Own] : Errors) {
-    Found.Error = std::max(Found.Error, Own[How.Judged]);
-    if (isLost(Own))
-      Found.Failure = "the output '" + Output + "' holds NaN or infinity";
-  }
-  Found.Wall = secondsSince(Start);
-  return Found;
+/// A full disk or a busy GPU must not decide every later tuning.
+bool Runner::canReuse(const RunKey &Stored, const Job &Wanted, const Measurement &Known) const {
+  const bool LacksSavedFiles =
+      Wanted.Wanted.Asked.Exports && Known.Seen &&
+      any_of(Known.Seen->Parts, [&](const Activity &Part) {
+        return !Part.Saved.empty() && !sys::fs::exists(Folder + "/" + Part.Saved + ".ir");
+      });
+  return !LacksSavedFiles && (Known.Failure.empty() || Known.IsLasting || Wanted.ExpectsFailure ||
+                              Failed.count({Stored.Purpose, Stored.Configuration, Stored.Repeat}));
 }
 
-Expected<std::vector<Record>> Runner::measure(const std::vector<RunKey> &Keys) {
-  std::vector<Record> Records(Keys.size());
-  std::vector<std::future<std::string>> Running;
-  for (size_t I = 0; I < Keys.size(); ++I) {
-    const RunKey Stored = {Name + Keys[I].Purpose, Keys[I].Configuration, Keys[I].Repeat};
-    Expected<std::optional<Record>> Known = Kept.find(Stored);
+Measurement Runner::run(Job Own, std::optional<size_t> Gpu) {
+  Own.Wanted.Meters = Meters;
+  if (const host::VisibleGpus *Gpus = Gpu && How.Launcher.empty() ? &host::visibleGpus() : nullptr;
+      Gpus && *Gpu < Gpus->Ids.size())
+    Own.Wanted.Environment[Gpus->Variable] = Gpus->Ids[*Gpu];
+  const auto KeepSavedFiles = [&](Trial &, const std::string &In) {
+    for (const std::string &Path : filesIn(In, ".ir"))
+      (void)sys::fs::rename(Path, Folder + "/" + sys::path::filename(Path));
+  };
+  const Measurement First = Judge.judge(Own.Wanted, KeepSavedFiles);
+  if (First.Failure.empty() || First.IsLasting || Own.ExpectsFailure ||
+      (Judge.TimeLimit > 0 && First.Wall >= Judge.TimeLimit))
+    return First;
+  Measurement Again = Judge.judge(Own.Wanted, KeepSavedFiles);
+  Again.Wall += First.Wall;
+  return Again;
+}
+
+Expected<std::vector<Measurement>> Runner::measure(const std::vector<Job> &Jobs) {
+  std::vector<Measurement> Done(Jobs.size());
+  std::vector<size_t> Missing;
+  for (const auto &[I, Own] : enumerate(Jobs)) {
+    const RunKey Stored = storedKey(Own.Key, Own.Wanted.Asked);
+    Expected<std::optional<Measurement>> Known = Kept.find(Stored);
     if (!Known)
       return Known.takeError();
-    if (*Known) {
-      Records[I] = **Known;
+    if (*Known && canReuse(Stored, Own, **Known)) {
+      Done[I] = **Known;
       continue;
     }
-    if (Error Fault = Exact ? Error::success() : loadReference().takeError())
+    Missing.push_back(I);
+    // Recording whole arrays takes a while.
+    const SaveAndRestore Unhurried(Judge.TimeLimit, How.TimeLimit);
+    if (Error Fault = Judge.hasReference(Own.Wanted.Asked)
+                          ? Error::success()
+                          : makeReference(Own.Wanted.Asked).takeError())
       return Fault;
-    Running.push_back(std::async(std::launch::async, [&, I, Stored] {
-      Records[I] = run(Keys[I], Keys.size() > 1 ? std::optional(I) : std::nullopt);
-      // What makes an exact run fail may be mended without any change that the study can see.
-      return Stored.Configuration.empty() && !Records[I].Failure.empty()
-                 ? ""
-                 : toString(Kept.add(Stored, Records[I]));
-    }));
   }
-  for (std::future<std::string> &Job : Running)
-    if (const std::string Fault = Job.get(); !Fault.empty())
+  std::vector<std::future<std::string>> Running;
+  for (const size_t I : Missing)
+    Running.push_back(std::async(std::launch::async, [&, I] {
+      Done[I] = run(Jobs[I], Jobs.size() > 1 ? std::optional(I) : std::nullopt);
+      return toString(Kept.add(storedKey(Jobs[I].Key, Jobs[I].Wanted.Asked), Done[I]));
+    }));
+  for (std::future<std::string> &Own : Running)
+    if (const std::string Fault = Own.get(); !Fault.empty())
       return createStringError(Fault);
-  Elapsed +=
-      max_element(Records, [](const Record &A, const Record &B) { return A.Wall < B.Wall; })->Wall;
-  return Records;
+  for (const size_t I : Missing)
+    if (const RunKey Stored = storedKey(Jobs[I].Key, Jobs[I].Wanted.Asked);
+        !Done[I].Failure.empty())
+      Failed.emplace(Stored.Purpose, Stored.Configuration, Stored.Repeat);
+  Elapsed += max_element(Done, [](const Measurement &A, const Measurement &B) {
+               return A.Wall < B.Wall;
+             })->Wall;
+  return Done;
 }
 
-Expected<Record> Runner::require(const RunKey &Key) {
-  Expected<std::vector<Record>> Found = measure({Key});
+Expected<Measurement> Runner::require(const Job &Wanted) {
+  Expected<std::vector<Measurement>> Found = measure({Wanted});
   if (Found && !Found->front().Failure.empty())
-    return createStringError("with APPROX=" + Twine(Key.Configuration.empty() ? "off" : "on") +
+    return createStringError("with APPROX=" + Twine(Wanted.Wanted.Approximates ? "on" : "off") +
                              ", " + Found->front().Failure);
-  return Found ? Expected<Record>(Found->front()) : Found.takeError();
+  return Found ? Expected<Measurement>(Found->front()) : Found.takeError();
 }
 
 } // namespace approx::tune

@@ -3,47 +3,60 @@
 #define APPROX_TOOLS_APPROX_TUNE_RUNNER_H
 
 #include "Study.h"
-#include "tools/trials/Trial.h"
+#include "tools/trials/Referee.h"
 
 namespace approx::tune {
 
-/// Changes with the command, the content of each program that it names, and how runs are judged.
+/// Changes with the command, its input, the content of each program that it names, and how runs are
+/// judged.
 std::string fingerprintOf(const Setup &How, const Command &Program, bool Meters);
+
+struct Job {
+  /// An empty configuration means an exact run.
+  Job(std::string Purpose, std::string Configuration, int Repeat = 0, Probe Asked = {});
+  Job(std::string Purpose, Experiment Wanted);
+
+  RunKey Key;
+  Experiment Wanted;
+  /// For a control, which may well fail.
+  bool ExpectsFailure = false;
+};
 
 class Runner {
 public:
-  /// `Folder` keeps the exact outputs, for a search that resumes. `Name` sets this command's runs
-  /// apart from another's in the same study.
+  /// `Folder` keeps the exact outputs and the saved IR, for a search that resumes. `Name` sets this
+  /// command's runs apart from another's in the same study.
   Runner(const Setup &How, Command Program, bool Meters, Study &Kept, std::string Folder,
          std::string Name);
 
-  /// The run that the others are compared with. Fails if the program does.
-  llvm::Expected<Record> reference();
+  /// The first exact run, which records as this probe asks. Fails if the program does.
+  llvm::Expected<Measurement> reference(const Probe &Asked = {});
 
-  /// All at once, each on a GPU of its own. A run that fails gives a record that says why.
-  llvm::Expected<std::vector<Record>> measure(const std::vector<RunKey> &Keys);
+  /// All at once, each on a GPU of its own. A run that fails says why.
+  llvm::Expected<std::vector<Measurement>> measure(const std::vector<Job> &Jobs);
   /// One, which must not fail.
-  llvm::Expected<Record> require(const RunKey &Key);
+  llvm::Expected<Measurement> require(const Job &Wanted);
 
   /// The time that the runs have taken, those before a restart included.
   double elapsed() const { return Elapsed; }
 
-  /// The purposes whose runs report on the regions.
-  static constexpr const char *Profile = "profile", *Count = "count";
+  const Command Program;
+  const std::string Folder;
 
 private:
   const Setup &How;
-  const Command Program;
   const bool Meters;
   Study &Kept;
-  const std::string Folder, Name;
-  std::optional<Outputs> Exact;
-  double TimeLimit, Elapsed = 0;
+  const std::string Name;
+  Referee Judge;
+  double Elapsed = 0;
+  /// The failures that this tuning has seen for itself, by purpose, configuration and repeat.
+  std::set<std::tuple<std::string, std::string, int>> Failed;
 
-  llvm::Expected<Record> loadReference();
-  llvm::Expected<Trial> start(const RunKey &Key, const std::string &In,
-                              std::optional<size_t> Gpu) const;
-  Record run(const RunKey &Key, std::optional<size_t> Gpu) const;
+  RunKey storedKey(const RunKey &Key, const Probe &Asked) const;
+  llvm::Expected<Measurement> makeReference(const Probe &Asked);
+  bool canReuse(const RunKey &Stored, const Job &Wanted, const Measurement &Known) const;
+  Measurement run(Job Wanted, std::optional<size_t> Gpu);
 };
 
 } // namespace approx::tune

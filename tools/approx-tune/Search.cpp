@@ -7,29 +7,34 @@
 namespace approx::tune {
 namespace {
 
-/// The shares of the budget at which the first two stages end.
-constexpr double RegionsEnd = 0.65, CombiningEnds = 0.8;
+/// The shares of the budget at which the stages end.
+constexpr double FormatsEnd = 0.6, RegionsEnd = 0.65, CombiningEnds = 0.8;
 constexpr size_t MostEstimates = 300;
 
 } // namespace
 
 Search::Search(Problem Given)
     : P(std::move(Given)), Exact(P.Regions.size()), Tried{{Exact, {1, 0}}}, Best(Exact),
-      Random(P.Seed) {}
+      Base(Exact), Narrowest(Exact), Random(P.Seed) {}
 
 Point Search::alone(size_t Region, const Choice &C) const {
-  Point Made = Exact;
+  Point Made = Base;
   Made[Region] = C;
   return Made;
 }
 
 bool Search::measureNext(const std::vector<Point> &Wanted, double Until) {
+  constexpr size_t MostForeseen = 8;
   std::vector<Point> Batch;
   for (const Point &At : Wanted)
-    if (Batch.size() < P.Jobs && !Tried.count(At) && !std::count(Batch.begin(), Batch.end(), At))
+    if (Batch.size() < P.Jobs + MostForeseen && !Tried.count(At) &&
+        !std::count(Batch.begin(), Batch.end(), At))
       Batch.push_back(At);
   if (Batch.empty() || P.Spent() >= Until)
     return false;
+  if (P.Foresee)
+    P.Foresee(Batch);
+  Batch.resize(std::min(Batch.size(), P.Jobs));
   const std::vector<Outcome> Found = P.Measure(Batch);
   for (size_t I = 0; I < Batch.size(); ++I) {
     Tried[Batch[I]] = Found[I];
@@ -56,6 +61,7 @@ std::map<Choice, Outcome> Search::outcomesOf(size_t Region) const {
 std::vector<Search::Estimate> Search::estimatesOf(size_t Region) const {
   std::vector<Estimate> All;
   const std::map<Choice, Outcome> Known = outcomesOf(Region);
+  const Outcome Start = Tried.at(Base);
   for (const auto &[Upper, High] : Known) {
     if (!std::isfinite(High.Error))
       continue;
@@ -65,7 +71,9 @@ std::vector<Search::Estimate> Search::estimatesOf(size_t Region) const {
       --Lower.Rung;
     while (Lower.Rung >= 0 && !Known.count(Lower));
     // Below its lowest trial, a ladder is taken to fade into the exact program.
-    const Outcome Low = Lower.Rung >= 0 ? Known.at(Lower) : Outcome{1, High.Error / 100};
+    const Outcome Low = Lower.Rung >= 0
+                            ? Known.at(Lower)
+                            : Outcome{Start.Cost, std::max(Start.Error, High.Error / 100)};
     for (Choice C = Upper; --C.Rung > Lower.Rung && std::isfinite(Low.Error);) {
       const double Way = double(C.Rung - Lower.Rung) / (Upper.Rung - Lower.Rung);
       All.push_back({{C},
@@ -79,24 +87,28 @@ std::vector<Search::Estimate> Search::estimatesOf(size_t Region) const {
 
 void Search::combine(double Until) {
   // Region by region, only the combinations that no other beats in both cost and error are kept.
-  std::vector<Estimate> Front = {{{}, 1, 0}};
+  const Outcome Start = Tried.at(Base);
+  std::vector<Estimate> Front = {{{}, Start.Cost, Start.Error}};
   for (size_t Region = 0; Region < P.Regions.size(); ++Region) {
     std::vector<Estimate> Joined;
     for (const Estimate &Own : estimatesOf(Region))
       for (Estimate Sum : Front) {
         Sum.At.push_back(Own.At.front());
-        Joined.push_back({std::move(Sum.At), Sum.Cost + Own.Cost - 1, Sum.Error + Own.Error});
+        Joined.push_back({std::move(Sum.At), Sum.Cost + Own.Cost - Start.Cost,
+                          Sum.Error + std::max(Own.Error - Start.Error, 0.0)});
       }
     std::sort(Joined.begin(), Joined.end(), [](const Estimate &A, const Estimate &B) {
       return std::pair(A.Error, A.Cost) < std::pair(B.Error, B.Cost);
     });
     Front.clear();
-    const double Step = (1 - Tried.at(Best).Cost) / MostEstimates;
+    const double Finest = std::max(Start.Cost - Tried.at(Best).Cost, 0.0) / MostEstimates;
     for (Estimate &Next : Joined)
-      if (Next.Error <= 4 * P.Bound && (Front.empty() || Next.Cost < Front.back().Cost - Step))
+      if (Next.Error <= 4 * P.Bound && (Front.empty() || Next.Cost < Front.back().Cost - Finest))
         Front.push_back(std::move(Next));
   }
 
+  if (Front.empty())
+    return;
   // Errors may cancel or compound, so the model only orders the front. Trials find its limit.
   size_t Low = 0, High = Front.size();
   for (double Allowed = P.Bound; High - Low > 1;) {
@@ -145,6 +157,8 @@ std::array<std::vector<Point>, 4> Search::neighboursOf(const Point &Centre) {
       for (int Index = 0; Index < int(Count); ++Index) {
         Choice C = Own;
         C.*Field = Index;
+        if (!C.Arithmetic)
+          C.Wide.clear();
         Add(Index <= 1 ? 1 : 3, Centre, Region, C);
       }
     // Another technique may do as well alone, and better here.
@@ -164,14 +178,20 @@ std::array<std::vector<Point>, 4> Search::neighboursOf(const Point &Centre) {
     for (size_t Other = 0; Other < P.Regions.size(); ++Other)
       for (const int Given : {1, 2, 4}) {
         Point Eased = Centre;
-        Eased[Other] = Centre[Other].Rung >= Given
-                           ? Moved(Centre[Other], -Given)
-                           : Choice{0, 0, 0, Centre[Other].Arithmetic, Centre[Other].Storage};
+        Eased[Other] =
+            Centre[Other].Rung >= Given
+                ? Moved(Centre[Other], -Given)
+                : Choice{
+                      0, 0, 0, Centre[Other].Arithmetic, Centre[Other].Storage, Centre[Other].Wide};
         for (const int Taken : {1, 2, 4})
           if (Other != Region)
             Add(Given + Taken <= 3 ? 2 : 3, Eased, Region, Moved(Own, Taken));
       }
   }
+  // The ladders were climbed with float arrays.
+  for (size_t Region = 0; Region < Centre.size() && Narrowest != Base; ++Region)
+    (Region ? Tiers[0].back() : Tiers[0].emplace_back(Centre))[Region].Storage =
+        P.Regions[Region].isAsWritten(Centre[Region]) ? 0 : Narrowest[Region].Storage;
   for (std::vector<Point> &Tier : Tiers)
     std::shuffle(Tier.begin(), Tier.end(), Random);
   return Tiers;
@@ -223,18 +243,23 @@ void Search::run() {
         P.Regions[Region].Techniques.size() > 1 && P.Regions[Region].isAsWritten({1});
   measureAll({Written}, 1);
 
+  const bool HasFormats = searchFormats(FormatsEnd);
+
   // What one region leaves of its share of the budget goes to the rest.
   double Left = 0;
   for (const RegionSpace &Region : P.Regions)
-    Left += Region.Share;
-  const double End = P.Regions.size() > 1 ? RegionsEnd : CombiningEnds;
+    Left += Region.Array.empty() ? Region.Share : 0;
+  const double End =
+      std::max(P.Regions.size() > 1 ? RegionsEnd : CombiningEnds, (P.Spent() + 1) / 2);
   for (const size_t Region : Order) {
-    const double Share = P.Regions[Region].Share;
-    searchRegion(Region, P.Spent() + (End - P.Spent()) * Share / Left);
-    Left -= Share;
+    const bool IsArray = !P.Regions[Region].Array.empty();
+    const double Share = P.Regions[Region].Share,
+                 Until = IsArray ? End : P.Spent() + (End - P.Spent()) * Share / Left;
+    searchRegion(Region, HasFormats ? Base[Region] : chooseFormats(Region, Until), Until);
+    Left -= IsArray ? 0 : Share;
   }
   if (P.Regions.size() > 1)
-    combine(CombiningEnds);
+    combine(End + CombiningEnds - RegionsEnd);
   polish();
 }
 

@@ -1,11 +1,13 @@
-// Finds the cheapest settings within an error bound. It first searches each region alone, then
-// combines the regions by a model that adds their savings and their errors, and last tries the
-// winner's neighbours, since error is not monotonic. The same outcomes lead to the same trials.
+// Finds the cheapest settings within an error bound. It first tries the formats, in groups. On
+// those it searches each region alone, then combines the regions by a model that adds their savings
+// and their errors, and last tries the winner's neighbours, since error is not monotonic. The same
+// outcomes lead to the same trials.
 #ifndef APPROX_TOOLS_APPROX_TUNE_SEARCH_H
 #define APPROX_TOOLS_APPROX_TUNE_SEARCH_H
 
 #include "Space.h"
 
+#include <array>
 #include <functional>
 #include <map>
 #include <optional>
@@ -27,6 +29,8 @@ struct Problem {
   std::function<std::vector<Outcome>(const std::vector<Point> &)> Measure;
   /// The share of the budget that is gone.
   std::function<double()> Spent;
+  /// Hears of the points that may be measured next.
+  std::function<void(const std::vector<Point> &)> Foresee = {};
 };
 
 class Search {
@@ -52,6 +56,9 @@ private:
   const Point Exact;
   std::map<Point, Outcome> Tried;
   Point Best;
+  /// The formats on which each region is searched, and those with as many 16-bit arrays as the
+  /// bound allows.
+  Point Base, Narrowest;
   std::mt19937 Random;
 
   bool isWithin(const Outcome &O) const { return O.Error <= P.Bound; }
@@ -63,10 +70,27 @@ private:
   /// Of the trials that change this region alone.
   std::map<Choice, Outcome> outcomesOf(size_t Region) const;
 
+  // FormatSearch.cpp
+  /// One region's next format.
+  struct Step {
+    size_t Region;
+    int Choice::*Field;
+    int Index;
+  };
+  struct Growth {
+    Point &At;
+    double Allowed, Until;
+  };
+  static Point withSteps(Point At, const std::vector<Step> &Steps);
+  bool tryToAdopt(const Growth &G, const Point &Next, const std::vector<Point> &Likely = {});
+  void adoptMost(const Growth &G, const std::vector<Step> &Steps, std::vector<Step> &Refused);
+  void mend(const Growth &G, size_t Region);
+  bool searchFormats(double Until);
+
   // RegionSearch.cpp
   Choice chooseFormats(size_t Region, double Until);
   std::optional<Lead> leadOn(size_t Region, Choice Foot) const;
-  void searchRegion(size_t Region, double Until);
+  void searchRegion(size_t Region, const Choice &Formats, double Until);
 
   std::vector<Estimate> estimatesOf(size_t Region) const;
   void combine(double Until);

@@ -132,8 +132,8 @@ void addListedLadders(const Offer &Offered, std::vector<Ladder> &Into) {
 } // namespace
 
 RegionSpace::RegionSpace(const Offer &Offered)
-    : Label(Offered.Label), Share(Offered.Share), Techniques{{{{""}}}}, Arithmetics{""},
-      Storages{""} {
+    : Label(Offered.Label), Array(Offered.Array), Share(Offered.Share), Techniques{{{{""}}}},
+      Arithmetics{""}, Storages{""}, Variables(Offered.Variables) {
   if (Offered.HasClauses)
     Techniques.push_back({{{AsWritten}}});
   if (has(Offered.Techniques, "perfo") && !Offered.Fills.empty())
@@ -156,18 +156,24 @@ RegionSpace::RegionSpace(const Offer &Offered)
   // Beside a written precision, it alone runs the exact code.
   if (MayBeFast && (!Offered.HasClauses || Offered.Precisions.empty()))
     Arithmetics.emplace_back("math(fast)");
+  for (std::string &Clauses : Arithmetics)
+    Clauses += Offered.LaunchesKernels && !Clauses.empty() ? " only(kernels)" : "";
 }
 
 bool RegionSpace::holds(const Choice &C) const {
   const Ladder &Own = Techniques[C.Technique];
   return C.Variant >= 0 && C.Variant < int(Own.Clauses.size()) && C.Rung >= 0 &&
-         C.Rung < Own.rungs() && !(isAsWritten(C) && (C.Arithmetic || C.Storage));
+         C.Rung < Own.rungs() && !(isAsWritten(C) && (C.Arithmetic || C.Storage)) &&
+         (C.Wide.empty() || Arithmetics[C.Arithmetic].rfind("precision", 0) == 0);
 }
 
 std::string RegionSpace::clausesOf(const Choice &C) const {
-  std::string Text;
-  for (const std::string &Part : {Techniques[C.Technique].Clauses[C.Variant][C.Rung],
-                                  Arithmetics[C.Arithmetic], Storages[C.Storage]})
+  std::string Text, Wide;
+  for (const int Index : C.Wide)
+    Wide += (Wide.empty() ? "wide(" : ", ") + Variables[Index];
+  for (const std::string &Part :
+       {Techniques[C.Technique].Clauses[C.Variant][C.Rung], Arithmetics[C.Arithmetic],
+        Wide.empty() ? "" : Wide + ")", Storages[C.Storage]})
     Text += (Text.empty() || Part.empty() ? "" : " ") + Part;
   return Text.empty() ? "off" : Text;
 }

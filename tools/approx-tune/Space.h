@@ -2,8 +2,8 @@
 #ifndef APPROX_TOOLS_APPROX_TUNE_SPACE_H
 #define APPROX_TOOLS_APPROX_TUNE_SPACE_H
 
-#include <array>
 #include <string>
+#include <tuple>
 #include <vector>
 
 namespace approx::tune {
@@ -15,8 +15,14 @@ struct Offer {
   int History = 0, Table = 0;
   /// It has clauses of its own, which may use run-time values that no configuration can.
   bool HasClauses = false;
-  /// Of the exact run's time, or 1 where that is not known.
+  /// Of the exact run's time, or 1 where that is not known. For an array, of all arrays' bytes.
   double Share = 1;
+  /// Set where this stands for one array of the label's, which has only `storage`.
+  std::string Array = "";
+  /// Its arithmetic is to be confined with `only(kernels)`.
+  bool LaunchesKernels = false;
+  /// Those that `wide` could name.
+  std::vector<std::string> Variables = {};
 };
 
 /// One technique's settings. Each rung skips more than the one before, and so mostly errs more.
@@ -31,8 +37,10 @@ struct Ladder {
 /// Indices into a `RegionSpace`. All zeros are "off".
 struct Choice {
   int Technique = 0, Variant = 0, Rung = 0, Arithmetic = 0, Storage = 0;
+  /// Of `Variables`, in order.
+  std::vector<int> Wide = {};
 
-  std::array<int, 5> key() const { return {Technique, Variant, Rung, Arithmetic, Storage}; }
+  auto key() const { return std::tie(Technique, Variant, Rung, Arithmetic, Storage, Wide); }
   bool operator<(const Choice &Other) const { return key() < Other.key(); }
   bool operator==(const Choice &Other) const { return key() == Other.key(); }
 };
@@ -46,11 +54,12 @@ constexpr const char *AsWritten = "as written";
 struct RegionSpace {
   explicit RegionSpace(const Offer &Offered);
 
-  std::string Label;
+  std::string Label, Array;
   double Share;
   /// The first of each is empty.
   std::vector<Ladder> Techniques;
   std::vector<std::string> Arithmetics, Storages;
+  std::vector<std::string> Variables;
 
   bool isAsWritten(const Choice &C) const {
     return Techniques[C.Technique].Clauses[0][0] == AsWritten;

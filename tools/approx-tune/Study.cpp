@@ -1,5 +1,8 @@
 #include "Study.h"
 
+#include "llvm/Support/FormatVariadic.h"
+
+#include <cfloat>
 #include <sqlite3.h>
 
 using namespace llvm;
@@ -7,11 +10,64 @@ using namespace llvm;
 namespace approx::tune {
 namespace {
 
-constexpr int FormatVersion = 1, ApplicationId = 0x41505058;
+constexpr int FormatVersion = 2, ApplicationId = 0x41505058;
 
 std::string textOf(sqlite3_stmt *Row, int Column) {
   const unsigned char *Text = sqlite3_column_text(Row, Column);
   return Text ? reinterpret_cast<const char *>(Text) : "";
+}
+
+/// JSON has no infinity.
+double representable(double Value) {
+  return std::isnan(Value) ? DBL_MAX : std::min(Value, DBL_MAX);
+}
+
+/// What format 1 had no column for.
+std::string detailsOf(const Measurement &Done) {
+  json::Object Errors, Growth;
+  for (const auto &[Name, Own] : Done.Errors)
+    Errors[jsonText(Name)] = json::Array(map_range(Own, representable));
+  for (const auto &[Name, Curve] : Done.Growth) {
+    json::Object Points;
+    for (const auto &[Launch, Error] : Curve)
+      Points[std::to_string(Launch)] = representable(Error);
+    Growth[Name] = std::move(Points);
+  }
+  return formatv("{0}", json::Value(json::Object{
+                            {"in_seconds", Done.IsInSeconds},
+                            {"timed", Done.Timed},
+                            {"process_seconds", Done.ProcessSeconds},
+                            {"partial_report", Done.HasPartialReport},
+                            {"observed", Done.Seen},
+                            {"names_outputs", Done.NamesOutputs},
+                            {"sampled", Done.IsSampled},
+                            {"lasting", Done.IsLasting},
+                            {"errors", std::move(Errors)},
+                            {"growth", std::move(Growth)},
+                            {"warnings", json::Array(map_range(Done.Warnings, jsonText))}}));
+}
+
+Error readDetails(StringRef Text, Measurement &Into) {
+  Expected<json::Value> Parsed = json::parse(Text);
+  if (!Parsed)
+    return Parsed.takeError();
+  std::map<std::string, std::vector<double>> Errors;
+  std::map<std::string, std::map<std::string, double>> Growth;
+  json::Path::Root Where("details");
+  if (json::ObjectMapper Fields(*Parsed, Where);
+      !Fields || !Fields.map("in_seconds", Into.IsInSeconds) || !Fields.map("timed", Into.Timed) ||
+      !Fields.map("process_seconds", Into.ProcessSeconds) ||
+      !Fields.map("partial_report", Into.HasPartialReport) || !Fields.map("observed", Into.Seen) ||
+      !Fields.map("names_outputs", Into.NamesOutputs) || !Fields.map("sampled", Into.IsSampled) ||
+      !Fields.map("lasting", Into.IsLasting) || !Fields.map("errors", Errors) ||
+      !Fields.map("growth", Growth) || !Fields.map("warnings", Into.Warnings))
+    return Where.getError();
+  for (const auto &[Name, Own] : Errors)
+    copy(ArrayRef(Own).take_front(ErrorCount), Into.Errors[Name].begin());
+  for (const auto &[Name, Points] : Growth)
+    for (const auto &[Launch, Error] : Points)
+      Into.Growth[Name][std::atol(Launch.c_str())] = Error;
+  return Error::success();
 }
 
 } // namespace
@@ -51,7 +107,7 @@ Error Study::prepare() {
                   Tables = sqlite3_column_int(Row, 2);
                 }))
     return Fault;
-  if (Tables && (Application != ApplicationId || Version != FormatVersion))
+  if (Tables && (Application != ApplicationId || Version > FormatVersion))
     return createStringError(
         "'" + Path + "' is " +
         (Application == ApplicationId ? "a study of a later release" : "not a study"));
@@ -65,7 +121,7 @@ Error Study::prepare() {
            "repeat INTEGER, "
            "seconds REAL, wall REAL, joules REAL, error REAL, failure TEXT, regions TEXT, "
            "UNIQUE (subject, purpose, configuration, repeat))",
-           "COMMIT"})
+           Version < 2 ? "ALTER TABLE runs ADD COLUMN details TEXT" : "SELECT 1", "COMMIT"})
     if (Error Fault = query(Sql.c_str()))
       return Fault;
   return query("SELECT total(subject = ?1), total(subject != ?1) FROM runs", {Subject},
@@ -88,29 +144,39 @@ Expected<std::unique_ptr<Study>> Study::open(const std::string &Path, const std:
 
 Study::~Study() { sqlite3_close(Database); }
 
-Expected<std::optional<Record>> Study::find(const RunKey &Key) {
-  std::optional<Record> Found;
+Expected<std::optional<Measurement>> Study::find(const RunKey &Key) {
+  std::optional<Measurement> Found;
+  std::string Regions, Details;
   if (Error Fault =
-          query("SELECT seconds, wall, joules, error, failure, regions FROM runs "
+          query("SELECT seconds, wall, joules, error, failure, regions, details FROM runs "
                 "WHERE subject = ? AND purpose = ? AND configuration = ? AND repeat = ?",
                 {Subject, Key.Purpose, Key.Configuration, Key.Repeat}, [&](sqlite3_stmt *Row) {
-                  const bool IsMetered = sqlite3_column_type(Row, 2) != SQLITE_NULL;
-                  Found = {sqlite3_column_double(Row, 0),
-                           sqlite3_column_double(Row, 1),
-                           IsMetered ? std::optional(sqlite3_column_double(Row, 2)) : std::nullopt,
-                           sqlite3_column_double(Row, 3),
-                           textOf(Row, 4),
-                           textOf(Row, 5)};
+                  Measurement &Own = Found.emplace();
+                  Own.Seconds = sqlite3_column_double(Row, 0);
+                  Own.ProcessSeconds = Own.Wall = sqlite3_column_double(Row, 1);
+                  if (sqlite3_column_type(Row, 2) != SQLITE_NULL)
+                    Own.Joules = sqlite3_column_double(Row, 2);
+                  Own.Error = sqlite3_column_double(Row, 3);
+                  Own.Failure = textOf(Row, 4);
+                  Regions = textOf(Row, 5);
+                  Details = textOf(Row, 6);
                 }))
     return Fault;
+  if (Error Fault = Regions.empty()
+                        ? Error::success()
+                        : json::parse<std::vector<RegionReport>>(Regions).moveInto(Found->Regions))
+    return createFileError(Path, std::move(Fault));
+  if (Error Fault = Details.empty() ? Error::success() : readDetails(Details, *Found))
+    return createFileError(Path, std::move(Fault));
   return Found;
 }
 
-Error Study::add(const RunKey &Key, const Record &Done) {
-  return query("INSERT OR IGNORE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+Error Study::add(const RunKey &Key, const Measurement &Done) {
+  return query("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                {Subject, Key.Purpose, Key.Configuration, Key.Repeat, Done.Seconds, Done.Wall,
                 Done.Joules ? Value(*Done.Joules) : nullptr, Done.Error, Done.Failure,
-                Done.Regions});
+                Done.Regions.empty() ? "" : formatv("{0}", json::Value(Done.Regions)).str(),
+                detailsOf(Done)});
 }
 
 } // namespace approx::tune

@@ -2,7 +2,7 @@
 #ifndef APPROX_TOOLS_APPROX_TUNE_STUDY_H
 #define APPROX_TOOLS_APPROX_TUNE_STUDY_H
 
-#include "llvm/Support/Error.h"
+#include "tools/trials/Trial.h"
 
 #include <memory>
 #include <mutex>
@@ -23,18 +23,6 @@ struct RunKey {
   int Repeat = 0;
 };
 
-struct Record {
-  /// Of what is timed, and of the whole run with its checking.
-  double Seconds = 0, Wall = 0;
-  std::optional<double> Joules;
-  /// Of the worst output.
-  double Error = 0;
-  /// Empty unless it failed.
-  std::string Failure;
-  /// The regions as JSON, for a run that reports.
-  std::string Regions;
-};
-
 class Study {
 public:
   /// One file holds the runs of several subjects: a changed program starts anew, and loses nothing.
@@ -42,9 +30,10 @@ public:
                                                      const std::string &Subject);
   ~Study();
 
-  /// Any thread may call these. A record is on the disk when `add` returns.
-  llvm::Expected<std::optional<Record>> find(const RunKey &Key);
-  llvm::Error add(const RunKey &Key, const Record &Done);
+  /// Any thread may call these. A run is on the disk when `add` returns, in the place of one with
+  /// its key.
+  llvm::Expected<std::optional<Measurement>> find(const RunKey &Key);
+  llvm::Error add(const RunKey &Key, const Measurement &Done);
 
   /// When it was opened.
   int OwnRuns = 0, OtherRuns = 0;

@@ -3,8 +3,11 @@
 #define APPROX_TOOLS_APPROX_TUNE_TUNER_H
 
 #include "Findings.h"
+#include "Precompiler.h"
 #include "Runner.h"
 #include "Search.h"
+
+#include <list>
 
 namespace approx::tune {
 
@@ -21,34 +24,62 @@ struct Goal {
 
 class Tuner {
 public:
-  /// `Second` may be null. `OrExit` ends the program where the study or an exact run fails.
-  Tuner(const Setup &How, const Goal &Wanted, Runner &First, Runner *Second,
+  /// `Others` run the inputs that validate. `OrExit` ends the program where the study or an exact
+  /// run fails.
+  Tuner(const Setup &How, const Goal &Wanted, Runner &First, std::list<Runner> &Others,
         const llvm::ExitOnError &OrExit)
-      : How(How), Wanted(Wanted), First(First), Second(Second), OrExit(OrExit) {}
+      : How(How), Wanted(Wanted), First(First), Others(Others), OrExit(OrExit) {}
 
   Findings run();
 
 private:
+  /// A smaller gain is not worth any error.
+  static constexpr double LeastGain = 1.03;
+  static constexpr size_t Finalists = 3;
+
   const Setup &How;
   const Goal &Wanted;
-  Runner &First, *Second;
+  Runner &First;
+  std::list<Runner> &Others;
   const llvm::ExitOnError &OrExit;
 
   Findings Found = {};
   std::vector<RegionSpace> Spaces;
+  std::optional<Precompiler> Compiler;
   double ExactCost = 0, ExactWall = 0, BestGain = 1;
+  /// How far the exact runs' costs lie apart, as a share of the least.
+  double Noise = 0;
+  /// By their machine code.
+  std::map<std::string, Outcome> Outcomes;
+  /// Those that were run, and not just found to be the same as another.
+  std::map<Point, Measurement> Trials;
 
-  double costOf(const Record &Done) const {
+  double costOf(const Measurement &Done) const {
     return Wanted.SavesEnergy ? Done.Joules.value_or(HUGE_VAL) : Done.Seconds;
   }
-  double elapsed() const { return First.elapsed() + (Second ? Second->elapsed() : 0); }
+  bool isWithin(const Measurement &Done) const {
+    return Done.Failure.empty() && How.Accepted.holds(Done.Error);
+  }
+  double elapsed() const;
   Settings settingsOf(const Point &At) const;
-  Findings::Attempt attemptOf(const Settings &Tried, const Record &Done) const;
+  Measurement measureOne(const Job &Own) { return OrExit(First.measure({Own})).front(); }
+  Findings::Attempt attemptOf(const Settings &Tried, const Measurement &Done) const;
 
+  // Profiling.cpp
   void profile();
+  void timeExactRuns(const Measurement &Reference, const Measurement &Profiled);
+  void addSpaces(const std::string &Label, const Measurement &Profiled, const Measurement &Counted);
+  bool onlyRepeats(const std::string &Label);
+
+  Job trialOf(const Point &At, int Repeat = 0) const;
+  Outcome judge(const Point &At, Measurement Done);
   std::vector<Outcome> measure(const std::vector<Point> &Points);
-  std::vector<Point> finalists(const Search &Done);
-  bool validate(const Settings &Candidate, std::optional<double> &Error);
+
+  // Confirmation.cpp
+  void chooseWinner();
+  std::vector<Point> finalists(const std::set<Point> &Excluded, double Ceiling);
+  /// The worst error on the whole of all inputs. It stops at the first that breaks the bound.
+  double check(const Point &Candidate, Measurement &Thorough, const Probe &Asked);
   bool confirm(const Settings &Candidate);
   void measureParts(const Point &Winner);
 };

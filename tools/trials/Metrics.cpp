@@ -1,5 +1,7 @@
 #include "Metrics.h"
 
+#include "Bounds.h"
+
 using namespace llvm;
 
 namespace approx {
@@ -23,45 +25,172 @@ public:
     // An exact zero has no relative error; any change to it counts in full.
     Relative += Size > 0 ? std::min(Error / Size, 1e290) : !Same;
     Relative += std::isinf(Error) ? HUGE_VAL : 0;
+    Octave &Own = Octaves[bit_cast<uint64_t>(Size) >> 52];
+    Own = {Own.Count + (Size > 0), Own.Sizes + Size, Own.Errors + Error};
+  }
+
+  /// Compares a piece at a time, and lets go of it.
+  void add(const Values &Exact, const Values &Approximate, function_ref<void()> Release) {
+    constexpr uint64_t PieceSize = 8 << 20;
+    for (uint64_t Element = 0; Element < Exact.Elements; ++Element) {
+      for (uint64_t Index = 0; Index < Exact.PerElement; ++Index)
+        add(Exact.at(Element, Index), Approximate.at(Element, Index));
+      if ((SinceRelease += Exact.Stride) < PieceSize)
+        continue;
+      Release();
+      SinceRelease = 0;
+    }
   }
 
   Errors errors() const {
     const auto Ratio = [](double Error, double Size) {
       return Error == 0 ? 0 : std::isnan(Error / Size) ? HUGE_VAL : Error / Size;
     };
-    return {Ratio(Errors1, Sizes1), std::sqrt(Ratio(Errors2, Sizes2)), Ratio(Relative, Count),
-            Ratio(LargestError, LargestSize), Ratio(Changed, Count)};
+    return {Ratio(Errors1, Sizes1), std::sqrt(Ratio(Errors2, Sizes2)),
+            Ratio(Relative, Count), Ratio(LargestError, LargestSize),
+            Ratio(Changed, Count),  LargestError,
+            errorOfTheRest()};
   }
 
 private:
   double Count = 0, Changed = 0, Relative = 0;
   double Errors1 = 0, Sizes1 = 0, Errors2 = 0, Sizes2 = 0, LargestError = 0, LargestSize = 0;
+  uint64_t SinceRelease = 0;
+  struct Octave {
+    double Count, Sizes, Errors;
+  };
+  /// By the exact value's exponent.
+  std::vector<Octave> Octaves{2048};
+
+  double errorOfTheRest() const {
+    double NonZero = 0, Largest = 0;
+    for (const Octave &Own : Octaves)
+      NonZero += Own.Count;
+    Octave Rest = {};
+    for (const Octave &Own : reverse(Octaves))
+      if (Rest.Count > 0 || (Largest += Own.Count) > std::max(NonZero / 20, 1.0))
+        Rest = {Rest.Count + Own.Count, Rest.Sizes + Own.Sizes, Rest.Errors + Own.Errors};
+    return Rest.Sizes > 0 && Rest.Sizes < Sizes1 / 10 ? Rest.Errors / Rest.Sizes : 0;
+  }
+};
+
+class Comparer {
+public:
+  Comparer(const Outputs &Exact, const Outputs &Approximate, ArrayRef<std::string> Ignored)
+      : Exact(Exact), Approximate(Approximate), Ignored(Ignored) {}
+
+  Error addNamed() {
+    for (const auto &[One, Other] :
+         {std::pair(&Exact, &Approximate), std::pair(&Approximate, &Exact)})
+      for (const auto &[Name, Parts] : One->Named)
+        if (!Other->Named.count(Name) && counts(Name))
+          return missing(Name);
+    for (const auto &[Name, Parts] : Exact.Named) {
+      if (!counts(Name))
+        continue;
+      if (Parts.size() != Approximate.Named.at(Name).size())
+        return changesLength(Name);
+      for (const auto &[Own, Other] : zip(Parts, Approximate.Named.at(Name)))
+        if (Error Fault = add(Name, Own, Other))
+          return Fault;
+    }
+    return Error::success();
+  }
+
+  Error addMapped(uint32_t Checkpoint) {
+    for (const auto &[Key, Copies] : Exact.Mapped) {
+      const auto &[Launch, Name, OnDevice] = Key;
+      if (Launch != Checkpoint || !counts(Name))
+        continue;
+      const auto Found = Approximate.Mapped.find(Key);
+      if (Found == Approximate.Mapped.end() && OnDevice)
+        continue;
+      if (Found == Approximate.Mapped.end())
+        return missing(Name);
+      // The heap may have given a program's temporary arrays other addresses. The last copy is
+      // still the last.
+      const size_t Paired = Copies.size() == Found->second.size() ? Copies.size() : 1;
+      for (const auto &[Own, Other] :
+           zip(ArrayRef(Copies).take_back(Paired), ArrayRef(Found->second).take_back(Paired)))
+        // What the exact kernels leave alone, such as a flag for failure, counts if these do not.
+        if (Own.Flags & ArrayHeader::Changed || (!OnDevice && differ(Own.Field, Other.Field)))
+          if (Error Fault = add(Name, Own.Field, Other.Field))
+            return Fault;
+    }
+    return Error::success();
+  }
+
+  ErrorsByOutput errors() const {
+    ErrorsByOutput Found;
+    for (const auto &[Name, Total] : Totals)
+      Found[Name] = Total.errors();
+    return Found;
+  }
+
+private:
+  const Outputs &Exact, &Approximate;
+  const ArrayRef<std::string> Ignored;
+  std::map<std::string, Sums> Totals;
+
+  bool counts(StringRef Output) const {
+    return none_of(Ignored, [&](StringRef Name) { return covers(Name, Output); });
+  }
+  static Error missing(StringRef Name) {
+    return createStringError("one run has no output '" + Name + "'");
+  }
+  static Error changesLength(StringRef Name) {
+    return createStringError("the output '" + Name + "' changes its length from run to run");
+  }
+  void release() const {
+    Exact.releaseMemory();
+    Approximate.releaseMemory();
+  }
+
+  bool differ(const Values &Own, const Values &Other) const {
+    Sums Alone;
+    if (Own.count() == Other.count())
+      Alone.add(Own, Other, [&] { release(); });
+    return Own.count() != Other.count() || Alone.errors()[Mismatch] > 0;
+  }
+
+  Error add(const std::string &Name, const Values &Own, const Values &Other) {
+    if (Own.Elements != Other.Elements || Own.PerElement != Other.PerElement)
+      return changesLength(Name);
+    Totals[Name].add(Own, Other, [&] { release(); });
+    return Error::success();
+  }
 };
 
 } // namespace
 
-Error keepWorst(ErrorsByOutput &Worst, const Outputs &Exact, const Outputs &Approximate) {
-  for (const auto &[One, Other] :
-       {std::pair(&Exact, &Approximate), std::pair(&Approximate, &Exact)})
-    for (const auto &[Name, Parts] : One->Named)
-      if (!Other->Named.count(Name))
-        return createStringError("one run has no output '" + Name + "'");
-
-  for (const auto &[Name, Parts] : Exact.Named) {
-    const std::vector<Values> &Others = Approximate.Named.at(Name);
-    const auto SameLength = [](const Values &A, const Values &B) {
-      return A.Header.Count == B.Header.Count;
-    };
-    if (!std::equal(Parts.begin(), Parts.end(), Others.begin(), Others.end(), SameLength))
-      return createStringError("the output '" + Name + "' changes its length from run to run");
-    Sums Total;
-    for (const auto &[Own, Other] : zip(Parts, Others))
-      for (size_t I = 0; I < Own.Header.Count; ++I)
-        Total.add(Own[I], Other[I]);
-    for (const auto &[Kept, Own] : zip(Worst[Name], Total.errors()))
+void keepWorst(ErrorsByOutput &Worst, const ErrorsByOutput &Found) {
+  for (const auto &[Name, Errors] : Found)
+    for (const auto &[Kept, Own] : zip(Worst[Name], Errors))
       Kept = std::max(Kept, Own);
+}
+
+Expected<ErrorsByOutput> compareOutputs(const Outputs &Exact, const Outputs &Approximate,
+                                        ArrayRef<std::string> Ignored) {
+  Comparer Both(Exact, Approximate, Ignored);
+  if (Error Fault =
+          Exact.Named.empty() && Approximate.Named.empty() ? Both.addMapped(0) : Both.addNamed())
+    return Fault;
+  return Both.errors();
+}
+
+std::map<uint32_t, ErrorsByOutput> compareCheckpoints(const Outputs &Exact,
+                                                      const Outputs &Approximate,
+                                                      ArrayRef<std::string> Ignored) {
+  std::map<uint32_t, ErrorsByOutput> Found;
+  for (const Outputs::CopyKey &Key : make_first_range(Exact.Mapped)) {
+    const uint32_t Launch = std::get<0>(Key);
+    if (!Launch || Found.count(Launch) || !Approximate.Mapped.count(Key))
+      continue;
+    Comparer Both(Exact, Approximate, Ignored);
+    if (!errorToBool(Both.addMapped(Launch)))
+      Found[Launch] = Both.errors();
   }
-  return Error::success();
+  return Found;
 }
 
 } // namespace approx

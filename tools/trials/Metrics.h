@@ -9,24 +9,34 @@
 
 namespace approx {
 
-enum Metric { L1, L2, Mape, Max, Mismatch, MetricCount };
+/// The last two are no choice of `--metric`. `OfTheRest` is `L1` without the largest values, where
+/// a few of them make up nearly all of the sum; else it is 0.
+enum Metric { L1, L2, Mape, Max, Mismatch, Absolute, OfTheRest, ErrorCount };
 
-constexpr std::array<const char *, MetricCount> MetricNames = {"l1", "l2", "mape", "max",
-                                                               "mismatch"};
+constexpr std::array<const char *, Absolute> MetricNames = {"l1", "l2", "mape", "max", "mismatch"};
 
 /// Fractions, not percentages. Infinite where a finite value became NaN or infinite.
-using Errors = std::array<double, MetricCount>;
+using Errors = std::array<double, ErrorCount>;
 
 using ErrorsByOutput = std::map<std::string, Errors>;
 
 inline bool isLost(const Errors &Found) { return std::isinf(Found[Mape]); }
 
-/// Raises `Worst` to this run's errors. Fails if the two runs' outputs differ in name or length.
-llvm::Error keepWorst(ErrorsByOutput &Worst, const Outputs &Exact, const Outputs &Approximate);
+void keepWorst(ErrorsByOutput &Worst, const ErrorsByOutput &Found);
 
-constexpr const char *NoOutputs =
-    "the program names no result with approx_output, so no error can be bounded; "
-    "--output-regex or --output-file would find one";
+/// Of the outputs that the program or the options name, or else of the mapped arrays. Fails if the
+/// two runs' outputs differ in name or length.
+llvm::Expected<ErrorsByOutput> compareOutputs(const Outputs &Exact, const Outputs &Approximate,
+                                              llvm::ArrayRef<std::string> Ignored);
+/// Of the mapped arrays at each checkpoint that both runs reached.
+std::map<uint32_t, ErrorsByOutput> compareCheckpoints(const Outputs &Exact,
+                                                      const Outputs &Approximate,
+                                                      llvm::ArrayRef<std::string> Ignored);
+
+constexpr const char *NoOutputs = "the program names no result with approx_output, and its kernels "
+                                  "change no array that it copies to or from the device, "
+                                  "so no error can be bounded. Name what it prints with "
+                                  "--output-regex or --output-file, or call approx_output";
 
 } // namespace approx
 

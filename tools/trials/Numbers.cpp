@@ -42,7 +42,7 @@ bool takeNumber(StringRef &Word, double &Value) {
 }
 
 /// Fixed-width columns may run together, as in 1.5-2.5. A date may not.
-bool readWord(StringRef Word, NumberSink Found) {
+bool readWord(StringRef Word, function_ref<void(double)> Found) {
   // Fortran prints stars for what does not fit its field.
   if (Word.size() > 2 && Word.front() == '*' && Word.find_first_not_of('*') == StringRef::npos)
     return Found(NAN), true;
@@ -55,40 +55,98 @@ bool readWord(StringRef Word, NumberSink Found) {
   return true;
 }
 
-} // namespace
-
-bool readNumbers(StringRef Text, NumberSink Found) {
-  bool HasWords = false;
+/// Returns the words that are no numbers.
+std::string readWords(StringRef Text, function_ref<void(double)> Found) {
+  std::string Others;
   while (!(Text = Text.drop_while(isSeparator)).empty()) {
     const StringRef Word = Text.take_until(isSeparator);
     // A sentence may end after a number.
-    HasWords |= !readWord(Word, Found) &&
-                !(Word.size() > 1 && Word.ends_with(".") && readWord(Word.drop_back(), Found));
+    if (!readWord(Word, Found) &&
+        !(Word.size() > 1 && Word.ends_with(".") && readWord(Word.drop_back(), Found)))
+      (Others += Others.empty() ? "" : " ") += Word;
     Text = Text.drop_front(Word.size());
   }
-  return HasWords;
+  return Others;
 }
 
-void readTable(std::istream &File, NumberSink Found) {
-  int Rows = 0;
-  std::vector<double> OfHeader;
-  for (std::string Line; std::getline(File, Line);) {
+/// A column such as 0,05 is read as two numbers, as is 0,5. So its other reading is passed over
+/// too.
+std::string decimalCommasIn(StringRef Text) {
+  std::string Readings;
+  if (!Text.contains(',') || Text.contains('.') ||
+      Text.trim().find_first_of("; \t") == StringRef::npos)
+    return Readings;
+  for (StringRef Column; !(std::tie(Column, Text) = getToken(Text, "; \t\r\n"), Column).empty();)
+    if (const auto [Whole, Fraction] = Column.split(',');
+        !Fraction.empty() && !Fraction.contains(',') && isDigit(Fraction.front()) &&
+        !Whole.empty() && isDigit(Whole.back()))
+      Readings += (" " + Whole + "." + Fraction).str();
+  return Readings;
+}
+
+/// A line, or a piece of a very long one that ends between two words. False at the file's end.
+bool readLine(std::istream &File, std::string &Line) {
+  constexpr size_t LongestPiece = 1 << 20;
+  Line.clear();
+  std::streambuf &Bytes = *File.rdbuf();
+  for (int C; (C = Bytes.sbumpc()) != EOF; Line += char(C))
+    if (C == '\n' ||
+        (Line.size() >= LongestPiece && (isSeparator(char(C)) || Line.size() >= 2 * LongestPiece)))
+      return true;
+  return !Line.empty();
+}
+
+} // namespace
+
+void readNumbers(StringRef Text, const TextSink &Found) {
+  if (const std::string Others = readWords(Text, Found.Number) + decimalCommasIn(Text);
+      !Others.empty())
+    Found.PassedOver(Others);
+}
+
+void readTable(std::istream &File, const TextSink &Found) {
+  constexpr size_t LongestHeader = 32;
+  // A title's date would swamp the table below it. Without a table, such lines are the data.
+  std::vector<std::string> Header;
+  bool IsAtTop = true;
+  const auto EndHeader = [&](bool HasTable) {
+    for (const std::string &Line : std::exchange(Header, {}))
+      HasTable ? Found.PassedOver(Line) : readNumbers(Line, Found);
+    IsAtTop = false;
+  };
+  for (std::string Line; readLine(File, Line);) {
     StringRef Text = Line;
     Text.consume_front("\xEF\xBB\xBF");
-    Text = Text.ltrim();
-    if (Text.empty() || Text.front() == '#' || Text.front() == '!')
+    Text = Text.trim();
+    if (Text.empty())
       continue;
-    if (++Rows == 1) {
-      if (!readNumbers(Text, [&](double Value) { OfHeader.push_back(Value); }))
-        for_each(std::exchange(OfHeader, {}), Found);
-      continue;
+    const bool HasWords = IsAtTop && !readWords(Text, [](double) {}).empty();
+    if (isComment(Text)) {
+      Found.PassedOver(Text);
+    } else if (HasWords && Header.size() < LongestHeader) {
+      Header.push_back(Text.str());
+    } else {
+      EndHeader(!HasWords);
+      readNumbers(Text, Found);
     }
-    if (!OfHeader.empty() && readNumbers(Text, [](double) {}))
-      for_each(OfHeader, Found);
-    OfHeader.clear();
-    readNumbers(Text, Found);
   }
-  for_each(OfHeader, Found);
+  EndHeader(false);
+}
+
+std::optional<double> differenceOf(StringRef Exact, StringRef Approximate) {
+  const std::string Texts[] = {Exact.str(), Approximate.str()};
+  char *One = const_cast<char *>(Texts[0].c_str()), *Other = const_cast<char *>(Texts[1].c_str());
+  const auto StartsNumber = [](const char *At) { return isDigit(At[isSign(*At)]); };
+  double Worst = 0;
+  while (*One || *Other) {
+    if (StartsNumber(One) && StartsNumber(Other)) {
+      const double Own = std::strtod(One, &One), Theirs = std::strtod(Other, &Other);
+      Worst = std::max(Worst, Own == Theirs ? 0 : std::fabs((Theirs - Own) / Own));
+    } else if (*One++ != *Other++) {
+      return std::nullopt;
+    }
+  }
+  return Worst;
 }
 
 } // namespace approx

@@ -6,16 +6,28 @@
 #include "llvm/ADT/StringRef.h"
 
 #include <istream>
+#include <optional>
 
 namespace approx {
 
-using NumberSink = llvm::function_ref<void(double)>;
+struct TextSink {
+  llvm::function_ref<void(double)> Number;
+  /// Gets all of one line that is not read as numbers. A comment keeps its mark.
+  llvm::function_ref<void(llvm::StringRef)> PassedOver;
+};
 
-/// Passes over whatever is no number. Returns whether there was any such word.
-bool readNumbers(llvm::StringRef Text, NumberSink Found);
+void readNumbers(llvm::StringRef Text, const TextSink &Found);
 
-/// Also passes over comment lines, and a first line that has words where the second has none.
-void readTable(std::istream &File, NumberSink Found);
+/// Also passes over comment lines, and the lines with words that stand above a table.
+void readTable(std::istream &File, const TextSink &Found);
+
+inline bool isComment(llvm::StringRef Line) {
+  return Line.starts_with("#") || Line.starts_with("!");
+}
+
+/// Of two texts that were passed over: the largest relative difference of whatever may be a number
+/// in them. Nothing if they differ in more.
+std::optional<double> differenceOf(llvm::StringRef Exact, llvm::StringRef Approximate);
 
 } // namespace approx
 

@@ -1,6 +1,7 @@
 #include "Outputs.h"
 
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/JSON.h"
 
 #include <cstring>
 
@@ -15,14 +16,20 @@ template <class T> double valueAt(const char *Bytes) {
   return double(Value);
 }
 
+ArrayHeader arrayHeaderOf(StringRef Name) {
+  ArrayHeader Header = {};
+  std::memcpy(&Header, Name.data(), std::min(sizeof Header, Name.size()));
+  return Header;
+}
+
 } // namespace
 
-double Values::operator[](size_t Index) const {
-  const char *At = Bytes + Index * Header.ValueSize;
-  const bool IsSigned = Header.Type == RecordType::Signed;
-  if (Header.Type >= RecordType::Real)
-    return Header.ValueSize == 4 ? valueAt<float>(At) : valueAt<double>(At);
-  switch (Header.ValueSize) {
+double Values::at(uint64_t Element, uint64_t Index) const {
+  const char *At = Bytes + Element * Stride + Index * Size;
+  const bool IsSigned = Type == RecordType::Signed;
+  if (Type >= RecordType::Real)
+    return Size == 4 ? valueAt<float>(At) : valueAt<double>(At);
+  switch (Size) {
   case 1:
     return IsSigned ? valueAt<int8_t>(At) : valueAt<uint8_t>(At);
   case 2:
@@ -34,11 +41,42 @@ double Values::operator[](size_t Index) const {
   }
 }
 
-Error Outputs::readFile(StringRef Path) {
+Expected<StringRef> Outputs::map(StringRef Path) {
   auto File = MemoryBuffer::getFile(Path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
   if (!File)
     return createFileError(Path, File.getError());
-  StringRef Rest = Files.emplace_back(std::move(*File))->getBuffer();
+  return Files.emplace_back(std::move(*File))->getBuffer();
+}
+
+Error Outputs::addArray(const RecordHeader &Header, StringRef Name) {
+  const ArrayHeader Array = arrayHeaderOf(Name);
+  Expected<json::Value> Description = json::parse(Name.drop_front(sizeof Array));
+  if (!Description)
+    return Description.takeError();
+  const json::Object &Own = *Description->getAsObject();
+  for (const json::Value &Listed : *Own.getArray("fields")) {
+    const json::Object &Field = *Listed.getAsObject();
+    const auto Number = [&](StringRef Key) { return uint64_t(*Field.getInteger(Key)); };
+    Mapped[{Array.Launch, (*Own.getString("name") + *Field.getString("name")).str(),
+            Array.Flags & ArrayHeader::OnDevice}]
+        .push_back(
+            {{RecordType(Number("type")), uint32_t(Number("size")), Name.end() + Number("offset"),
+              Header.Count, Header.ValueSize, Number("count")},
+             Array.Flags});
+  }
+  return Error::success();
+}
+
+void Outputs::releaseMemory() const {
+  for (const std::unique_ptr<MemoryBuffer> &File : Files)
+    File->dontNeedIfMmap();
+}
+
+Error Outputs::readFile(StringRef Path) {
+  StringRef Rest;
+  if (Error Fault = map(Path).moveInto(Rest))
+    return Fault;
+  std::map<uint64_t, std::pair<RecordHeader, StringRef>> Arrays;
   if (!Rest.consume_front(RecordsMagic) && !Rest.consume_front(FirstRecordsMagic))
     return createStringError("the program's outputs are in a format of another release");
   double Timed = 0, Preparing = 0;
@@ -50,18 +88,24 @@ Error Outputs::readFile(StringRef Path) {
     if (Size > Rest.size())
       return createStringError("the program's outputs are cut short");
     const StringRef Name = Rest.substr(sizeof Header, Header.NameSize);
-    const Values Part = {Header, Name.end()};
-    if (Header.Type == RecordType::Seconds)
-      Timed += Part[0];
+    const Values Part = {Header.Type,  Header.ValueSize, Name.end(),
+                         Header.Count, Header.ValueSize, 1};
+    if (Header.Type == RecordType::Mapped)
+      Arrays[arrayHeaderOf(Name).Sequence] = {Header, Name};
+    else if (Header.Type == RecordType::Seconds)
+      Timed += Part.at(0);
     else if (Header.Type == RecordType::Joules)
-      Metered[Name.str()] += Part[0];
+      Metered[Name.str()] += Part.at(0);
     else if (Header.Type >= RecordType::Compiling)
-      Preparing += Part[0];
+      Preparing += Part.at(0);
     else
       Named[Name.str()].push_back(Part);
     Compiled |= Header.Type == RecordType::Compiling;
     Rest = Rest.drop_front(Size);
   }
+  for (const auto &[Header, Name] : make_second_range(Arrays))
+    if (Error Fault = addArray(Header, Name))
+      return Fault;
   Specializing = std::max(Specializing, Preparing);
   if (Timed > 0)
     Seconds = std::max(Seconds.value_or(0), Timed);
@@ -76,6 +120,12 @@ Expected<Outputs> Outputs::read(StringRef Folder) {
   for (const std::string &Path : filesIn(Folder, ".records"))
     if (Error Fault = Found.readFile(Path))
       return Fault;
+  for (const std::string &Path : filesIn(Folder, ".passed")) {
+    Expected<StringRef> Text = Found.map(Path);
+    if (!Text)
+      return Text.takeError();
+    Found.PassedOver[Text->split('\0').first.str()] = Text->split('\0').second;
+  }
   for (const auto &[Device, Used] : Found.JoulesOfDevices)
     Found.Joules = Found.Joules.value_or(0) + Used;
   return Found;

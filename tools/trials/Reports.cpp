@@ -10,6 +10,11 @@ bool fromJSON(const json::Value &From, RegionReport &Into, json::Path Where) {
   json::ObjectMapper Fields(From, Where);
   if (const json::Object *Offers = Fields ? From.getAsObject()->getObject("offers") : nullptr)
     Into.Offers = *Offers;
+  if (const json::Object *Arrays =
+          Fields ? From.getAsObject()->getObject("widened_arrays") : nullptr)
+    for (const auto &[Name, Causes] : *Arrays)
+      if (Causes.getAsObject() && !Causes.getAsObject()->empty())
+        Into.WidenedArrays[Name.str()] = Causes.getAsObject()->begin()->first.str();
   // A program of an earlier release reports only the first five.
   return Fields && Fields.map("label", Into.Label) && Fields.map("location", Into.Location) &&
          Fields.map("clauses", Into.Clauses) && Fields.map("visits", Into.Visits) &&
@@ -20,7 +25,9 @@ bool fromJSON(const json::Value &From, RegionReport &Into, json::Path Where) {
 }
 
 json::Value toJSON(const RegionReport &Region) {
-  json::Object WidenedBy;
+  json::Object WidenedBy, WidenedArrays;
+  for (const auto &[Name, Cause] : Region.WidenedArrays)
+    WidenedArrays[Name] = json::Object{{Cause, Region.WidenedBy.at(Cause)}};
   for (const auto &[Cause, Count] : Region.WidenedBy)
     WidenedBy[Cause] = Count;
   return json::Object{{"label", Region.Label},
@@ -31,10 +38,11 @@ json::Value toJSON(const RegionReport &Region) {
                       {"launches", Region.Launches},
                       {"seconds", Region.Seconds},
                       {"widened_by", std::move(WidenedBy)},
+                      {"widened_arrays", std::move(WidenedArrays)},
                       {"offers", json::Object(Region.Offers)}};
 }
 
-Expected<std::vector<RegionReport>> readReports(StringRef Folder) {
+Expected<std::vector<RegionReport>> readReports(StringRef Folder, bool &IsPartial) {
   const std::vector<std::string> Paths = filesIn(Folder, ".json");
   if (Paths.empty())
     return createStringError("the program wrote no report; was it built with approx-clang?");
@@ -44,6 +52,7 @@ Expected<std::vector<RegionReport>> readReports(StringRef Folder) {
     if (!File)
       return createFileError(Path, File.getError());
     // A process that ends by _exit leaves its report empty.
+    IsPartial |= !(*File)->getBufferSize();
     Expected<json::Value> Report =
         json::parse((*File)->getBufferSize() ? (*File)->getBuffer() : R"({"regions": []})");
     if (!Report)
@@ -65,6 +74,7 @@ Expected<std::vector<RegionReport>> readReports(StringRef Folder) {
       Same->Visits += Region.Visits;
       Same->Approximated += Region.Approximated;
       Same->Launches += Region.Launches;
+      Same->WidenedArrays.insert(Region.WidenedArrays.begin(), Region.WidenedArrays.end());
       Same->Seconds = std::max(Same->Seconds, Region.Seconds);
       for (const auto &[Cause, Count] : Region.WidenedBy)
         Same->WidenedBy[Cause] += Count;

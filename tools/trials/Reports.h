@@ -13,13 +13,18 @@ struct RegionReport {
   /// Of the slowest process.
   double Seconds = 0;
   std::map<std::string, int64_t> WidenedBy;
+  /// For each array that was widened, the first cause.
+  std::map<std::string, std::string> WidenedArrays;
   llvm::json::Object Offers;
+
+  bool offers(llvm::StringRef Trait) const { return Offers.getBoolean(Trait).value_or(false); }
 };
 
 bool fromJSON(const llvm::json::Value &From, RegionReport &Into, llvm::json::Path Where);
 llvm::json::Value toJSON(const RegionReport &Region);
 
-llvm::Expected<std::vector<RegionReport>> readReports(llvm::StringRef Folder);
+/// Sets `IsPartial` if a process ended without writing its report, as a forked worker may.
+llvm::Expected<std::vector<RegionReport>> readReports(llvm::StringRef Folder, bool &IsPartial);
 
 /// JSON takes neither infinity nor text that is not UTF-8.
 llvm::json::Value jsonNumber(std::optional<double> Value);

@@ -8,7 +8,10 @@
 #include "llvm/Support/StringSaver.h"
 
 #include <cmath>
+#include <filesystem>
+#include <fstream>
 #include <re2/re2.h>
+#include <sys/param.h>
 
 using namespace llvm;
 
@@ -19,9 +22,10 @@ const cl::cat Shared(optionCategory());
 
 cl::opt<unsigned> Runs("runs", cl::init(5), cl::value_desc("n"),
                        cl::desc("Timed runs of each kind (default 5)"), Shared);
-cl::opt<std::string> MaxError("max-error", cl::value_desc("bound"),
-                              cl::desc("The error that no output may exceed, such as 0.1% or 1e-3"),
-                              Shared);
+cl::list<std::string> MaxErrors("max-error", cl::value_desc("bound"),
+                                cl::desc("The error that no output may exceed, such as 0.1%, 1e-3 "
+                                         "or abs:1e-6; NAME=BOUND is for one output"),
+                                Shared);
 cl::opt<Metric>
     Judged("metric", cl::init(L1), cl::desc("The error that --max-error bounds"),
            cl::values(clEnumValN(L1, "l1", "sum |a - e| / sum |e| (the default)"),
@@ -40,6 +44,20 @@ cl::opt<std::string>
     TimePattern("time-regex", cl::value_desc("pattern"),
                 cl::desc("The time: the largest number that this finds in standard output"),
                 Shared);
+cl::list<std::string> IgnoredOutputs("ignore-output", cl::value_desc("name"),
+                                     cl::desc("An output that does not count"), Shared);
+cl::list<std::string>
+    ExpectedPatterns("expect", cl::value_desc("pattern"),
+                     cl::desc("What each run must print, such as its own check's verdict"), Shared);
+cl::opt<Timing> Timed("time", cl::init(Timing::ByProgram), cl::desc("What is timed"),
+                      cl::values(clEnumValN(Timing::Kernels, "kernels", "the kernels alone"),
+                                 clEnumValN(Timing::Device, "device", "kernels and transfers"),
+                                 clEnumValN(Timing::Process, "process", "the whole process")),
+                      Shared);
+cl::opt<bool>
+    SkipsControls("no-controls",
+                  cl::desc("Leave out the runs that test whether the error can be trusted"),
+                  Shared);
 cl::list<int> GoodStatuses("ok-exit", cl::CommaSeparated, cl::value_desc("0,1"),
                            cl::desc("The exit statuses of a good run (default 0)"), Shared);
 cl::opt<std::string> TimeLimit("timeout", cl::value_desc("time"),
@@ -52,6 +70,15 @@ Error checkPattern(StringRef Option, const std::string &Pattern) {
   const RE2 Compiled(Pattern, RE2::Quiet);
   return Compiled.ok() ? Error::success()
                        : createStringError(Option + " '" + Pattern + "': " + Compiled.error());
+}
+
+/// Also to a file that does not exist yet.
+std::string followLinks(StringRef Given) {
+  std::filesystem::path Path = Given.str();
+  std::error_code Fault;
+  for (int Depth = 0; Depth < MAXSYMLINKS && is_symlink(Path, Fault); ++Depth)
+    Path = Path.parent_path() / read_symlink(Path, Fault);
+  return Path;
 }
 
 } // namespace
@@ -83,11 +110,13 @@ Expected<Setup> parseCommandLine(int Argc, char **Argv, const char *Overview) {
              splitCommand(Launcher),
              OutputPatterns,
              OutputFiles,
+             IgnoredOutputs,
+             ExpectedPatterns,
              TimePattern,
+             Timed,
              GoodStatuses,
-             Judged,
-             HUGE_VAL,
-             MaxError,
+             {},
+             !SkipsControls,
              0,
              Runs};
   S.Program.insert(S.Program.end(), Verbatim, Argv + Argc);
@@ -95,13 +124,12 @@ Expected<Setup> parseCommandLine(int Argc, char **Argv, const char *Overview) {
     S.GoodStatuses = {0};
   if (Runs == 0)
     return createStringError("--runs must be at least 1");
-  if (StringRef Text = MaxError; MaxError.getNumOccurrences()) {
-    const double Scale = Text.consume_back("%") ? 0.01 : 1;
-    if (Text.getAsDouble(S.Bound) || !(S.Bound >= 0))
-      return createStringError("--max-error takes a number such as 0.1% or 1e-3, not '" + MaxError +
-                               "'");
-    S.Bound *= Scale;
-  }
+  if (Timed != Timing::ByProgram && !TimePattern.empty())
+    return createStringError("give either --time or --time-regex");
+  S.Accepted.Judged = Judged;
+  for (const std::string &Text : MaxErrors)
+    if (Error Fault = S.Accepted.add(Text))
+      return Fault;
   if (Error Fault = TimeLimit.getNumOccurrences()
                         ? parseDuration("--timeout", TimeLimit).moveInto(S.TimeLimit)
                         : Error::success())
@@ -109,23 +137,38 @@ Expected<Setup> parseCommandLine(int Argc, char **Argv, const char *Overview) {
   for (const std::string &Pattern : S.OutputPatterns)
     if (Error Fault = checkPattern("--output-regex", Pattern))
       return Fault;
+  for (const std::string &Pattern : S.ExpectedPatterns)
+    if (Error Fault = checkPattern("--expect", Pattern))
+      return Fault;
   if (Error Fault = checkPattern("--time-regex", S.TimePattern))
     return Fault;
   return S;
 }
 
+bool isSpecialFile(StringRef Path) {
+  std::error_code Missing;
+  return std::filesystem::is_other(Path.str(), Missing) || Path.starts_with("/dev/std") ||
+         Path.starts_with("/dev/fd/") || Path.starts_with("/proc/");
+}
+
 Error checkWritable(const std::string &Path) {
-  const StringRef Folder = sys::path::parent_path(Path);
-  const std::error_code Fault =
-      sys::fs::is_directory(Path)
-          ? make_error_code(std::errc::is_a_directory)
-          : sys::fs::access(Folder.empty() ? "." : Folder, sys::fs::AccessMode::Write);
+  const std::string Folder = sys::path::parent_path(followLinks(Path)).str();
+  const std::error_code Fault = sys::fs::is_directory(Path)
+                                    ? make_error_code(std::errc::is_a_directory)
+                                    : sys::fs::access(isSpecialFile(Path) ? Path
+                                                      : Folder.empty()    ? "."
+                                                                          : Folder,
+                                                      sys::fs::AccessMode::Write);
   return Fault ? createStringError("cannot write '" + Path + "': " + Fault.message())
                : Error::success();
 }
 
 Error writeWhole(StringRef Path, StringRef Content) {
-  return writeToOutput(Path, [&](raw_ostream &Out) {
+  if (isSpecialFile(Path))
+    return std::ofstream(Path.str(), std::ios::app) << std::string_view(Content) << std::flush
+               ? Error::success()
+               : createFileError(Path, errnoAsErrorCode());
+  return writeToOutput(followLinks(Path), [&](raw_ostream &Out) {
     Out << Content;
     return Error::success();
   });

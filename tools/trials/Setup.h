@@ -2,7 +2,7 @@
 #ifndef APPROX_TOOLS_TRIALS_SETUP_H
 #define APPROX_TOOLS_TRIALS_SETUP_H
 
-#include "Metrics.h"
+#include "Bounds.h"
 
 #include "llvm/Support/CommandLine.h"
 
@@ -10,17 +10,21 @@ namespace approx {
 
 using Command = std::vector<std::string>;
 
+enum class Timing { ByProgram, Kernels, Device, Process };
+
 struct Setup {
   Command Program;
   /// What stands before each command, such as `srun -n 4`.
   Command Launcher;
   std::vector<std::string> OutputPatterns, OutputFiles;
+  std::vector<std::string> IgnoredOutputs;
+  /// What a good run prints.
+  std::vector<std::string> ExpectedPatterns;
   std::string TimePattern;
+  Timing Timed;
   std::vector<int> GoodStatuses;
-  Metric Judged;
-  /// As a fraction, and as the user wrote it. Infinite and empty if not given.
-  double Bound;
-  std::string BoundText;
+  Bounds Accepted;
+  bool RunsControls;
   /// In seconds, or 0.
   double TimeLimit;
   unsigned Runs;
@@ -39,7 +43,9 @@ llvm::Expected<double> parseDuration(llvm::StringRef Option, llvm::StringRef Tex
 
 /// For use before the work, whose result would else be lost.
 llvm::Error checkWritable(const std::string &Path);
-/// The file is replaced at once or not at all.
+/// Whether the path names a pipe, a terminal or the like.
+bool isSpecialFile(llvm::StringRef Path);
+/// A plain file is replaced at once or not at all. A link stays a link.
 llvm::Error writeWhole(llvm::StringRef Path, llvm::StringRef Content);
 
 /// Splits at spaces, with a shell's quotes but none of its expansions.

@@ -1,15 +1,15 @@
 #include "Trial.h"
 
-#include "Numbers.h"
+#include "Printed.h"
+#include "Process.h"
 #include "runtime/host/Energy.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Format.h"
-#include "llvm/Support/Program.h"
 
+#include <csignal>
+#include <cstring>
 #include <fstream>
-#include <re2/re2.h>
 #include <thread>
 #include <unistd.h>
 
@@ -18,63 +18,18 @@ using namespace llvm;
 namespace approx {
 namespace {
 
-using Clock = std::chrono::system_clock;
+using FileClock = std::chrono::system_clock;
 
-std::string contentOf(const Twine &Path) {
-  const auto File = MemoryBuffer::getFile(Path);
-  std::string Text = File ? (*File)->getBuffer().str() : "";
-  erase(Text, '\r');
-  return Text;
-}
-
-/// Of each match: its groups, or all of it if the pattern has none.
-void readMatches(const std::string &Pattern, const std::string &Text, NumberSink Found) {
-  RE2::Options Bytes;
-  Bytes.set_encoding(RE2::Options::EncodingLatin1);
-  const RE2 Compiled("(?m)" + Pattern, Bytes);
-  std::vector<re2::StringPiece> Groups(1 + Compiled.NumberOfCapturingGroups());
-  for (size_t At = 0; At <= Text.size() && Compiled.Match(Text, At, Text.size(), RE2::UNANCHORED,
-                                                          Groups.data(), int(Groups.size()));) {
-    for (const re2::StringPiece &Group : drop_begin(Groups, Groups.size() > 1))
-      readNumbers({Group.data(), Group.size()}, Found);
-    At = Groups[0].data() - Text.data() + std::max<size_t>(Groups[0].size(), 1);
-  }
-}
-
-/// Turns printed numbers into the records that `approx_output` would have left.
-Error recordNumbers(const Twine &Path, StringRef Name, function_ref<void(NumberSink)> Read) {
-  std::error_code Fault;
-  raw_fd_ostream File(Path.str(), Fault);
-  RecordHeader Header = {RecordType::Real, sizeof(double), Name.size(), 0};
-  const auto Put = [&](const auto &Value) {
-    File.write(reinterpret_cast<const char *>(&Value), sizeof Value);
-  };
-  if (Fault)
-    return createFileError(Path, Fault);
-  File << RecordsMagic;
-  Put(Header);
-  File << Name;
-  Read([&](double Value) {
-    Put(Value);
-    ++Header.Count;
-  });
-  File.seek(RecordsMagic.size());
-  Put(Header);
-  File.close();
-  Fault = File.error();
-  File.clear_error();
-  if (Fault)
-    return createFileError(Path, Fault);
-  return Header.Count ? Error::success()
-                      : createStringError("the output '" + Name + "' has no number");
-}
-
-std::vector<std::string> environmentOf(const Run &Wanted) {
+std::vector<std::string> environmentOf(const Experiment &Wanted, const std::string &Folder,
+                                       bool IsReference) {
   std::map<std::string, std::string> Own = Wanted.Environment;
   Own["APPROX"] = Wanted.Approximates ? "on" : "off";
-  Own["APPROX_OUTPUT"] = Wanted.Folder;
-  Own["APPROX_REPORT"] = Wanted.Reports ? Wanted.Folder + "/report.json" : "";
+  Own["APPROX_OUTPUT"] = Folder;
+  Own["APPROX_OBSERVE"] = Wanted.Asked.text(IsReference);
+  Own["APPROX_REPORT"] = Wanted.Reports ? Folder + "/report.json" : "";
   Own["APPROX_ENERGY"] = Wanted.Meters ? "on" : "";
+  if (Wanted.Configuration)
+    Own["APPROX_CONFIG"] = Wanted.Configuration->empty() ? "" : Folder + "/settings.toml";
   for (char **Entry = environ; *Entry; ++Entry) {
     const auto [Name, Value] = StringRef(*Entry).split('=');
     Own.emplace(Name, Value);
@@ -85,123 +40,126 @@ std::vector<std::string> environmentOf(const Run &Wanted) {
   return Entries;
 }
 
-/// Returns the time that it took.
-Expected<double> execute(const Setup &How, const Run &Wanted) {
-  // `timeout` stops all the processes of a run, and `setpriv` has it do so if this tool is killed.
-  Command Words = {"setpriv", "--pdeathsig",    "TERM",
-                   "timeout", "--kill-after=2", std::to_string(Wanted.TimeLimit)};
-  const size_t First = Words.size();
-  append_range(Words, concat<const std::string>(How.Launcher, Wanted.Program));
-  for (const std::string &Name : {Words.front(), Words[First]})
-    if (const ErrorOr<std::string> Path = sys::findProgramByName(Name);
-        !Path || !sys::fs::can_execute(*Path))
-      return createStringError("cannot run '" + Name + "': no such program");
-
-  const std::vector<std::string> Environment = environmentOf(Wanted);
-  const std::string Printed = Wanted.Folder + "/stdout", Complaints = Wanted.Folder + "/stderr";
-  const bool ReadsOutput = !How.OutputPatterns.empty() || !How.TimePattern.empty();
-  std::string Why;
-  const auto Start = std::chrono::steady_clock::now();
-  const int Status = sys::ExecuteAndWait(
-      *sys::findProgramByName(Words.front()), SmallVector<StringRef>(ArrayRef(Words)),
-      SmallVector<StringRef>(ArrayRef(Environment)),
-      {StringRef(), ReadsOutput ? StringRef(Printed) : StringRef(),
-       Wanted.IsQuiet ? std::optional<StringRef>(Complaints) : std::nullopt},
-      0, 0, &Why);
-  const double Taken =
-      std::chrono::duration<double>(std::chrono::steady_clock::now() - Start).count();
-
-  if (Wanted.TimeLimit > 0 && Taken >= Wanted.TimeLimit)
-    return createStringError(std::errc::timed_out, "the program was stopped after %.3g s",
-                             Wanted.TimeLimit);
-  if (is_contained(How.GoodStatuses, Status))
-    return Taken;
-  const std::string Said = contentOf(Complaints);
-  const StringRef Trimmed = StringRef(Said).rtrim(),
-                  LastLine = Trimmed.substr(Trimmed.rfind('\n') + 1).take_back(300);
-  return createStringError((Status >= 0 ? "the program ended with status " + itostr(Status) +
-                                              ", which --ok-exit does not list"
-                                        : "the program crashed: " + Why) +
-                           (LastLine.empty() ? "" : "; it said: " + LastLine.str()));
+std::string lastLineOf(const std::string &Path) {
+  constexpr std::streamoff Longest = 300;
+  std::ifstream File(Path, std::ios::binary | std::ios::ate);
+  File.seekg(std::max<std::streamoff>(File.tellg() - Longest, 0));
+  const std::string Tail(std::istreambuf_iterator<char>(File), {});
+  const StringRef Trimmed = StringRef(Tail).rtrim();
+  return Trimmed.substr(Trimmed.rfind('\n') + 1).str();
 }
 
-Clock::time_point lastChange(const std::string &Path) {
+/// Returns the time that it took.
+Expected<double> execute(const Setup &How, const Command &Program, const Experiment &Wanted,
+                         const std::string &Folder, double TimeLimit, bool IsReference) {
+  Command Words = How.Launcher;
+  append_range(Words, Program);
+  const bool Expects = !How.ExpectedPatterns.empty(),
+             ReadsOutput = !How.OutputPatterns.empty() || !How.TimePattern.empty() || Expects;
+  Expected<ProcessEnd> Ended =
+      runProcess(Words, environmentOf(Wanted, Folder, IsReference),
+                 ReadsOutput ? Folder + "/stdout" : "/dev/null",
+                 Wanted.IsQuiet || Expects ? Folder + "/stderr" : "", TimeLimit);
+  if (!Ended)
+    return Ended.takeError();
+  if (Ended->TimedOut)
+    return createStringError(std::errc::timed_out, "the program was stopped after %.3g s",
+                             TimeLimit);
+  if (is_contained(How.GoodStatuses, Ended->Status))
+    return Ended->Seconds;
+  const std::string Said = lastLineOf(Folder + "/stderr");
+  return createStringError(
+      (Ended->Signal ? std::string("the program crashed: ") + strsignal(Ended->Signal)
+                     : "the program ended with status " + itostr(Ended->Status) +
+                           ", which --ok-exit does not list") +
+      (Ended->Signal == SIGABRT ? " (if that is its own check of the result, --ok-exit 0,134 "
+                                  "leaves the verdict to --max-error)"
+                                : "") +
+      (Said.empty() ? "" : "; it said: " + Said));
+}
+
+FileClock::time_point lastChange(const std::string &Path) {
   sys::fs::file_status Found;
-  return sys::fs::status(Path, Found) ? Clock::time_point() : Found.getLastModificationTime();
+  return sys::fs::status(Path, Found) ? FileClock::time_point() : Found.getLastModificationTime();
+}
+
+Error chooseTime(const Setup &How, const std::string &Folder, Trial &Done) {
+  Done.Seconds = Done.ProcessSeconds;
+  Done.Timed = "the whole process";
+  if (!How.TimePattern.empty()) {
+    Expected<PrintedTime> Printed = readPrintedTime(How, Folder);
+    if (!Printed)
+      return Printed.takeError();
+    Done.Seconds = Printed->Value;
+    Done.IsInSeconds = Printed->IsInSeconds;
+    Done.Timed = "what the program prints";
+    Done.Joules.reset();
+  } else if (How.Timed == Timing::ByProgram && Done.Results.Seconds) {
+    Done.Seconds = *Done.Results.Seconds;
+    Done.Timed = "the program's timer";
+    Done.Joules = Done.Results.Joules;
+  } else if (How.Timed == Timing::Kernels || How.Timed == Timing::Device ||
+             (How.Timed == Timing::ByProgram && !Done.NamesOutputs && Done.Seen)) {
+    if (!Done.Seen || Done.Seen->Parts.empty())
+      return createStringError(
+          "the program's kernels could not be timed. It must launch some, be built by this "
+          "release of approx-clang, and not end by _exit");
+    Done.Seconds = Done.Seen->seconds(How.Timed != Timing::Kernels);
+    Done.Timed =
+        std::string(How.Timed == Timing::Kernels ? "the kernels" : "kernels and transfers") +
+        (Done.Seen->HasDeviceClock ? " by the device's clock" : " by the host's clock");
+  }
+  return Error::success();
 }
 
 } // namespace
 
-Expected<Trial> Trial::run(const Setup &How, const Run &Wanted) {
-  if (const std::error_code Fault = sys::fs::create_directories(Wanted.Folder))
-    return createFileError(Wanted.Folder, Fault);
+Expected<Trial> Trial::run(const Setup &How, const Command &Program, const Experiment &Wanted,
+                           const std::string &Folder, double TimeLimit, bool IsReference) {
+  if (const std::error_code Fault = sys::fs::create_directories(Folder))
+    return createFileError(Folder, Fault);
+  if (llvm::Error Fault = writeWhole(Folder + "/settings.toml", Wanted.Configuration.value_or("")))
+    return Fault;
   // A file that an earlier run wrote must not pass for this one's, and file times are coarse.
-  std::vector<Clock::time_point> Changed;
+  std::vector<FileClock::time_point> Changed;
   for (const std::string &Path : How.OutputFiles)
-    std::this_thread::sleep_until(std::min(Changed.emplace_back(lastChange(Path)), Clock::now()) +
-                                  std::chrono::milliseconds(20));
+    std::this_thread::sleep_until(
+        std::min(Changed.emplace_back(lastChange(Path)), FileClock::now()) +
+        std::chrono::milliseconds(20));
   const bool MetersHere = Wanted.Meters && How.Launcher.empty();
   const host::EnergyReading Before = MetersHere ? host::readEnergy() : host::EnergyReading();
 
   Trial Done;
-  if (Error Fault = execute(How, Wanted).moveInto(Done.Seconds))
+  if (llvm::Error Fault =
+          execute(How, Program, Wanted, Folder, TimeLimit, IsReference).moveInto(Done.Wall))
     return Fault;
-  Done.Timed = "the whole process";
   for (const auto &[Device, Used] : Before.empty() ? Before : host::energySince(Before))
     Done.Joules = Done.Joules.value_or(0) + Used;
-
-  const std::string Printed = contentOf(Wanted.Folder + "/stdout");
-  for (const auto &[Index, Pattern] : enumerate(How.OutputPatterns))
-    if (Error Fault = recordNumbers(
-            Wanted.Folder + "/printed" + Twine(Index) + ".records", Pattern,
-            [&, &Pattern = Pattern](NumberSink Found) { readMatches(Pattern, Printed, Found); }))
-      return Fault;
-  for (const auto &[Index, Path] : enumerate(How.OutputFiles)) {
-    std::ifstream File(Path, std::ios::binary);
-    if (!File || lastChange(Path) == Changed[Index])
+  for (const auto &[Path, Earlier] : zip(How.OutputFiles, Changed))
+    if (!sys::fs::exists(Path) || lastChange(Path) == Earlier)
       return createStringError("the program did not write '" + Path + "'");
-    if (Error Fault = recordNumbers(Wanted.Folder + "/file" + Twine(Index) + ".records", Path,
-                                    [&](NumberSink Found) { readTable(File, Found); }))
-      return Fault;
-  }
-  if (Error Fault = Outputs::read(Wanted.Folder).moveInto(Done.Results))
+  if (llvm::Error Fault = recordPrinted(How, Folder))
     return Fault;
-
-  if (!How.TimePattern.empty()) {
-    Done = {0, "what the program prints", std::nullopt, std::move(Done.Results), {}};
-    readMatches(How.TimePattern, Printed,
-                [&](double Value) { Done.Seconds = std::max(Done.Seconds, Value); });
-    if (!(Done.Seconds > 0 && std::isfinite(Done.Seconds)))
-      return createStringError("--time-regex finds no positive number in the program's output");
-  } else if (Done.Results.Seconds) {
-    Done = {*Done.Results.Seconds,
-            "the program's timer",
-            Done.Results.Joules,
-            std::move(Done.Results),
-            {}};
-  }
-  if (Error Fault =
-          Wanted.Reports ? readReports(Wanted.Folder).moveInto(Done.Regions) : Error::success())
+  if (llvm::Error Fault = Outputs::read(Folder).moveInto(Done.Results))
+    return Fault;
+  if (llvm::Error Fault = Observed::read(Folder).moveInto(Done.Seen))
+    return Fault;
+  Done.NamesOutputs = !Done.Results.Named.empty() || Done.Results.Mapped.empty();
+  for (const auto &[Key, Copies] : Done.Results.Mapped)
+    Done.IsSampled |=
+        !Done.NamesOutputs && !std::get<0>(Key) &&
+        any_of(Copies, [](const Outputs::Copy &Own) { return Own.Flags & ArrayHeader::Sampled; });
+  Done.ProcessSeconds =
+      std::max(Done.Wall - Done.Results.Specializing - (Done.Seen ? Done.Seen->Paused : 0), 1e-6);
+  if (llvm::Error Fault = chooseTime(How, Folder, Done))
+    return Fault;
+  if (llvm::Error Fault = Wanted.Reports
+                              ? readReports(Folder, Done.HasPartialReport).moveInto(Done.Regions)
+                              : llvm::Error::success())
     return Fault;
   return Done;
 }
 
 TemporaryFolder::~TemporaryFolder() { sys::fs::remove_directories(Path); }
-
-Spread::Spread(std::vector<double> Values) {
-  sort(Values);
-  Least = Values.front();
-  Most = Values.back();
-  Median = (Values[(Values.size() - 1) / 2] + Values[Values.size() / 2]) / 2;
-}
-
-Spread gainOf(const std::vector<double> &Off, const std::vector<double> &On) {
-  std::vector<double> Ratios;
-  for (const auto &[Slow, Fast] : zip(Off, On))
-    Ratios.push_back(Slow / Fast);
-  Spread Gain(Ratios);
-  Gain.Median = Spread(Off).Median / Spread(On).Median;
-  return Gain;
-}
 
 } // namespace approx

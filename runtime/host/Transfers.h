@@ -1,0 +1,13 @@
+// One data construct, with all that the runtime does round it.
+#ifndef APPROX_RUNTIME_HOST_TRANSFERS_H
+#define APPROX_RUNTIME_HOST_TRANSFERS_H
+
+#include "Offload.h"
+
+namespace approx::host {
+
+void transfer(const offload::Transfer &Call);
+
+} // namespace approx::host
+
+#endif

@@ -1,0 +1,149 @@
+// The runs before the search: how long the exact program takes, where, and what this input can
+// judge.
+#include "Candidates.h"
+#include "Tuner.h"
+#include "tools/trials/Profile.h"
+
+using namespace llvm;
+
+namespace approx::tune {
+
+void Tuner::timeExactRuns(const Measurement &Reference, const Measurement &Profiled) {
+  // The first two were watched, which slows a program that keeps its own time.
+  const bool AreAllWatched =
+      !Reference.NamesOutputs || !Reference.Seen || Reference.Seen->Parts.empty();
+  const Measurement Again = OrExit(First.require({"exact", ""})),
+                    Other = AreAllWatched ? Profiled : OrExit(First.require({"exact", "", 1}));
+  if (Wanted.SavesEnergy && (!Again.Joules || Again.Seconds < ShortestMetered))
+    OrExit(createStringError(
+        Again.Joules
+            ? "the run is too short to measure its energy; the counters need a second or more"
+            : "no GPU's energy counter can be read for what is timed"));
+  for (const Measurement *Own : {&Profiled, &Again})
+    for (const auto &[Name, Errors] : Own->Errors)
+      if (const double Error = How.Accepted.scaled(Name, Errors); !How.Accepted.holds(Error))
+        OrExit(createStringError("two exact runs differ by " + How.Accepted.show(Error) +
+                                 ", which is more than " + How.Accepted.main().Text + ", in '" +
+                                 Name + "'. If that is no result, give --ignore-output " +
+                                 quoteCommand({Name})));
+  const Spread Costs({costOf(Again), costOf(Other), costOf(AreAllWatched ? Reference : Again)});
+  ExactCost = Costs.Median;
+  Noise = Costs.Most / Costs.Least - 1;
+  ExactWall = Again.Wall;
+  Found.Timed = Again.Timed;
+}
+
+/// A benchmark repeats a launch only to time it.
+bool Tuner::onlyRepeats(const std::string &Label) {
+  Settings Once = settingsOf({});
+  Once[Label] = "every(1073741824)";
+  Job Control("repeats", configurationOf(Once));
+  Control.ExpectsFailure = true;
+  if (!How.RunsControls || !isWithin(measureOne(Control)))
+    return false;
+  errs() << "region '" << Label
+         << "': its first run alone meets the bound, so skipping the others is no gain\n";
+  return true;
+}
+
+void Tuner::addSpaces(const std::string &Label, const Measurement &Profiled,
+                      const Measurement &Counted) {
+  constexpr double LeastShare = 0.01;
+  const RegionReport *Any = nullptr;
+  double Seconds = 0, AllSeconds = 0;
+  int64_t Launches = 0;
+  for (const RegionReport &Region : Found.Regions) {
+    Any = Region.Label == Label ? &Region : Any;
+    Seconds += Region.Label == Label ? Region.Seconds : 0;
+    AllSeconds += Region.Seconds;
+  }
+  // Under -fapprox-auto, kernels count no visits while they are off.
+  bool IsReached = Counted.HasPartialReport, IsOutsideKernels = Counted.HasPartialReport;
+  for (const RegionReport &Region : Counted.Regions)
+    if (Region.Label == Label) {
+      IsReached |= Region.Visits || (Region.offers("implicit") && Region.Launches);
+      IsOutsideKernels |= Region.Visits && !Region.Launches;
+      Launches += Region.Launches;
+    }
+  // Narrow arrays may shrink the transfers, so a kernel is weighed among the kernels.
+  const bool IsOfDevice = Profiled.Seen && (How.Timed == Timing::Kernels ||
+                                            How.Timed == Timing::Device || !Profiled.NamesOutputs);
+  const double Share = Found.Parts[Label].Share =
+      !Seconds ? 0
+      : IsOfDevice
+          ? Profiled.Seen->secondsOf(Label) / Profiled.Seen->seconds(false)
+          : std::min(Seconds / (Profiled.IsInSeconds ? std::min(Profiled.Seconds, Profiled.Wall)
+                                                     : AllSeconds),
+                     1.0);
+  const bool Matters = IsReached && (IsOutsideKernels || Share >= LeastShare);
+  if (!Any->offers("implicit"))
+    errs() << "region '" << Label << "': "
+           << (!IsReached         ? "never reached"
+               : IsOutsideKernels ? "on the host"
+                                  : percent(Share) + " of the time")
+           << (Matters ? "\n" : ", so it stays off\n");
+  if (!Matters)
+    return;
+
+  std::vector<Offer> Offers = offersOf(Counted, Label, Wanted.Without);
+  Offer &Own = Offers.front();
+  Own.Share = IsOutsideKernels ? std::max(Share, 0.5) : Share;
+  const auto IsEmpty = [](const Offer &Offered) {
+    const RegionSpace Space(Offered);
+    return Space.Techniques.size() + Space.Arithmetics.size() + Space.Storages.size() == 3;
+  };
+  if (all_of(Offers, IsEmpty))
+    return;
+  if (!Found.Tested->canJudge(*Any)) {
+    errs() << "warning: " << Found.Tested->Warnings.back() << "\n";
+    return;
+  }
+  if (is_contained(Own.Techniques, "every") && (Launches == 1 || onlyRepeats(Label)))
+    erase(Own.Techniques, "every");
+  for (const Offer &Offered : Offers)
+    if (!IsEmpty(Offered))
+      Spaces.emplace_back(Offered);
+}
+
+void Tuner::profile() {
+  const Measurement Reference = OrExit(First.reference());
+  Job Profile("profile", "", 0, {true});
+  Profile.Wanted.Reports = true;
+  const Measurement Profiled = OrExit(First.require(Profile));
+  Found.Regions = Profiled.Regions;
+  if (Found.Regions.empty())
+    OrExit(createStringError(
+        "the program has no '#pragma approx' region to tune; -fapprox-auto makes each kernel one"));
+  if ((Found.Profile = Profiled.Seen))
+    printProfile(*Found.Profile, errs());
+  timeExactRuns(Reference, Profiled);
+
+  // Nothing is counted while approximation is off. Counting may take far longer than a trial does.
+  Job Count("count", configurationOf(settingsOf({})), 0, {true, false, /*Exports=*/true});
+  Count.Wanted.Reports = true;
+  Measurement Counted = measureOne(Count);
+  if (!Counted.Failure.empty() && !StringRef(Counted.Failure).contains("was stopped"))
+    OrExit(createStringError("with every region off, " + Counted.Failure));
+  if (Counted.Regions.empty()) {
+    Counted.Regions = Found.Regions;
+    Counted.HasPartialReport = true;
+  }
+  Compiler.emplace(Counted, First.Folder);
+
+  Controls &Tested = Found.Tested.emplace(How, Reference,
+                                          [&](const std::string &Purpose, const Experiment &Asked) {
+                                            Job Control(Purpose, Asked);
+                                            Control.ExpectsFailure = true;
+                                            return measureOne(Control);
+                                          });
+  Compiler->foreseeControls();
+  const double Before = elapsed();
+  Tested.testSensitivity();
+  for (const std::string &Warning : Tested.Warnings)
+    errs() << "warning: " << Warning << "\n";
+  for (const std::string &Label : to_vector(make_first_range(settingsOf({}))))
+    addSpaces(Label, Profiled, Counted);
+  Found.ControlSeconds = elapsed() - Before;
+}
+
+} // namespace approx::tune
