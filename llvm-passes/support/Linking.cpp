@@ -133,7 +133,8 @@ void linkNeeded(Module &M, StringRef Path) {
 
 FunctionSet inlineRuntime(Module &M) {
   FunctionSet Callers;
-  if (none_of(M, [](const Function &F) { return isRuntime(&F); }))
+  // It also has the conversions to bfloat16 that the host's libraries lack.
+  if (none_of(M, [](const Function &F) { return isRuntime(&F) || F.getName() == "__truncsfbf2"; }))
     return Callers;
   linkNeeded(M, runtimePath(M));
   const FunctionSet Costly = costlyHostVersions(M);

@@ -8,10 +8,14 @@ namespace {
 
 using Numbers = std::vector<double>;
 
-Numbers table(const std::string &Text) {
+Numbers table(const std::string &Text, std::string *PassedOver = nullptr) {
   std::istringstream File(Text);
   Numbers Found;
-  approx::readTable(File, [&](double Value) { Found.push_back(Value); });
+  approx::readTable(File, {[&](double Value) { Found.push_back(Value); },
+                           [&](llvm::StringRef Line) {
+                             if (PassedOver)
+                               *PassedOver += Line.str() + "|";
+                           }});
   return Found;
 }
 
@@ -33,6 +37,27 @@ TEST(Numbers, TellsAHeaderFromARow) {
   EXPECT_EQ(table("\xEF\xBB\xBF"
                   "1\n2\n"),
             (Numbers{1, 2}));
+}
+
+TEST(Numbers, KeepsWhatItPassesOver) {
+  std::string Rest;
+  EXPECT_EQ(table("Run 20260105\nx y\n1 2\n# note\n3 10.5eV 0x1p+3\n4;0,05\n", &Rest),
+            (Numbers{1, 2, 3, 4, 0, 5}));
+  EXPECT_EQ(Rest, "Run 20260105|x y|# note|10.5eV 0x1p+3| 0.05|");
+}
+
+TEST(Numbers, ReadsALineOfAnyLength) {
+  std::string Line;
+  for (int I = 0; I < 600000; ++I)
+    Line += "12345 ";
+  EXPECT_EQ(table(Line), Numbers(600000, 12345));
+}
+
+TEST(Numbers, ComparesTextByItsNumbers) {
+  EXPECT_EQ(approx::differenceOf("<e>10</e> 3*2eV", "<e>10</e> 3*2.5eV"), 0.25);
+  EXPECT_EQ(approx::differenceOf("0x1p+3 1+2i", "0x1p+2 1+2i"), 0.5);
+  EXPECT_EQ(approx::differenceOf("PASS", "FAIL"), std::nullopt);
+  EXPECT_EQ(approx::differenceOf("1eV", "1eV more"), std::nullopt);
 }
 
 } // namespace

@@ -33,17 +33,30 @@ void Tuner::timeExactRuns(const Measurement &Reference, const Measurement &Profi
   Found.Timed = Again.Timed;
 }
 
-/// A benchmark repeats a launch only to time it.
-bool Tuner::onlyRepeats(const std::string &Label) {
+/// A benchmark may repeat a launch only to time it, or advance a state that hardly moves. Takes out
+/// of the offer what would gain by that alone.
+void Tuner::testRepeats(Offer &Own) {
+  constexpr double RoundingNoise = 1e-11;
   Settings Once = settingsOf({});
-  Once[Label] = "every(1073741824)";
+  Once[Own.Label] = "every(1073741824)";
   Job Control("repeats", configurationOf(Once));
   Control.ExpectsFailure = true;
-  if (!How.RunsControls || !isWithin(measureOne(Control)))
-    return false;
-  errs() << "region '" << Label
-         << "': its first run alone meets the bound, so skipping the others is no gain\n";
-  return true;
+  const Measurement Done = measureOne(Control);
+  if (!isWithin(Done))
+    return;
+  erase(Own.Techniques, "every");
+  if (Done.Error < RoundingNoise) {
+    errs() << "region '" << Own.Label
+           << "': its launches repeat one another, so skipping them is no gain\n";
+    return;
+  }
+  erase_if(Own.Techniques,
+           [](StringRef Name) { return Name == "perfo" || Name.starts_with("memo"); });
+  Found.Tested->Warnings.push_back(
+      "all but the first run of region '" + Own.Label + "' change the result by only " +
+      How.Accepted.show(Done.Error) +
+      ", which the bound cannot tell from nothing. So only its formats are tried");
+  errs() << "warning: " << Found.Tested->Warnings.back() << "\n";
 }
 
 void Tuner::addSpaces(const std::string &Label, const Measurement &Profiled,
@@ -98,8 +111,10 @@ void Tuner::addSpaces(const std::string &Label, const Measurement &Profiled,
     errs() << "warning: " << Found.Tested->Warnings.back() << "\n";
     return;
   }
-  if (is_contained(Own.Techniques, "every") && (Launches == 1 || onlyRepeats(Label)))
+  if (Launches == 1)
     erase(Own.Techniques, "every");
+  if (How.RunsControls && is_contained(Own.Techniques, "every"))
+    testRepeats(Own);
   for (const Offer &Offered : Offers)
     if (!IsEmpty(Offered))
       Spaces.emplace_back(Offered);

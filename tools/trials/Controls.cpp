@@ -72,7 +72,8 @@ void Controls::testSensitivity() {
   Asked.Perturbation = std::clamp(1e-4 * Limit.Limit, 1e-15, 1e-7);
   const Measurement Done =
       Clock && Limit.Limit > 1e-12 ? Run("perturb", {false, "", Asked}) : Measurement();
-  if (!Done.Seen || !Done.Seen->Perturbed)
+  // With no effect at all, it reached only what the kernels overwrite.
+  if (!Done.Seen || !Done.Seen->Perturbed || Done.Error == 0)
     Unchecked.emplace_back("whether the program is chaotic");
   else if (How.Accepted.holds(Done.Error))
     Checked.push_back("a change of " + rounded(Asked.Perturbation) +

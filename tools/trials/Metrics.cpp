@@ -68,7 +68,7 @@ private:
       NonZero += Own.Count;
     Octave Rest = {};
     for (const Octave &Own : reverse(Octaves))
-      if (Rest.Count > 0 || (Largest += Own.Count) > std::max(NonZero / 20, 1.0))
+      if (Rest.Count > 0 || (Largest += Own.Count) > std::max(NonZero / 8, 1.0))
         Rest = {Rest.Count + Own.Count, Rest.Sizes + Own.Sizes, Rest.Errors + Own.Errors};
     return Rest.Sizes > 0 && Rest.Sizes < Sizes1 / 10 ? Rest.Errors / Rest.Sizes : 0;
   }
