@@ -4,11 +4,14 @@ add_executable(approx-unit-tests
   unit/ClausesTest.cpp
   unit/FillTest.cpp
   unit/GuardControlTest.cpp
+  unit/HalfTest.cpp
   unit/MemoTest.cpp
   unit/NumbersTest.cpp
   unit/ScheduleTest.cpp
   unit/SimulatedLanes.cpp
-  ../tools/trials/Numbers.cpp)
+  unit/StatisticsTest.cpp
+  ../tools/trials/Numbers.cpp
+  ../tools/trials/Statistics.cpp)
 target_include_directories(approx-unit-tests PRIVATE ../runtime unit)
 target_compile_definitions(approx-unit-tests PRIVATE APPROX_BACKEND="SimulatedLanes.h")
 target_compile_options(approx-unit-tests PRIVATE -fno-strict-aliasing)

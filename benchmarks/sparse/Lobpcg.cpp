@@ -122,8 +122,7 @@ void combine(int Rows, double *Blocks, const double *Weights) {
   constexpr int TeamSize = 512;
   const size_t BlockSize = size_t{BlockWidth} * Rows;
   const int Teams = teams((Rows + TeamSize - 1) / TeamSize);
-  // Not a constant: `storage` tests a table's format at each load if all its offsets are constants.
-  size_t Eigenvalues = Span * BlockWidth;
+  constexpr size_t Eigenvalues = Span * BlockWidth;
 #pragma omp target update to(Weights[0 : NumWeights])
 #pragma approx precision(float) label("update")
 #pragma omp target teams distribute parallel for num_teams(Teams) thread_limit(TeamSize)

@@ -23,7 +23,7 @@ public:
   ConstantSearch(FormatSet Formats, clang::Sema &Sema) : Formats(Formats), Sema(Sema) {}
 
   std::vector<LostConstant> run(Stmt *Region, const ShieldedMarkers &Shielded, bool OnlyKernels) {
-    walkReach(Region, Shielded, Sema, [&](const Reached &At) {
+    walkReach(Region, Shielded, Sema, Templates::PassOver, [&](const Reached &At) {
       // An operator's constant result is folded before it is narrowed, so only the whole matters.
       const std::optional<llvm::APFloat> Value = valueOf(At.S);
       if (Value && (At.IsLaunched || !OnlyKernels))

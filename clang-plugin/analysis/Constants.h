@@ -21,6 +21,7 @@ struct LostConstant {
   void report(Diagnostics &Diags) const;
 };
 
+/// It sees only the templates that are instantiated.
 std::vector<LostConstant> findLostConstants(clang::Stmt *Region, FormatSet Formats,
                                             bool OnlyKernels, const ShieldedMarkers &Shielded,
                                             clang::Sema &Sema);

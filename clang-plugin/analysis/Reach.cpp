@@ -12,7 +12,8 @@ namespace {
 
 class ReachWalk {
 public:
-  ReachWalk(const ShieldedMarkers &Shielded, clang::Sema &Sema) : Shielded(Shielded), Sema(Sema) {}
+  ReachWalk(const ShieldedMarkers &Shielded, clang::Sema &Sema, Templates Uninstantiated)
+      : Shielded(Shielded), Sema(Sema), Uninstantiated(Uninstantiated) {}
 
   void run(Stmt *Region, llvm::function_ref<bool(const Reached &)> Visit) {
     Pending.push_back({Region, nullptr, {}, false});
@@ -26,6 +27,7 @@ public:
 private:
   const ShieldedMarkers &Shielded;
   clang::Sema &Sema;
+  const Templates Uninstantiated;
   SmallVector<Reached> Pending;
   Reached Now = {};
   llvm::SmallPtrSet<const FunctionDecl *, 16> Entered[2];
@@ -33,7 +35,8 @@ private:
   void enter(FunctionDecl *Callee) {
     if (!Callee || !Entered[Now.IsLaunched].insert(Callee->getCanonicalDecl()).second)
       return;
-    if (Callee->isImplicitlyInstantiable() && !Callee->hasBody())
+    if (Uninstantiated == Templates::Instantiate && Callee->isImplicitlyInstantiable() &&
+        !Callee->hasBody())
       Sema.InstantiateFunctionDefinition(Now.S->getBeginLoc(), Callee);
     const FunctionDecl *Definition = nullptr;
     Stmt *Body = Callee->getBody(Definition);
@@ -47,7 +50,9 @@ private:
   }
 
   bool setsOwnFormat(Stmt *S) const {
-    return Shielded.count(S) || (isMarker(S) && clausesOf(cast<IfStmt>(S)).has(Precision | Shield));
+    return S != Shielded.Own &&
+           (Shielded.Rewritten.count(S) ||
+            (isMarker(S) && clausesOf(cast<IfStmt>(S)).has(Precision | Shield)));
   }
 
   void addParts(Stmt *S) {
@@ -75,9 +80,9 @@ SourceLocation Reached::shown(const SourceManager &Sources) const {
   return Callee && Sources.isInSystemHeader(Own) ? Call : Own;
 }
 
-void walkReach(Stmt *Region, const ShieldedMarkers &Shielded, clang::Sema &Sema,
+void walkReach(Stmt *Region, const ShieldedMarkers &Shielded, clang::Sema &Sema, Templates Pending,
                llvm::function_ref<bool(const Reached &)> Visit) {
-  ReachWalk(Shielded, Sema).run(Region, Visit);
+  ReachWalk(Shielded, Sema, Pending).run(Region, Visit);
 }
 
 } // namespace approx

@@ -19,13 +19,21 @@ struct Reached {
   clang::SourceLocation shown(const clang::SourceManager &Sources) const;
 };
 
-/// The rewritten markers of the regions that an outer `precision` does not enter.
-using ShieldedMarkers = llvm::SmallPtrSetImpl<const clang::Stmt *>;
+struct ShieldedMarkers {
+  /// The rewritten markers of the regions that an outer `precision` does not enter.
+  const llvm::SmallPtrSetImpl<const clang::Stmt *> &Rewritten;
+  /// The region's own, which lies inside it if it is a loop.
+  const clang::Stmt *Own;
+};
+
+/// Instantiating a template early changes the order in which lambdas get their names. So the host
+/// and the devices must do it alike, or wait for the file's end.
+enum class Templates { Instantiate, PassOver };
 
 /// `Visit` returns whether to look inside. A function is entered once on the host, and once in
 /// kernels.
 void walkReach(clang::Stmt *Region, const ShieldedMarkers &Shielded, clang::Sema &Sema,
-               llvm::function_ref<bool(const Reached &)> Visit);
+               Templates Pending, llvm::function_ref<bool(const Reached &)> Visit);
 
 } // namespace approx
 

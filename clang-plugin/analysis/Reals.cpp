@@ -73,7 +73,7 @@ bool readsClock(const FunctionDecl &Callee) {
 
 class RealsSearch {
 public:
-  explicit RealsSearch(const ASTContext &Context) : Context(Context) {}
+  RealsSearch(const ASTContext &Context, Templates Pending) : Context(Context), Pending(Pending) {}
 
   RealsSurvey Found;
 
@@ -89,9 +89,11 @@ public:
             isa<CallExpr>(S) ? cast<CallExpr>(S)->getDirectCallee() : nullptr) {
       if (!At.IsLaunched && readsClock(*Callee))
         Found.Timers.push_back(At.shown(Context.getSourceManager()));
-      Found.IsIncomplete |= !Callee->hasBody() && !Callee->isImplicitlyInstantiable() &&
-                            !Callee->getBuiltinID() && !asHookCall(S) &&
-                            !isSystems(Callee->getLocation());
+      Found.IsIncomplete |=
+          !Callee->hasBody() &&
+          (Callee->isImplicitlyInstantiable()
+               ? Pending == Templates::PassOver
+               : !Callee->getBuiltinID() && !asHookCall(S) && !isSystems(Callee->getLocation()));
     }
     if (auto *Assignment = dyn_cast<BinaryOperator>(S);
         Assignment && Assignment->isAssignmentOp() && realSizeOf(Assignment->getType(), Context))
@@ -105,6 +107,7 @@ public:
 
 private:
   const ASTContext &Context;
+  const Templates Pending;
 
   bool isSystems(SourceLocation At) const {
     return Context.getSourceManager().isInSystemHeader(At);
@@ -123,9 +126,11 @@ private:
 
 } // namespace
 
-RealsSurvey surveyReals(Stmt *Region, const ShieldedMarkers &Shielded, clang::Sema &Sema) {
-  RealsSearch Search(Sema.Context);
-  walkReach(Region, Shielded, Sema, [&](const Reached &At) { return Search.visit(At), true; });
+RealsSurvey surveyReals(Stmt *Region, const ShieldedMarkers &Shielded, clang::Sema &Sema,
+                        Templates Pending) {
+  RealsSearch Search(Sema.Context, Pending);
+  walkReach(Region, Shielded, Sema, Pending,
+            [&](const Reached &At) { return Search.visit(At), true; });
   return std::move(Search.Found);
 }
 

@@ -20,7 +20,8 @@ struct RealsSurvey {
   llvm::SmallVector<clang::SourceLocation> RealLoops, Timers;
 };
 
-RealsSurvey surveyReals(clang::Stmt *Region, const ShieldedMarkers &Shielded, clang::Sema &Sema);
+RealsSurvey surveyReals(clang::Stmt *Region, const ShieldedMarkers &Shielded, clang::Sema &Sema,
+                        Templates Pending);
 
 } // namespace approx
 

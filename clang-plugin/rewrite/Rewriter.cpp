@@ -156,7 +156,7 @@ private:
                           isa<CapturedStmt>(Outside[*Nest->Wrapper - 1]));
     Compiled.Traits = (D.IsImplicit ? uint32_t(Descriptor::IsImplicit) : 0) |
                       (IsKernelStatement ? uint32_t(Descriptor::IsKernelStatement) : 0);
-    if (D.has(Arithmetic) && !Language.OpenMPIsTargetDevice)
+    if (D.has(Arithmetic))
       describeArithmetic();
   }
 
@@ -164,7 +164,9 @@ private:
     Stmt *Body = Nest ? Nest->body() : Region;
     if (Nest && !Nest->Construct && !D.has(Perfo))
       Body = whole();
-    const RealsSurvey Reals = surveyReals(Body, File.HaveOwnFormat, File.Sema);
+    const RealsSurvey Reals =
+        surveyReals(Body, {File.HaveOwnFormat, D.Marker}, File.Sema,
+                    D.has(Auto) ? Templates::Instantiate : Templates::PassOver);
     const bool OnHost = !runsOnDevice(Outside, Around.Owner);
     Compiled.WidestReal = Reals.IsIncomplete ? sizeof(long double) : Reals.WidestReal;
     if (OnHost && (Reals.LaunchesKernels || Reals.IsIncomplete))
@@ -177,8 +179,9 @@ private:
       if (Statement.isValid() && !OnHost)
         Variables +=
             (Name + " " + placeOf(Statement, Build.Context.getSourceManager()) + "\n").str();
-    for (const LostConstant &Lost : findLostConstants(
-             Region, Compiled.Formats, /*OnlyKernels=*/false, File.HaveOwnFormat, File.Sema))
+    for (const LostConstant &Lost :
+         findLostConstants(Region, Compiled.Formats, /*OnlyKernels=*/false,
+                           {File.HaveOwnFormat, D.Marker}, File.Sema))
       Compiled.LossyFormats |= bitOf(Lost.Format);
   }
 
@@ -291,7 +294,8 @@ private:
       return nullptr;
     if (Techniques & Precision) {
       if (Compiled.Written & Precision)
-        File.NarrowRegions.push_back({Body, Compiled.Format, runsOnDevice(Outside, Around.Owner),
+        File.NarrowRegions.push_back({D.Marker, Body, Compiled.Format,
+                                      runsOnDevice(Outside, Around.Owner),
                                       D.Values[field::OnlyKernels] != 0, wideNames()});
       if (!markKeptUpdates(D, Body, Holders, In, Diags))
         return nullptr;

@@ -8,14 +8,16 @@ using namespace clang;
 namespace approx {
 
 void Unit::checkNarrowRegions() {
-  // The host is compiled first, and has said it. A search may instantiate a template, whose regions
-  // add more.
-  for (size_t I = 0; I < NarrowRegions.size() && !Sema.getLangOpts().OpenMPIsTargetDevice; ++I) {
-    const NarrowRegion Own = NarrowRegions[I];
-    for (const LostConstant &Lost : findLostConstants(
-             Own.Body, bitOf(Own.Format), Own.OnlyKernels && !Own.OnDevice, HaveOwnFormat, Sema))
+  // The host is compiled first, and has said it.
+  if (Sema.getLangOpts().OpenMPIsTargetDevice)
+    return;
+  for (const NarrowRegion &Own : NarrowRegions) {
+    for (const LostConstant &Lost :
+         findLostConstants(Own.Body, bitOf(Own.Format), Own.OnlyKernels && !Own.OnDevice,
+                           {HaveOwnFormat, Own.Marker}, Sema))
       Lost.report(Diags);
-    const RealsSurvey Reals = surveyReals(Own.Body, HaveOwnFormat, Sema);
+    const RealsSurvey Reals =
+        surveyReals(Own.Body, {HaveOwnFormat, Own.Marker}, Sema, Templates::PassOver);
     for (const StringLiteral *Name : Own.Wide)
       if (Reals.LaunchesKernels)
         Diags.report(Name->getBeginLoc(), Diag::WideRoundLaunch);

@@ -28,7 +28,7 @@ struct Unit {
 
   /// A region with a narrow `precision`, whose callees may be defined further down too.
   struct NarrowRegion {
-    clang::Stmt *Body;
+    clang::Stmt *Marker, *Body;
     FloatFormat Format;
     bool OnDevice, OnlyKernels;
     llvm::SmallVector<const clang::StringLiteral *> Wide;

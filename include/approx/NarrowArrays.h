@@ -36,8 +36,6 @@ struct PointerUse {
     NeedsWide = 4,
     /// The kernel may leave the address in memory.
     Escapes = 8,
-    /// It is used as an array, not as a scalar or two.
-    Indexed = 16,
   };
 
   /// A parameter's position. For a member, its offset in what `Holder` points to.

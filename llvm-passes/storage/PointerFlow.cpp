@@ -12,9 +12,6 @@ using namespace llvm;
 namespace approx {
 namespace {
 
-/// In bytes. A reduction variable or a small struct is seldom narrow.
-constexpr int64_t FewScalars = 128;
-
 /// How one instruction touches the memory behind one of its operands.
 struct Touch {
   Use *Pointer;
@@ -111,9 +108,7 @@ PointerFlow::PointerFlow(const FunctionSet &Code) {
           Found.HasOthers |= Kind != Object::Root;
           if (Kind != Object::Root)
             continue;
-          PointerUse &Own = Roots[Found.Roots.emplace_back(RootOf[Number])];
-          if (Offset == PointsTo::AnyOffset || Offset >= FewScalars)
-            Own.Flags |= PointerUse::Indexed;
+          Found.Roots.push_back(RootOf[Number]);
         }
         for (const int Root : Found.Roots) {
           PointerUse &Own = Roots[Root];

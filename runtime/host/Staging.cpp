@@ -1,5 +1,6 @@
 #include "Staging.h"
 
+#include "Half.h"
 #include "Timeline.h"
 #include "device/Conversion.h"
 
@@ -29,9 +30,9 @@ int threadCount() {
 template <int CellSize, FloatFormat Format>
 void convertCells(char *Wide, char *Narrow, int64_t Count, NarrowCopy::Direction Way) {
   const Scalar OfWide = device::realOfSize(CellSize), OfNarrow = device::narrowReal(Format);
-  const auto Rounded = [&](int64_t I) {
-    return device::fromDouble(OfNarrow,
-                              device::toDouble(OfWide, device::load(OfWide, Wide + I * CellSize)));
+  const auto Rounded = [&](int64_t I) -> device::Bits {
+    const double Value = device::toDouble(OfWide, device::load(OfWide, Wide + I * CellSize));
+    return Format == FloatFormat::Half ? halfOf(Value) : device::fromDouble(OfNarrow, Value);
   };
   for (int64_t I = 0; Way == NarrowCopy::Send && I < Count; ++I)
     device::store(OfNarrow, Narrow + I * sizeOf(Format), Rounded(I));
@@ -39,7 +40,9 @@ void convertCells(char *Wide, char *Narrow, int64_t Count, NarrowCopy::Direction
     if (const device::Bits Value = device::load(OfNarrow, Narrow + I * sizeOf(Format));
         Way == NarrowCopy::Fetch || Rounded(I) != Value)
       device::store(OfWide, Wide + I * CellSize,
-                    device::fromDouble(OfWide, device::toDouble(OfNarrow, Value)));
+                    device::fromDouble(OfWide, Format == FloatFormat::Half
+                                                   ? doubleOfHalf(Value)
+                                                   : device::toDouble(OfNarrow, Value)));
 }
 
 void convertPiece(const NarrowCopy &Copy, char *Wide, char *Narrow, int64_t Count) {

@@ -69,7 +69,7 @@ WatchedArrays::Array *WatchedArrays::watch(int Device, const offload::Maps &List
 
 WatchedArrays::Blocks WatchedArrays::blocksOf(const Array &Own) const {
   return host::blocksOf(Own.OnHost.size(), Own.Element->ElementSize,
-                        Observation::get().RecordsWhole && !IsAtCheckpoint);
+                        Observation::get().RecordsWhole && !OnlySamples);
 }
 
 uint32_t WatchedArrays::flagsOf(const Array &Own, bool OnDevice, bool IsChanged) const {
@@ -196,10 +196,12 @@ void WatchedArrays::aroundTransfer(int Device, const offload::Transfer &Call,
     const bool IsWhole = rangeOf(Listed, Entry).holds(Own->OnHost);
     // What no kernel writes would come back as whatever the memory held, and differ from run to
     // run.
+    OnlySamples = !Own->IsWanted;
     if (New.erase(Own) && !IsSent && !Own->WasCopiedIn)
       read(*Own, [](int64_t, std::vector<char> &Block) {
         return std::fill(Block.begin(), Block.end(), 0), true;
       });
+    OnlySamples = false;
     if (IsFetched)
       recordCopy(*Own, rangeOf(Listed, Entry));
     Own->WasCopiedIn |= IsSent;
@@ -230,12 +232,12 @@ void WatchedArrays::checkpoint(int Device, uint32_t Launch) {
   for (const auto &[Key, Own] : Mapped)
     if (Own.Device == Device && Own.IsWanted)
       InOrder.emplace(Own.Number, &Own);
-  IsAtCheckpoint = true;
+  OnlySamples = true;
   for (const auto &[Number, Own] : InOrder)
     recordState(
         *Own, File.add(Own->Element->Text, Own->Element->ElementSize, sizeOfBlocks(blocksOf(*Own))),
         Launch);
-  IsAtCheckpoint = false;
+  OnlySamples = false;
 }
 
 int64_t WatchedArrays::perturb(int Device, double Relative) {

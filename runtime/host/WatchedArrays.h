@@ -58,7 +58,7 @@ private:
   /// By the device, and the first byte on the host.
   std::map<std::pair<int, const char *>, Array> Mapped;
   uint64_t Watched = 0;
-  bool IsAtCheckpoint = false;
+  bool OnlySamples = false;
   ArrayFile File;
   /// By the name, the place on the host, and whether it is the state on the device.
   std::map<std::tuple<std::string, const char *, int64_t, bool>, ArrayFile::Record> Records;

@@ -137,13 +137,9 @@ void Comparison::print(const Setup &How, raw_ostream &Out) const {
     Out << "warning: " << Warning << '\n';
   for (const std::string &Fault : faults(How))
     Out << Fault << '\n';
-  const GainInterval Sure(Off.Seconds, On.Seconds);
-  Out << format("Approximation makes it %.2f times as fast, in the time of ",
-                gainOf(Off.Seconds, On.Seconds).Median)
-      << Timed
-      << (Sure.Least <= 1 && Sure.Most >= 1
-              ? "; these runs do not rule out that noise explains it.\n"
-              : ".\n")
+  const Spread Gain = gainOf(Off.Seconds, On.Seconds);
+  Out << format("Approximation makes it %.2f times as fast, in the time of ", Gain.Median) << Timed
+      << (Gain.Least <= 1 && Gain.Most >= 1 ? ", which is within the runs' own spread.\n" : ".\n")
       << Tested->summary();
 }
 

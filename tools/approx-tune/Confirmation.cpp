@@ -158,6 +158,9 @@ void Tuner::chooseWinner() {
         if (Clauses != "off")
           Labels.push_back(Label);
       Found.Tested->review(Thorough, Asked, Labels);
+      if (Found.Levels && (*Found.Levels)[1] * LeastGain < 1)
+        Found.Tested->Warnings.emplace_back(
+            "kernels and transfers together are slower with these settings");
       return measureParts(Candidate);
     }
   }

@@ -7,6 +7,18 @@
 using namespace llvm;
 
 namespace approx::tune {
+namespace {
+
+/// Anything coarser could meet the bound by freezing the state.
+void keepOnlyFloat(Offer &Own) {
+  erase_if(Own.Techniques, [](StringRef Name) {
+    return !is_contained({"precision", "math(fast)", "storage"}, Name);
+  });
+  for (std::vector<std::string> *Formats : {&Own.Precisions, &Own.Storages})
+    erase_if(*Formats, [](StringRef Name) { return Name != "float"; });
+}
+
+} // namespace
 
 void Tuner::timeExactRuns(const Measurement &Reference, const Measurement &Profiled) {
   // The first two were watched, which slows a program that keeps its own time.
@@ -33,30 +45,17 @@ void Tuner::timeExactRuns(const Measurement &Reference, const Measurement &Profi
   Found.Timed = Again.Timed;
 }
 
-/// A benchmark may repeat a launch only to time it, or advance a state that hardly moves. Takes out
-/// of the offer what would gain by that alone.
-void Tuner::testRepeats(Offer &Own) {
-  constexpr double RoundingNoise = 1e-11;
+/// A benchmark may repeat a launch only to time it.
+bool Tuner::onlyRepeats(const std::string &Label) {
   Settings Once = settingsOf({});
-  Once[Own.Label] = "every(1073741824)";
-  Job Control("repeats", configurationOf(Once));
+  Once[Label] = "every(1073741824)";
+  Job Control("repeats", configurationOf(Once), 0, {false, Found.Tested->NeedsWhole});
   Control.ExpectsFailure = true;
-  const Measurement Done = measureOne(Control);
-  if (!isWithin(Done))
-    return;
-  erase(Own.Techniques, "every");
-  if (Done.Error < RoundingNoise) {
-    errs() << "region '" << Own.Label
-           << "': its launches repeat one another, so skipping them is no gain\n";
-    return;
-  }
-  erase_if(Own.Techniques,
-           [](StringRef Name) { return Name == "perfo" || Name.starts_with("memo"); });
-  Found.Tested->Warnings.push_back(
-      "all but the first run of region '" + Own.Label + "' change the result by only " +
-      How.Accepted.show(Done.Error) +
-      ", which the bound cannot tell from nothing. So only its formats are tried");
-  errs() << "warning: " << Found.Tested->Warnings.back() << "\n";
+  if (!isWithin(measureOne(Control)))
+    return false;
+  errs() << "region '" << Label
+         << "': its first launch alone meets the bound, so skipping the others is no gain\n";
+  return true;
 }
 
 void Tuner::addSpaces(const std::string &Label, const Measurement &Profiled,
@@ -111,10 +110,11 @@ void Tuner::addSpaces(const std::string &Label, const Measurement &Profiled,
     errs() << "warning: " << Found.Tested->Warnings.back() << "\n";
     return;
   }
-  if (Launches == 1)
+  if (Found.Tested->hardlyMoves())
+    for_each(Offers, keepOnlyFloat);
+  if (is_contained(Own.Techniques, "every") &&
+      (Launches == 1 || (How.RunsControls && onlyRepeats(Label))))
     erase(Own.Techniques, "every");
-  if (How.RunsControls && is_contained(Own.Techniques, "every"))
-    testRepeats(Own);
   for (const Offer &Offered : Offers)
     if (!IsEmpty(Offered))
       Spaces.emplace_back(Offered);

@@ -42,6 +42,7 @@ std::string detailsOf(const Measurement &Done) {
                             {"names_outputs", Done.NamesOutputs},
                             {"sampled", Done.IsSampled},
                             {"lasting", Done.IsLasting},
+                            {"movement", jsonNumber(Done.Movement)},
                             {"errors", std::move(Errors)},
                             {"growth", std::move(Growth)},
                             {"warnings", json::Array(map_range(Done.Warnings, jsonText))}}));
@@ -59,8 +60,9 @@ Error readDetails(StringRef Text, Measurement &Into) {
       !Fields.map("process_seconds", Into.ProcessSeconds) ||
       !Fields.map("partial_report", Into.HasPartialReport) || !Fields.map("observed", Into.Seen) ||
       !Fields.map("names_outputs", Into.NamesOutputs) || !Fields.map("sampled", Into.IsSampled) ||
-      !Fields.map("lasting", Into.IsLasting) || !Fields.map("errors", Errors) ||
-      !Fields.map("growth", Growth) || !Fields.map("warnings", Into.Warnings))
+      !Fields.map("lasting", Into.IsLasting) || !Fields.map("movement", Into.Movement) ||
+      !Fields.map("errors", Errors) || !Fields.map("growth", Growth) ||
+      !Fields.map("warnings", Into.Warnings))
     return Where.getError();
   for (const auto &[Name, Own] : Errors)
     copy(ArrayRef(Own).take_front(ErrorCount), Into.Errors[Name].begin());

@@ -23,7 +23,7 @@ Findings::Attempt Tuner::attemptOf(const Settings &Tried, const Measurement &Don
 
 /// One kernel serves all the rungs of a ladder. The finalists get their numbers built in.
 Job Tuner::trialOf(const Point &At, int Repeat) const {
-  Job Made("search", configurationOf(settingsOf(At)), Repeat);
+  Job Made("search", configurationOf(settingsOf(At)), Repeat, {false, Found.Tested->NeedsWhole});
   Made.Wanted.Environment["APPROX_NUMBERS"] = "variable";
   return Made;
 }

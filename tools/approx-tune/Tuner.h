@@ -69,7 +69,7 @@ private:
   void profile();
   void timeExactRuns(const Measurement &Reference, const Measurement &Profiled);
   void addSpaces(const std::string &Label, const Measurement &Profiled, const Measurement &Counted);
-  void testRepeats(Offer &Own);
+  bool onlyRepeats(const std::string &Label);
 
   Job trialOf(const Point &At, int Repeat = 0) const;
   Outcome judge(const Point &At, Measurement Done);

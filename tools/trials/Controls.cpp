@@ -51,6 +51,13 @@ std::optional<double> GrowthCurve::lengthAt(double Bound) const {
   return std::pow(Room, 1 / Power(Last));
 }
 
+Controls::Controls(const Setup &How, Measurement Reference, Runner Run)
+    : NeedsWhole(Reference.IsSampled &&
+                 (How.Accepted.Judged == Max ||
+                  any_of(make_first_range(Reference.Errors),
+                         [&](StringRef Name) { return How.Accepted.of(Name).IsAbsolute; }))),
+      How(How), Exact(std::move(Reference)), Run(std::move(Run)) {}
+
 /// The kernel that is launched most, of those that both runs launch equally often.
 const Activity *Controls::clockFor(const Measurement *Approximate) const {
   const Activity *Best = nullptr;
@@ -66,12 +73,20 @@ const Activity *Controls::clockFor(const Measurement *Approximate) const {
 void Controls::testSensitivity() {
   const Activity *Clock = isBounded() ? clockFor(nullptr) : nullptr;
   const Bound &Limit = How.Accepted.main();
-  Probe Asked = {true};
+  Probe Asked = {true, NeedsWhole};
   Asked.Clock = Clock ? Clock->Name : "";
+  // By the third launch, both of two buffers that take turns have been written.
+  if (Clock && Clock->Launches >= 8 && Clock->Launches <= UINT32_MAX)
+    Asked.Checkpoints = {3, Clock->Launches};
   // About float's rounding, or less where the bound is tight.
   Asked.Perturbation = std::clamp(1e-4 * Limit.Limit, 1e-15, 1e-7);
   const Measurement Done =
       Clock && Limit.Limit > 1e-12 ? Run("perturb", {false, "", Asked}) : Measurement();
+  Movement = NeedsWhole ? std::nullopt : Done.Movement;
+  if (hardlyMoves())
+    Warnings.push_back(
+        "the run changes its state by only " + How.Accepted.show(*Movement) +
+        ", which the bound cannot tell from no change. Use a longer run, or a tighter bound");
   // With no effect at all, it reached only what the kernels overwrite.
   if (!Done.Seen || !Done.Seen->Perturbed || Done.Error == 0)
     Unchecked.emplace_back("whether the program is chaotic");
@@ -86,16 +101,27 @@ void Controls::testSensitivity() {
                        "that it prints, with --output-regex");
 }
 
+/// Launches that repeat one another differ by no more than the order of their sums.
+bool Controls::hardlyMoves() const { return Movement > 1e-11 && How.Accepted.holds(*Movement); }
+
+Measurement Controls::leaveOut(const std::string &Label) {
+  Probe Asked = {true, NeedsWhole, false, Label};
+  const Measurement Done = Run("leave out " + Label, {true, "", Asked});
+  if (!Done.IsSampled || !How.Accepted.holds(Done.Error))
+    return Done;
+  // All that happens may lie outside the sample, as round a point source.
+  Asked.RecordsWhole = true;
+  const Measurement Whole = Run("leave out " + Label, {true, "", Asked});
+  NeedsWhole = !How.Accepted.holds(Whole.Error);
+  return Whole;
+}
+
 bool Controls::canJudge(const RegionReport &Region) {
   if (!isBounded() || !Exact.Seen)
     return true;
   const json::Array *Techniques = Region.Offers.getArray("techniques");
   const bool IsMapping = Techniques && *Techniques == json::Array{"storage"};
-  Probe Asked = {true};
-  Asked.LeftOut = Region.Label;
-  const Measurement Done = IsMapping && WithoutKernels
-                               ? *WithoutKernels
-                               : Run("leave out " + Region.Label, {true, "", Asked});
+  const Measurement Done = IsMapping && WithoutKernels ? *WithoutKernels : leaveOut(Region.Label);
   if (IsMapping)
     WithoutKernels = Done;
   if (Done.Failure.empty() && (!Done.Seen || !Done.Seen->HasLeftOut))
@@ -103,10 +129,15 @@ bool Controls::canJudge(const RegionReport &Region) {
   Effects[Region.Label] = Done.Failure.empty() ? Done.Error : HUGE_VAL;
   if (!How.Accepted.holds(Effects[Region.Label]))
     return true;
-  Warnings.push_back(
-      "this input cannot judge region '" + Region.Label +
-      "': with its work left out altogether the error is " + How.Accepted.show(Done.Error) +
-      ", which is within the bound. Use a longer run, or an output that depends on it");
+  const bool IsLocal = How.Accepted.Judged != Max && any_of(Done.Errors, [&](const auto &Output) {
+                         return Output.second[Max] > 10 * How.Accepted.of(Output.first).Limit;
+                       });
+  Warnings.push_back("this input cannot judge region '" + Region.Label +
+                     "': with its work left out altogether the error is " +
+                     How.Accepted.show(Done.Error) +
+                     ", which is within the bound. Use a longer run, or " +
+                     (IsLocal ? "--metric max, which sees a change in few places"
+                              : "an output that depends on it"));
   return false;
 }
 
@@ -180,6 +211,11 @@ void Controls::reviewEffects(const Measurement &Thorough, ArrayRef<std::string> 
                                                                                      : Tested)
           .push_back(Label);
   }
+  if (Movement > 1e-11 && !hardlyMoves() && Thorough.Error > *Movement / 10 &&
+      *Movement < 10 * How.Accepted.main().Limit)
+    Warnings.push_back(
+        "the error is more than a tenth of all that the run changes its state by, which is " +
+        How.Accepted.show(*Movement));
   if (!Faint.empty())
     Warnings.push_back("on this input the error is more than a tenth of all that " +
                        listOf(quoted(Faint)) + " does to the result. Use a longer run");

@@ -25,11 +25,13 @@ public:
   using Runner = std::function<Measurement(const std::string &Purpose, const Experiment &)>;
 
   /// `Exact` is the reference run.
-  Controls(const Setup &How, Measurement Exact, Runner Run)
-      : How(How), Exact(std::move(Exact)), Run(std::move(Run)) {}
+  Controls(const Setup &How, Measurement Exact, Runner Run);
 
-  /// Whether a tiny change of the exact program's data breaks the bound.
+  /// Whether a tiny change of the exact program's data breaks the bound, and how far the run moves
+  /// that data.
   void testSensitivity();
+  /// Whether the run changes its state by less than the bound. What skips the work would then pass.
+  bool hardlyMoves() const;
   /// False if the bound holds with the region's work left out.
   bool canJudge(const RegionReport &Region);
 
@@ -45,6 +47,8 @@ public:
 
   std::vector<std::string> Warnings, Checked, Unchecked;
   std::optional<GrowthCurve> Growth;
+  /// A sample of the large arrays does not show the error.
+  bool NeedsWhole;
 
 private:
   const Setup &How;
@@ -54,7 +58,9 @@ private:
   std::map<std::string, double> Effects;
   /// The same for all mappings, whose work is that of all kernels.
   std::optional<Measurement> WithoutKernels;
+  std::optional<double> Movement;
 
+  Measurement leaveOut(const std::string &Label);
   bool isBounded() const { return !How.Accepted.empty() && How.RunsControls; }
   const Activity *clockFor(const Measurement *Approximate) const;
   void reviewLaunches(const Measurement &Thorough);

@@ -2,12 +2,14 @@
 
 #include "Bounds.h"
 
+#include "llvm/Support/Parallel.h"
+
 using namespace llvm;
 
 namespace approx {
 namespace {
 
-class Sums {
+class alignas(128) Sums {
 public:
   void add(double Exact, double Approximate) {
     ++Count;
@@ -16,6 +18,7 @@ public:
     const double Error = Same ? 0 : std::isfinite(Difference) ? Difference : HUGE_VAL;
     const double Size = std::isfinite(Exact) ? std::fabs(Exact) : 0;
     Changed += !Same;
+    Lost += !std::isfinite(Exact);
     Errors1 += Error;
     Sizes1 += Size;
     Errors2 += Error * Error;
@@ -29,17 +32,25 @@ public:
     Own = {Own.Count + (Size > 0), Own.Sizes + Size, Own.Errors + Error};
   }
 
-  /// Compares a piece at a time, and lets go of it.
+  /// Large arrays are shared among threads, a few pieces at a time, and `Release` lets go of those.
   void add(const Values &Exact, const Values &Approximate, function_ref<void()> Release) {
-    constexpr uint64_t PieceSize = 8 << 20;
-    for (uint64_t Element = 0; Element < Exact.Elements; ++Element) {
-      for (uint64_t Index = 0; Index < Exact.PerElement; ++Index)
-        add(Exact.at(Element, Index), Approximate.at(Element, Index));
-      if ((SinceRelease += Exact.Stride) < PieceSize)
-        continue;
+    constexpr uint64_t PieceSize = 1 << 20, PiecesAtOnce = 8;
+    const uint64_t Piece = std::max<uint64_t>(PieceSize / Exact.Stride, 1);
+    const auto AddPiece = [&](Sums &Into, uint64_t First) {
+      for (uint64_t Element = First; Element < std::min(First + Piece, Exact.Elements); ++Element)
+        for (uint64_t Index = 0; Index < Exact.PerElement; ++Index)
+          Into.add(Exact.at(Element, Index), Approximate.at(Element, Index));
+    };
+    if (Exact.Elements <= Piece)
+      return AddPiece(*this, 0);
+    std::vector<Sums> Parts(PiecesAtOnce);
+    for (uint64_t First = 0; First < Exact.Elements; First += PiecesAtOnce * Piece) {
+      parallelFor(0, PiecesAtOnce,
+                  [&](size_t Part) { AddPiece(Parts[Part], First + Part * Piece); });
       Release();
-      SinceRelease = 0;
     }
+    for (const Sums &Part : Parts)
+      merge(Part);
   }
 
   Errors errors() const {
@@ -49,18 +60,27 @@ public:
     return {Ratio(Errors1, Sizes1), std::sqrt(Ratio(Errors2, Sizes2)),
             Ratio(Relative, Count), Ratio(LargestError, LargestSize),
             Ratio(Changed, Count),  LargestError,
-            errorOfTheRest()};
+            errorOfTheRest(),       Ratio(Lost, Count)};
   }
 
 private:
-  double Count = 0, Changed = 0, Relative = 0;
+  double Count = 0, Changed = 0, Lost = 0, Relative = 0;
   double Errors1 = 0, Sizes1 = 0, Errors2 = 0, Sizes2 = 0, LargestError = 0, LargestSize = 0;
-  uint64_t SinceRelease = 0;
   struct Octave {
     double Count, Sizes, Errors;
   };
   /// By the exact value's exponent.
   std::vector<Octave> Octaves{2048};
+
+  void merge(const Sums &Other) {
+    for (const auto Sum : {&Sums::Count, &Sums::Changed, &Sums::Lost, &Sums::Relative,
+                           &Sums::Errors1, &Sums::Sizes1, &Sums::Errors2, &Sums::Sizes2})
+      this->*Sum += Other.*Sum;
+    LargestError = std::max(LargestError, Other.LargestError);
+    LargestSize = std::max(LargestSize, Other.LargestSize);
+    for (const auto &[Own, Theirs] : zip(Octaves, Other.Octaves))
+      Own = {Own.Count + Theirs.Count, Own.Sizes + Theirs.Sizes, Own.Errors + Theirs.Errors};
+  }
 
   double errorOfTheRest() const {
     double NonZero = 0, Largest = 0;
@@ -97,12 +117,12 @@ public:
     return Error::success();
   }
 
-  Error addMapped(uint32_t Checkpoint) {
+  Error addMapped(uint32_t Checkpoint, uint32_t OfApproximate) {
     for (const auto &[Key, Copies] : Exact.Mapped) {
       const auto &[Launch, Name, OnDevice] = Key;
       if (Launch != Checkpoint || !counts(Name))
         continue;
-      const auto Found = Approximate.Mapped.find(Key);
+      const auto Found = Approximate.Mapped.find({OfApproximate, Name, OnDevice});
       if (Found == Approximate.Mapped.end() && OnDevice)
         continue;
       if (Found == Approximate.Mapped.end())
@@ -173,8 +193,19 @@ Expected<ErrorsByOutput> compareOutputs(const Outputs &Exact, const Outputs &App
                                         ArrayRef<std::string> Ignored) {
   Comparer Both(Exact, Approximate, Ignored);
   if (Error Fault =
-          Exact.Named.empty() && Approximate.Named.empty() ? Both.addMapped(0) : Both.addNamed())
+          Exact.Named.empty() && Approximate.Named.empty() ? Both.addMapped(0, 0) : Both.addNamed())
     return Fault;
+  return Both.errors();
+}
+
+ErrorsByOutput movementOf(const Outputs &Run, ArrayRef<std::string> Ignored) {
+  const auto First = Run.Mapped.lower_bound({1, "", false});
+  Comparer Both(Run, Run, Ignored);
+  if (First == Run.Mapped.end() ||
+      std::get<0>(First->first) == std::get<0>(Run.Mapped.rbegin()->first) ||
+      errorToBool(
+          Both.addMapped(std::get<0>(Run.Mapped.rbegin()->first), std::get<0>(First->first))))
+    return {};
   return Both.errors();
 }
 
@@ -187,7 +218,7 @@ std::map<uint32_t, ErrorsByOutput> compareCheckpoints(const Outputs &Exact,
     if (!Launch || Found.count(Launch) || !Approximate.Mapped.count(Key))
       continue;
     Comparer Both(Exact, Approximate, Ignored);
-    if (!errorToBool(Both.addMapped(Launch)))
+    if (!errorToBool(Both.addMapped(Launch, Launch)))
       Found[Launch] = Both.errors();
   }
   return Found;

@@ -9,9 +9,10 @@
 
 namespace approx {
 
-/// The last two are no choice of `--metric`. `OfTheRest` is `L1` without the largest values, where
-/// a few of them make up nearly all of the sum; else it is 0.
-enum Metric { L1, L2, Mape, Max, Mismatch, Absolute, OfTheRest, ErrorCount };
+/// The last three are no choice of `--metric`. `OfTheRest` is `L1` without the largest values,
+/// where a few of them make up nearly all of the sum; else it is 0. `NotFinite` is the share of the
+/// exact values that are NaN or infinite.
+enum Metric { L1, L2, Mape, Max, Mismatch, Absolute, OfTheRest, NotFinite, ErrorCount };
 
 constexpr std::array<const char *, Absolute> MetricNames = {"l1", "l2", "mape", "max", "mismatch"};
 
@@ -32,6 +33,9 @@ llvm::Expected<ErrorsByOutput> compareOutputs(const Outputs &Exact, const Output
 std::map<uint32_t, ErrorsByOutput> compareCheckpoints(const Outputs &Exact,
                                                       const Outputs &Approximate,
                                                       llvm::ArrayRef<std::string> Ignored);
+
+/// How far each mapped array lies, at one run's last checkpoint, from where it stood at the first.
+ErrorsByOutput movementOf(const Outputs &Run, llvm::ArrayRef<std::string> Ignored);
 
 constexpr const char *NoOutputs = "the program names no result with approx_output, and its kernels "
                                   "change no array that it copies to or from the device, "

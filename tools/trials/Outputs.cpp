@@ -4,6 +4,7 @@
 #include "llvm/Support/JSON.h"
 
 #include <cstring>
+#include <sys/mman.h>
 
 using namespace llvm;
 
@@ -68,8 +69,10 @@ Error Outputs::addArray(const RecordHeader &Header, StringRef Name) {
 }
 
 void Outputs::releaseMemory() const {
+  // LLVM's own way is posix_madvise, which glibc ignores.
   for (const std::unique_ptr<MemoryBuffer> &File : Files)
-    File->dontNeedIfMmap();
+    if (File->getBufferKind() == MemoryBuffer::MemoryBuffer_MMap)
+      madvise(const_cast<char *>(File->getBufferStart()), File->getBufferSize(), MADV_DONTNEED);
 }
 
 Error Outputs::readFile(StringRef Path) {

@@ -17,7 +17,10 @@ struct Probe {
   std::string text(bool IsReference) const;
   /// What the exact run must record, for this one to be compared with it.
   Probe ofReference() const {
-    return {true, RecordsWhole, false, "", Checkpoints.empty() ? "" : Clock, Checkpoints};
+    // A perturbed run's checkpoints are compared with each other.
+    return Checkpoints.empty() || Perturbation > 0
+               ? Probe{true, RecordsWhole}
+               : Probe{true, RecordsWhole, false, "", Clock, Checkpoints};
   }
 };
 

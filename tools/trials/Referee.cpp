@@ -133,6 +133,10 @@ void Referee::compare(const Outputs &Exact, Trial &Done) {
   compareText(Exact, Done);
   for (const auto &[Name, Found] : Done.Errors) {
     const Bound &Limit = How.Accepted.of(Name);
+    if (Found[NotFinite] > 0)
+      Done.Warnings.push_back(
+          percent(Found[NotFinite]) + " of '" + Name +
+          "' is NaN or infinite in the exact run, and tells nothing of the error");
     if (isLost(Found)) {
       Done.Failure = "the output '" + Name + "' holds NaN or infinity where the exact one does not";
       Done.IsLasting = true;
@@ -144,6 +148,8 @@ void Referee::compare(const Outputs &Exact, Trial &Done) {
           percent(Found[OfTheRest]) + "; --metric mape weighs all values alike");
     }
   }
+  if (const ErrorsByOutput Moved = movementOf(Done.Results, How.IgnoredOutputs); !Moved.empty())
+    Done.Movement = How.Accepted.worst(Moved);
   for (const auto &[Launch, Errors] : compareCheckpoints(Exact, Done.Results, How.IgnoredOutputs))
     for (const auto &[Name, Found] : Errors)
       if (Done.NamesOutputs || Done.Errors.count(Name))

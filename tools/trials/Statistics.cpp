@@ -26,9 +26,10 @@ Spread gainOf(const std::vector<double> &Off, const std::vector<double> &On) {
 
 GainInterval::GainInterval(const std::vector<double> &Off, const std::vector<double> &On)
     : Least(0), Most(HUGE_VAL) {
-  // Student's t at 0.999, from one degree of freedom on.
-  constexpr double Quantiles[] = {318.3, 22.33, 10.21, 7.173, 5.893, 5.208, 4.785, 4.501,
-                                  4.297, 4.144, 4.025, 3.930, 3.852, 3.787, 3.733};
+  // Student's t at 0.9999, from one degree of freedom on. The tuner looks after each pair, and at
+  // several candidates.
+  constexpr double Quantiles[] = {3183,  70.70, 22.20, 13.03, 9.678, 8.025, 7.063, 6.442,
+                                  6.010, 5.694, 5.453, 5.263, 5.111, 4.985, 4.880};
   const size_t Count = On.size();
   if (Count < 2)
     return;

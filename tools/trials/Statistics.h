@@ -15,7 +15,7 @@ struct Spread {
 /// The ratio of the medians, and the least and the greatest ratio of a pair.
 Spread gainOf(const std::vector<double> &Off, const std::vector<double> &On);
 
-/// The gain that these pairs of runs show at the least, and at the most, each with 99.9%
+/// The gain that these pairs of runs show at the least, and at the most, each with 99.99%
 /// confidence.
 struct GainInterval {
   GainInterval(const std::vector<double> &Off, const std::vector<double> &On);

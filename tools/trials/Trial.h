@@ -45,6 +45,8 @@ struct Measurement {
   ErrorsByOutput Errors;
   /// For each output, its scaled error after some launches of the probe's clock.
   std::map<std::string, std::map<int64_t, double>> Growth;
+  /// As a scaled error: how far the mapped arrays moved from the first checkpoint to the last.
+  std::optional<double> Movement;
   std::vector<std::string> Warnings;
 };
 

@@ -3,7 +3,8 @@
 set -euo pipefail
 root=$1
 flags=("-fsanitize=$2" -fno-sanitize-recover=all)
-export TSAN_OPTIONS="halt_on_error=1 report_thread_leaks=0 ignore_noninstrumented_modules=1" ASAN_OPTIONS=detect_leaks=0
+# LLVM frees a locked mutex in omp_target_disassociate_ptr, which the deadlock detector takes for held.
+export TSAN_OPTIONS="halt_on_error=1 report_thread_leaks=0 detect_deadlocks=0 ignore_noninstrumented_modules=1" ASAN_OPTIONS=detect_leaks=0
 
 compile() {
   printf '#include "%s"\n' "${@:2}" | grep -v Startup >"$1.cpp"
@@ -21,9 +22,10 @@ for program in storage/model.cpp builds/threads.c; do
 done
 
 compile trials "$root"/tools/trials/*.cpp "$root"/runtime/host/Energy.cpp
+compile shared "$root"/clauses/*.cpp "$root"/runtime/host/{KernelCache,Request,SpecializerProcess}.cpp
 for tool in compare tune; do
   compile $tool "$root/tools/approx-$tool"/*.cpp
-  clang++ "${flags[@]}" $tool.o trials.o -L"$(llvm-config --libdir)" -lLLVMSupport -lLLVMDemangle -lre2 -lsqlite3 -o $tool
+  clang++ "${flags[@]}" $tool.o trials.o shared.o -L"$(llvm-config --libdir)" -lLLVMSupport -lLLVMDemangle -lre2 -lsqlite3 -o $tool
 done
 approx-clang -w "$root/test/tune/Inputs/Curve.c" -o curve
 options=(--max-error 0.1% --runs 1 --time-regex 'time (\d+)')

@@ -58,20 +58,25 @@ int main(int Argc, char **Argv) {
   if (Argc > 3)
     logRun(Argv[3]);
   if (!strcmp(Mode, "faulty")) {
+    // A fault that may pass is tried again, so it must come twice.
     switch (runsIn(Argv[3]) - FirstFaultyRun) {
     case 0:
-      abort();
     case 1:
-      return 7;
+      abort();
     case 2:
+    case 3:
+      return 7;
+    case 4:
       Y[5] = NAN;
       break;
-    case 3:
+    case 5:
+    case 6:
       --Length;
       break;
-    case 4:
+    case 7:
+    case 8:
       return puts("time 1") < 0;
-    case 5:
+    case 9:
       sleep(30);
     }
   }
