@@ -158,6 +158,12 @@ void Tuner::chooseWinner() {
         if (Clauses != "off")
           Labels.push_back(Label);
       Found.Tested->review(Thorough, Asked, Labels);
+      for (const auto &[Index, Space] : enumerate(Spaces))
+        if (addsNoError(Candidate, Index, Searched))
+          Found.Tested->Warnings.push_back(
+              "what region '" + Space.Label +
+              "' skips adds no error at all, so this input repeats itself there. Data that varies "
+              "will gain less, or err more");
       if (Found.Levels && (*Found.Levels)[1] * LeastGain < 1)
         Found.Tested->Warnings.emplace_back(
             "kernels and transfers together are slower with these settings");

@@ -45,19 +45,6 @@ void Tuner::timeExactRuns(const Measurement &Reference, const Measurement &Profi
   Found.Timed = Again.Timed;
 }
 
-/// A benchmark may repeat a launch only to time it.
-bool Tuner::onlyRepeats(const std::string &Label) {
-  Settings Once = settingsOf({});
-  Once[Label] = "every(1073741824)";
-  Job Control("repeats", configurationOf(Once), 0, {false, Found.Tested->NeedsWhole});
-  Control.ExpectsFailure = true;
-  if (!isWithin(measureOne(Control)))
-    return false;
-  errs() << "region '" << Label
-         << "': its first launch alone meets the bound, so skipping the others is no gain\n";
-  return true;
-}
-
 void Tuner::addSpaces(const std::string &Label, const Measurement &Profiled,
                       const Measurement &Counted) {
   constexpr double LeastShare = 0.01;
@@ -112,8 +99,7 @@ void Tuner::addSpaces(const std::string &Label, const Measurement &Profiled,
   }
   if (Found.Tested->hardlyMoves())
     for_each(Offers, keepOnlyFloat);
-  if (is_contained(Own.Techniques, "every") &&
-      (Launches == 1 || (How.RunsControls && onlyRepeats(Label))))
+  if (Launches == 1)
     erase(Own.Techniques, "every");
   for (const Offer &Offered : Offers)
     if (!IsEmpty(Offered))

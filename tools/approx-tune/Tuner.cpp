@@ -28,6 +28,29 @@ Job Tuner::trialOf(const Point &At, int Repeat) const {
   return Made;
 }
 
+/// Whether what the region skips changes no digit, beside the same formats alone.
+bool Tuner::addsNoError(const Point &At, size_t Region, const Measurement &Done) const {
+  Point Twin = At;
+  Twin[Region].Technique = Twin[Region].Variant = Twin[Region].Rung = 0;
+  const auto Known = Trials.find(Twin);
+  return Twin != At && !Spaces[Region].isAsWritten(At[Region]) &&
+         Done.Error == (Known == Trials.end() ? 0 : Known->second.Error);
+}
+
+/// Whether its first launch alone meets the bound. A benchmark may repeat a launch only to time it.
+bool Tuner::onlyRepeats(const std::string &Label) {
+  const auto [Known, IsNew] = Repeats.try_emplace(Label);
+  if (!IsNew)
+    return Known->second;
+  Settings Once = settingsOf({});
+  Once[Label] = "every(1073741824)";
+  Job Control("repeats", configurationOf(Once), 0, {false, Found.Tested->NeedsWhole});
+  Control.ExpectsFailure = true;
+  const Measurement Done = measureOne(Control);
+  Found.ControlSeconds += Done.Wall;
+  return Known->second = isWithin(Done);
+}
+
 Outcome Tuner::judge(const Point &At, Measurement Done) {
   // One that noise could have put on the wrong side of the best is timed again. Noise only ever
   // adds time.
@@ -36,16 +59,11 @@ Outcome Tuner::judge(const Point &At, Measurement Done) {
     if (const Measurement Again = measureOne(trialOf(At, 1));
         !isWithin(Again) || costOf(Again) < costOf(Done))
       Done = Again;
-  // Launches whose absence changes no digit either repeat one another, or reach no output.
-  for (const auto &[Index, Space] : enumerate(Spaces)) {
-    Point Twin = At;
-    Twin[Index].Technique = Twin[Index].Variant = Twin[Index].Rung = 0;
-    const auto Known = Trials.find(Twin);
+  for (const auto &[Index, Space] : enumerate(Spaces))
     if (How.RunsControls && isWithin(Done) &&
         StringRef(Space.clausesOf(At[Index])).starts_with("every") &&
-        Done.Error == (Known == Trials.end() ? 0 : Known->second.Error))
-      Done.Failure = "the launches that it skips change no output, so skipping them is no gain";
-  }
+        (addsNoError(At, Index, Done) || onlyRepeats(Space.Label)))
+      Done.Failure = "its launches only repeat one another, so skipping them is no gain";
 
   const Findings::Attempt &Own = Found.Attempts.emplace_back(attemptOf(settingsOf(At), Done));
   const bool Works = Own.Failure.empty();

@@ -53,6 +53,7 @@ private:
   std::map<std::string, Outcome> Outcomes;
   /// Those that were run, and not just found to be the same as another.
   std::map<Point, Measurement> Trials;
+  std::map<std::string, bool> Repeats;
 
   double costOf(const Measurement &Done) const {
     return Wanted.SavesEnergy ? Done.Joules.value_or(HUGE_VAL) : Done.Seconds;
@@ -69,9 +70,10 @@ private:
   void profile();
   void timeExactRuns(const Measurement &Reference, const Measurement &Profiled);
   void addSpaces(const std::string &Label, const Measurement &Profiled, const Measurement &Counted);
-  bool onlyRepeats(const std::string &Label);
 
   Job trialOf(const Point &At, int Repeat = 0) const;
+  bool addsNoError(const Point &At, size_t Region, const Measurement &Done) const;
+  bool onlyRepeats(const std::string &Label);
   Outcome judge(const Point &At, Measurement Done);
   std::vector<Outcome> measure(const std::vector<Point> &Points);
 
