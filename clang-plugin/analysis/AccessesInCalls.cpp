@@ -15,7 +15,7 @@ namespace {
 /// Each call is walked anew, which a deep and wide call graph could make last for ever.
 constexpr unsigned StepLimit = 2'000'000;
 
-StringRef nameOf(const FunctionDecl *F) { return F->getIdentifier() ? F->getName() : ""; }
+StringRef identifierOf(const FunctionDecl *F) { return F->getIdentifier() ? F->getName() : ""; }
 
 /// The C library's math, and the wrappers that each GPU's headers put round its own.
 bool isMath(const FunctionDecl *F) {
@@ -25,7 +25,8 @@ bool isMath(const FunctionDecl *F) {
                             llvm::sys::path::filename(Sources.getFilename(At)).contains("math");
   const unsigned Id = F->getBuiltinID();
   const Builtin::Context &Builtins = F->getASTContext().BuiltinInfo;
-  return InMathHeader || nameOf(F).starts_with("__nv_") || nameOf(F).starts_with("__ocml_") ||
+  return InMathHeader || identifierOf(F).starts_with("__nv_") ||
+         identifierOf(F).starts_with("__ocml_") ||
          (Id &&
           (Builtins.isConst(Id) || Builtins.isConstWithoutErrnoAndExceptions(Id) ||
            Builtins.isConstWithoutExceptions(Id) ||
@@ -39,7 +40,7 @@ bool movesMemory(const FunctionDecl *F) {
 
 /// A function that never returns, such as a failed assertion's, has no visit to replay.
 bool hasNoEffects(const FunctionDecl *F) {
-  const StringRef Name = nameOf(F);
+  const StringRef Name = identifierOf(F);
   return F->hasAttr<ConstAttr>() || F->hasAttr<PureAttr>() || F->isNoReturn() ||
          (Name.starts_with("omp_get_") && Name != "omp_get_wtime") || Name.starts_with("omp_is_") ||
          Name.starts_with("__builtin_assume") || Name == "__builtin_prefetch" || Name == "getenv" ||
@@ -110,7 +111,7 @@ AccessWalker::Value AccessWalker::evaluateCall(CallExpr *Call) {
     return enter(Definition, This, Arguments, Call);
   }
 
-  const StringRef Name = nameOf(Callee);
+  const StringRef Name = identifierOf(Callee);
   if (Name.starts_with("__sync_") || Name.starts_with("__atomic_"))
     sideEffect(Call, "an atomic");
   else if (llvm::is_contained({"malloc", "calloc", "free", "aligned_alloc"}, Name))

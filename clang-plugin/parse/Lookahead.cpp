@@ -53,6 +53,11 @@ bool OpenMPLine::isTargetOrTeams() const {
   return startsWith("teams") || (startsWith("target") && !names("data") && !names("update"));
 }
 
+bool OpenMPLine::isBareTarget() const {
+  return startsWith("target") && isTargetOrTeams() &&
+         !is_contained({"teams", "parallel", "simd", "loop"}, word(2));
+}
+
 bool OpenMPLine::startsMapping() const {
   return startsWith("target") && is_contained({"data", "enter"}, word(2));
 }
@@ -75,13 +80,12 @@ size_t OpenMPLine::findClause(StringRef Name) const {
   return 0;
 }
 
-Lookahead::Lookahead(Preprocessor &PP, std::vector<OpenMPLine> Above, Tokens Hints,
-                     bool &IsClaiming)
+Lookahead::Lookahead(Preprocessor &PP, std::vector<OpenMPLine> Above, Tokens Hints, Claim &Claimed)
     : Lines(std::move(Above)), Position(Lines.size()), Head(std::move(Hints)), PP(PP) {
-  const llvm::SaveAndRestore Own(IsClaiming, true);
+  const llvm::SaveAndRestore Own(Claimed, Claim{true});
   PP.Lex(Next);
-  readConstructs(IsClaiming);
-  IsClaiming = false;
+  readConstructs(Claimed);
+  Claimed.TakesLines = false;
   if (transformation())
     Found = Subject::Statement;
   else if (Found == Subject::Loop)
@@ -127,19 +131,38 @@ bool Lookahead::takeLoopHeader(Tokens &Into) {
   return !IsWrapper;
 }
 
-void Lookahead::readConstructs(bool &IsClaiming) {
+/// Takes the braces after a bare `target`. Returns whether `teams` may follow, beside which no
+/// marker can stand.
+bool Lookahead::takeBracedTeams(Claim &Claimed) {
+  const llvm::SaveAndRestore Inside(Claimed, Claim{false, true});
+  while (Next.is(tok::l_brace))
+    take(Head);
+  if (Next.isNot(tok::annot_pragma_openmp))
+    return false;
+  OpenMPLine Start = {{Next, Token()}};
+  PP.Lex(Start.Line.back());
+  PP.EnterToken(Start.Line.back(), /*IsReinject=*/true);
+  return Start.startsWith("teams") || Start.startsWith("metadirective");
+}
+
+void Lookahead::readConstructs(Claim &Claimed) {
+  Tokens Braces;
   while (true) {
-    if (Next.is(tok::annot_pragma_openmp) && Head.empty()) {
-      Tokens &Line = Lines.emplace_back().Line;
+    if (Next.is(tok::l_brace) && Head.empty() && !Lines.empty() && Lines.back().isBareTarget()) {
+      if (!takeBracedTeams(Claimed))
+        return;
+      Braces = std::exchange(Head, {});
+    } else if (Next.is(tok::annot_pragma_openmp) && Head.empty()) {
+      Tokens &Line = Lines.emplace_back(OpenMPLine{{}, std::exchange(Braces, {})}).Line;
       while (!Next.isOneOf(tok::annot_pragma_openmp_end, tok::eof))
         take(Line);
       const OpenMPLine &Last = Lines.back();
       // What follows is another statement, and a directive there is not nested in this one.
       if (Last.isStandalone())
         return Line.push_back(Next);
-      IsClaiming = Last.isLoop() || Last.isTargetOrTeams() || Last.startsWith("parallel");
+      Claimed.TakesLines = Last.isLoop() || Last.isTargetOrTeams() || Last.startsWith("parallel");
       take(Line);
-      if (!IsClaiming)
+      if (!Claimed.TakesLines)
         return;
     } else if (Next.is(tok::annot_pragma_loop_hint)) {
       take(Head);

@@ -13,6 +13,8 @@ using Tokens = std::vector<clang::Token>;
 /// One `#pragma omp` line, with the annotation tokens at both ends.
 struct OpenMPLine {
   Tokens Line;
+  /// The opening braces between a `target` and this line.
+  Tokens Braces = {};
 
   bool startsWith(llvm::StringRef Word) const { return word(1) == Word; }
   bool isLoop() const;
@@ -20,6 +22,8 @@ struct OpenMPLine {
   bool isTransformation() const;
   /// `target` or `teams`, alone or combined, but not a data construct.
   bool isTargetOrTeams() const;
+  /// `target`, combined with nothing.
+  bool isBareTarget() const;
   /// `target data` or `target enter data`.
   bool startsMapping() const;
   /// A data construct with no statement of its own.
@@ -34,12 +38,19 @@ private:
   bool names(llvm::StringRef Word) const;
 };
 
+/// What the handler of `#pragma omp` must know of a look-ahead that is under way.
+struct Claim {
+  /// An OpenMP line that is lexed now belongs to the directive.
+  bool TakesLines = false;
+  /// It stands in the braces of a `target` that the parser has not reached.
+  bool IsInTarget = false;
+};
+
 struct Lookahead {
   enum class Subject { Nothing, Declaration, Function, Loop, Statement };
 
-  /// `Above` and then `Hints` stood just before the directive. `IsClaiming` is set while an OpenMP
-  /// line that is lexed would be this directive's own.
-  Lookahead(clang::Preprocessor &PP, std::vector<OpenMPLine> Above, Tokens Hints, bool &IsClaiming);
+  /// `Above` and then `Hints` stood just before the directive.
+  Lookahead(clang::Preprocessor &PP, std::vector<OpenMPLine> Above, Tokens Hints, Claim &Claimed);
 
   Subject Found = Subject::Statement;
   /// The OpenMP lines round the directive, which stood before `Lines[Position]`.
@@ -62,7 +73,8 @@ private:
   void takeBalanced(Tokens &Into);
   bool takeLoopHeader(Tokens &Into);
   void takeCollapsedHeaders();
-  void readConstructs(bool &IsClaiming);
+  void readConstructs(Claim &Claimed);
+  bool takeBracedTeams(Claim &Claimed);
   Subject readStatementOrDeclaration();
 };
 

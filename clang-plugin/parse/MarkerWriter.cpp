@@ -117,7 +117,7 @@ private:
 
   void writeLines(ArrayRef<OpenMPLine> Lines, bool SeeTemporaries) {
     for (const OpenMPLine &L : Lines) {
-      Out.copy(ArrayRef(L.Line).drop_back());
+      Out.copy(L.Braces).copy(ArrayRef(L.Line).drop_back());
       const size_t Default = L.findClause("default");
       if (SeeTemporaries && Default && L.word(Default) != "shared")
         for (const field::Id Field : Hoisted)

@@ -50,7 +50,7 @@ public:
 
     const llvm::SaveAndRestore Deeper(State->Depth, State->Depth + 1);
     const Lookahead Ahead(PP, std::exchange(State->Held, {}), std::exchange(State->HeldHints, {}),
-                          State->IsClaiming);
+                          State->Claimed);
     TokenWriter Out(PP, At);
     const auto Suits = [&] { return suits(Directive->Parsed, Ahead, At, PP.getLangOpts()); };
     if (IsImplicit && Directive->Parsed.has(Auto) ? State->Diags.attempt("anything", Suits)
@@ -59,7 +59,7 @@ public:
     } else {
       Out.copy(Ahead.InnerWrappers);
       for (const OpenMPLine &L : Ahead.Lines)
-        Out.copy(L.Line);
+        Out.copy(L.Braces).copy(L.Line);
       Out.copy(Ahead.Head).copy(Ahead.Rest);
     }
     Out.enter();
@@ -154,7 +154,9 @@ public:
     State->HasTargetConstructs |= Read.startsWith("target");
     const bool GetsDirective = needsDirective(Read, PP.getSourceManager());
     // The lines below a kernel's first one are part of it.
-    const llvm::SaveAndRestore Claim(State->IsClaiming, State->IsClaiming || GetsDirective);
+    const llvm::SaveAndRestore Own(State->Claimed.TakesLines,
+                                   State->Claimed.TakesLines || GetsDirective ||
+                                       (State->Claimed.IsInTarget && Read.startsWith("teams")));
     const unsigned Earlier = State->Directives;
     Tokens Next;
     State->Held.push_back(Read);
@@ -183,13 +185,16 @@ private:
 
   /// Under -fapprox-auto: a kernel, a mapping, or a shared loop inside a kernel.
   bool needsDirective(const OpenMPLine &Line, const SourceManager &Sources) const {
-    if (!State->AddsDirectives || State->IsClaiming || !State->Held.empty() ||
+    if (!State->AddsDirectives || State->Claimed.TakesLines || !State->Held.empty() ||
         Sources.isInSystemHeader(Line.Line.front().getLocation()))
       return false;
     if (Line.startsWith("target"))
       return Line.isTargetOrTeams() || Line.startsMapping();
-    return Line.isLoop() && !Line.startsWith("simd") && State->Sema &&
-           State->Sema->OpenMP().isInOpenMPTargetExecutionDirective();
+    if (!Line.isLoop() || Line.startsWith("simd"))
+      return false;
+    if (State->Claimed.IsInTarget)
+      return !Line.startsWith("teams");
+    return State->Sema && State->Sema->OpenMP().isInOpenMPTargetExecutionDirective();
   }
 };
 

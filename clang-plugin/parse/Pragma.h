@@ -6,6 +6,10 @@
 #include "clauses/Config.h"
 #include "parse/Lookahead.h"
 
+namespace clang {
+class Sema;
+} // namespace clang
+
 namespace approx {
 
 /// What the handlers of one compilation share.
@@ -22,8 +26,7 @@ struct PragmaState {
   clang::Sema *Sema = nullptr;
   unsigned Directives = 0;
   bool HasTargetConstructs = false;
-  /// See `Lookahead`.
-  bool IsClaiming = false;
+  Claim Claimed;
   /// How many handlers are reading ahead.
   int Depth = 0;
   /// OpenMP lines, and the loop hints after them, that wait to see whether a directive stands

@@ -134,16 +134,28 @@ int Observer::aroundLaunch(int Device, KernelEntry *Entry, const std::vector<Reg
   prepare(Device);
   offload::KernelArguments Arguments = *Call.Arguments;
   const offload::Maps Listed = Call.Arguments->maps();
-  std::vector<int64_t> Types(Listed.Types, Listed.Types + Listed.Count);
+  // What a mapper maps stays with the launch. Mapped twice, it would lose its attached pointers.
+  std::set<int> WithMappers;
+  const auto FamilyOf = [&](int I) { return Listed.parentOf(I) < 0 ? I : Listed.parentOf(I); };
+  for (int I = 0; Listed.Mappers && I < Listed.Count; ++I)
+    if (Listed.Mappers[I])
+      WithMappers.insert(FamilyOf(I));
+  std::vector<int64_t> Types(Listed.Types, Listed.Types + Listed.Count), OuterTypes = Types;
+  offload::Maps Outer = Listed;
+  Outer.Types = OuterTypes.data();
+  Outer.Mappers = nullptr;
   bool HasMaps = false;
   for (int I = 0; I < Listed.Count; ++I) {
-    HasMaps |= Listed.isMapped(I) && Listed.Sizes[I];
-    Types[I] &= ~openmp::Always;
+    if (WithMappers.count(FamilyOf(I)))
+      OuterTypes[I] = openmp::Literal;
+    else
+      Types[I] &= ~openmp::Always;
+    HasMaps |= Outer.isMapped(I) && Listed.Sizes[I];
   }
   Arguments.Types = Types.data();
   Arguments.NoWait = false;
   if (HasMaps)
-    transfer({offload::Transfer::Begin, Call.Location, Device, Listed});
+    transfer({offload::Transfer::Begin, Call.Location, Device, Outer});
   int Status = 0;
   {
     Pause Recording(*this);
@@ -161,7 +173,7 @@ int Observer::aroundLaunch(int Device, KernelEntry *Entry, const std::vector<Reg
       Arrays.checkpoint(Device, Launch);
   }
   if (HasMaps)
-    transfer({offload::Transfer::End, Call.Location, Device, Listed});
+    transfer({offload::Transfer::End, Call.Location, Device, Outer});
   return Status;
 }
 
