@@ -19,20 +19,20 @@
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
+#include <list>
+
 using namespace llvm;
 
 namespace approx::specializer {
 namespace {
 
 /// Where the build had it, or else on the PATH.
-Expected<std::string> findTool(Vendor Target, const BuildOptions &Options) {
+Expected<std::string> findTool(StringRef Name, Vendor Target, const BuildOptions &Options) {
   std::string Folder = (Options.text("llvm") + "/bin").str();
   // CUDA's library is nvvm/libdevice/libdevice.10.bc.
   if (StringRef Cuda = Options.text("library"); Target == Vendor::Nvidia)
     Folder = (sys::path::parent_path(sys::path::parent_path(sys::path::parent_path(Cuda))) + "/bin")
                  .str();
-  constexpr const char *Names[] = {"clang++", "ptxas", "ld.lld"};
-  const StringRef Name = Names[int(Target)];
   if (const ErrorOr<std::string> AsBuilt = sys::findProgramByName(Name, {Folder}))
     return *AsBuilt;
   if (const ErrorOr<std::string> OnPath = sys::findProgramByName(Name))
@@ -59,8 +59,6 @@ Expected<Backend> Backend::forKernel(const Function &Kernel, const BuildOptions 
   InitializeAllAsmParsers();
   const Module &M = *Kernel.getParent();
   Backend Made(Options);
-  if (Error Missing = findTool(vendorOf(M), Options).moveInto(Made.Tool))
-    return Missing;
   std::string Fault;
   const Target *Found = TargetRegistry::lookupTarget(M.getTargetTriple(), Fault);
   if (!Found)
@@ -72,6 +70,10 @@ Expected<Backend> Backend::forKernel(const Function &Kernel, const BuildOptions 
       M.getTargetTriple(), Kernel.getFnAttribute("target-cpu").getValueAsString(),
       Kernel.getFnAttribute("target-features").getValueAsString(), Generating, Reloc::PIC_,
       std::nullopt, *CodeGenOpt::getLevel(Options.number("level"))));
+  Made.Commands = Made.commandsFor(vendorOf(M));
+  for (Command &Step : Made.Commands)
+    if (Error Missing = findTool(Step.front(), vendorOf(M), Options).moveInto(Step.front()))
+      return Missing;
   return Made;
 }
 
@@ -114,21 +116,19 @@ void Backend::optimize(Module &M, const PipelineSteps &Steps) const {
       .run(M, OfModule);
 }
 
-std::vector<std::string> Backend::toolArguments(const Module &M) const {
-  switch (vendorOf(M)) {
+std::vector<Backend::Command> Backend::commandsFor(Vendor Target) const {
+  const std::string Processor = Machine->getTargetCPU().str();
+  switch (Target) {
   case Vendor::Nvidia:
-    return {"-m64", "-O" + utostr(Options.number("level")), "--gpu-name",
-            Machine->getTargetCPU().str()};
+    // In two steps, as the build does. In one, ptxas would allot other registers.
+    return {
+        {"ptxas", "-c", "-m64", "-O" + utostr(Options.number("level")), "--gpu-name", Processor},
+        {"nvlink", "-m64", "-arch", Processor}};
   case Vendor::Amd:
-    return {"--no-undefined", "-shared"};
+    return {{"ld.lld", "--no-undefined", "-shared"}};
   default:
-    return {"-shared",
-            "-Wl,-Bsymbolic,--no-undefined,--as-needed",
-            "-L" + libraries(),
-            "-Wl,-rpath," + libraries(),
-            "-lomp",
-            "-lomptarget",
-            "-latomic"};
+    return {{"clang++", "-shared", "-Wl,-Bsymbolic,--no-undefined,--as-needed", "-L" + libraries(),
+             "-Wl,-rpath," + libraries(), "-lomp", "-lomptarget", "-latomic"}};
   }
 }
 
@@ -148,8 +148,9 @@ Expected<std::string> Backend::emitImage(const Module &Optimized) const {
   if (const std::error_code Failed =
           sys::fs::createTemporaryFile("approx-kernel", EmitsText ? "ptx" : "o", Descriptor, Input))
     return createStringError("cannot write a temporary file: " + Failed.message());
-  const std::string Output = (Input + ".image").str();
-  const FileRemover RemoveInput(Input), RemoveOutput(Output);
+  std::string Latest(Input);
+  std::list<FileRemover> Temporaries;
+  Temporaries.emplace_back(Latest);
   {
     raw_fd_ostream Stream(Descriptor, /*shouldClose=*/true);
     legacy::PassManager Passes;
@@ -159,15 +160,21 @@ Expected<std::string> Backend::emitImage(const Module &Optimized) const {
                                            : CodeGenFileType::ObjectFile);
     Passes.run(M);
   }
-  const std::vector<std::string> Arguments = toolArguments(M);
-  SmallVector<StringRef> Command = {Tool, Input, "-o", Output};
-  append_range(Command, Arguments);
-  // Standard output is for the result.
-  if (sys::ExecuteAndWait(Tool, Command, std::nullopt, {StringRef(), StringRef(), std::nullopt}))
-    return createStringError("'" + Tool + "' failed");
-  const auto Image = MemoryBuffer::getFile(Output);
+  for (const Command &Step : Commands) {
+    // nvlink goes by the extension.
+    const std::string Output = Latest + ".cubin";
+    Temporaries.emplace_back(Output);
+    SmallVector<StringRef> Words = {Step.front(), Latest, "-o", Output};
+    append_range(Words, drop_begin(Step));
+    // Standard output is for the result.
+    if (sys::ExecuteAndWait(Step.front(), Words, std::nullopt,
+                            {StringRef(), StringRef(), std::nullopt}))
+      return createStringError("'" + Step.front() + "' failed");
+    Latest = Output;
+  }
+  const auto Image = MemoryBuffer::getFile(Latest);
   if (!Image)
-    return createFileError(Output, Image.getError());
+    return createFileError(Latest, Image.getError());
   return (*Image)->getBuffer().str();
 }
 

@@ -3,6 +3,7 @@
 #define APPROX_TOOLS_APPROX_SPECIALIZE_BACKEND_H
 
 #include "Pipeline.h"
+#include "support/Emitter.h"
 
 #include "llvm/Target/TargetMachine.h"
 
@@ -20,16 +21,19 @@ public:
   llvm::Expected<std::string> emitImage(const llvm::Module &Optimized) const;
 
 private:
+  /// A tool and its options, less its input and output.
+  using Command = std::vector<std::string>;
+
   explicit Backend(const BuildOptions &Options) : Options(Options) {}
 
   const BuildOptions &Options;
   std::unique_ptr<llvm::TargetMachine> Machine;
-  /// Makes the image from LLVM's output: ptxas, or a linker.
-  std::string Tool;
+  /// What makes the image from LLVM's output, in order.
+  std::vector<Command> Commands;
 
   std::string libraries() const { return (Options.text("llvm") + "/lib").str(); }
   std::string deviceLibraryFor(const llvm::Module &M) const;
-  std::vector<std::string> toolArguments(const llvm::Module &M) const;
+  std::vector<Command> commandsFor(Vendor Target) const;
 };
 
 } // namespace approx::specializer
