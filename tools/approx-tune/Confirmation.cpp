@@ -101,7 +101,10 @@ bool Tuner::confirm(const Settings &Candidate) {
     Found.Gain = Gain;
   for (const Measurement &Done : On)
     Found.Error = std::max(Found.Error, Done.IsSampled ? 0 : Done.Error);
-  if (Found.Gain && On.front().Seen && On.front().Seen->seconds(false) > 0) {
+  // The runs in a study of format 1 were not watched.
+  if (Found.Gain && all_of(concat<const Measurement>(Off, On), [](const Measurement &Done) {
+        return Done.Seen && Done.Seen->seconds(false) > 0;
+      })) {
     const auto GainIn = [&](const auto &Figure) {
       return gainOf(Each(Off, Figure), Each(On, Figure)).Median;
     };

@@ -176,8 +176,9 @@ void Controls::reviewGrowth(const Measurement &Thorough, const Probe &Asked) {
     return std::pair(-Curve.lengthAt(Limit.Limit).value_or(HUGE_VAL),
                      Curve.Errors.rbegin()->second);
   };
-  const bool AreAligned = Thorough.Seen && Thorough.Seen->launchesOf(Asked.Clock) ==
-                                               Exact.Seen->launchesOf(Asked.Clock);
+  const bool AreAligned =
+      Thorough.Seen && Exact.Seen &&
+      Thorough.Seen->launchesOf(Asked.Clock) == Exact.Seen->launchesOf(Asked.Clock);
   for (const auto &[Output, Errors] : Thorough.Growth)
     if (const GrowthCurve Curve = {Output, "", Errors};
         AreAligned && Errors.size() >= 3 && (!Growth || Urgency(Curve) > Urgency(*Growth)))
