@@ -1,6 +1,7 @@
 #include "Findings.h"
 
 #include "Space.h"
+#include "clauses/Config.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -10,6 +11,25 @@
 using namespace llvm;
 
 namespace approx::tune {
+
+Settings Findings::spelledWinner() const {
+  std::map<std::string, std::set<std::string>> Written;
+  for (const RegionReport &Region : Regions) {
+    std::vector<StringRef> Own = splitClauses(Region.Clauses);
+    erase_if(Own, [](StringRef Clause) {
+      return is_contained({"label", "if", "in", "out", "inout", "rescale", "keep"},
+                          nameOfClause(Clause));
+    });
+    Written[Region.Label].insert(join(Own, " "));
+  }
+  Settings Spelled = Winner;
+  for (auto &[Label, Chosen] : Spelled)
+    if (Override Same; Chosen == AsWritten && Written[Label].size() == 1 &&
+                       !parseOverride("", *Written[Label].begin(), Same) &&
+                       !Same.Parsed.has(Storage | Auto | Shield) && Same.Wide.empty())
+      Chosen = Same.Text;
+  return Spelled;
+}
 
 std::vector<std::string> Findings::directivesFor(const RegionReport &Region) const {
   const std::string Start = "#pragma approx";

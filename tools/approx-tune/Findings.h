@@ -45,6 +45,8 @@ struct Findings {
   /// The region's directive with the winner's clauses in it, a line for each. None where it should
   /// go.
   std::vector<std::string> directivesFor(const RegionReport &Region) const;
+  /// The winner, with the source's own clauses spelled out wherever a configuration can hold them.
+  Settings spelledWinner() const;
   std::string verdict(const Setup &How) const;
   /// The statements that stay in double, as sentences.
   std::vector<std::string> wideStatements() const;

@@ -103,7 +103,7 @@ int main(int Argc, char **Argv) {
   }
 
   const Findings Found = Tuner(How, Wanted, First, Others, OrExit).run();
-  OrExit(writeWhole(OutputPath, configurationOf(Found.Winner)));
+  OrExit(writeWhole(OutputPath, configurationOf(Found.spelledWinner())));
   if (!PagePath.empty())
     OrExit(writeWhole(PagePath, Found.page(How)));
   Found.print(How, outs());
