@@ -63,7 +63,8 @@ Outcome Tuner::judge(const Point &At, Measurement Done) {
     if (How.RunsControls && isWithin(Done) &&
         StringRef(Space.clausesOf(At[Index])).starts_with("every") &&
         (addsNoError(At, Index, Done) || onlyRepeats(Space.Label)))
-      Done.Failure = "its launches only repeat one another, so skipping them is no gain";
+      Done.Failure =
+          "its launches only repeat one another, or none can be skipped, so it is no gain";
 
   const Findings::Attempt &Own = Found.Attempts.emplace_back(attemptOf(settingsOf(At), Done));
   const bool Works = Own.Failure.empty();
