@@ -43,7 +43,8 @@ void keepOnly(Function &Kernel, bool KeepsLibraries) {
       List->eraseFromParent();
   removeFromUsedLists(M, [](Constant *Kept) {
     const auto *Global = dyn_cast<GlobalValue>(Kept->stripPointerCasts());
-    return !Global || !belongsToLibrary(*Global);
+    // Code generation may yet call a conversion, such as to bfloat16.
+    return !Global || !(belongsToLibrary(*Global) || Global->getName().starts_with("__trunc"));
   });
   for (GlobalObject &Global : M.global_objects())
     Global.setComdat(nullptr);
