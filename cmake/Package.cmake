@@ -5,7 +5,7 @@ write_basic_package_version_file(ApproxOffloadConfigVersion.cmake COMPATIBILITY 
 install(FILES cmake/ApproxOffloadConfig.cmake cmake/ApproxOffloadTargets.cmake
   "${PROJECT_BINARY_DIR}/ApproxOffloadConfigVersion.cmake" DESTINATION lib/cmake/ApproxOffload)
 install(FILES README.md LICENSE DESTINATION share/doc/approx-offload)
-install(DIRECTORY docs DESTINATION share/doc/approx-offload)
+install(DIRECTORY docs examples DESTINATION share/doc/approx-offload)
 
 if(NOT PROJECT_IS_TOP_LEVEL)
   include(cmake/ApproxOffloadTargets.cmake)
