@@ -4,6 +4,7 @@ approx_add_plugin(ApproxPlugin
     analysis/AccessesInCalls.cpp
     analysis/AccessesInExpressions.cpp
     analysis/Constants.cpp
+    analysis/IdleLoop.cpp
     analysis/Lists.cpp
     analysis/LoopNest.cpp
     analysis/Places.cpp

@@ -233,6 +233,11 @@ private:
 
   bool level() { return keyword(levels(), Parsed.Values[field::Level]); }
   bool every() { return use(Every) && number(field::Period); }
+  bool idle() {
+    if (!Parsed.has(Memo))
+      Parsed.Values[field::Threshold] = 0;
+    return use(Idle) && number(field::Period) && (!accept(":") || number(field::Threshold));
+  }
   bool tolerance() { return use(Guard) && number(field::Tolerance); }
   bool grain() { return number(field::Grain); }
   bool condition() { return number(field::Condition); }
@@ -317,6 +322,9 @@ private:
                     "gives the rest");
       if (Clause->Needs && !Parsed.has(Clause->Needs | Auto))
         return fail(quote(Clause->Name) + " needs " + Clause->NeedsText + " on the same directive");
+      if (Clause->Name == "idle" && Parsed.has(Perfo | Memo | Every | Guard))
+        return fail("of the other techniques, 'idle' goes only with 'precision', 'math' and "
+                    "'storage'");
       if (Clause->Name == "tolerance" && Parsed.has(Every))
         return fail("'tolerance' cannot guard 'every'");
       if (Clause->Name == "tolerance" && Parsed.has(Perfo) &&
@@ -325,8 +333,8 @@ private:
     }
     At = 0;
     if (!Parsed.Techniques)
-      return fail("expected a technique: 'perfo', 'memo', 'every', 'precision', 'math', 'storage' "
-                  "or 'auto'");
+      return fail("expected a technique: 'perfo', 'memo', 'every', 'idle', 'precision', 'math', "
+                  "'storage' or 'auto'");
     const VoteLevel Level = Parsed.choice<VoteLevel>(field::Level);
     Parsed.Values[field::Grain] = Level == VoteLevel::Team   ? 256
                                   : Level == VoteLevel::Warp ? 32
@@ -341,6 +349,7 @@ const std::vector<Parser::Rule> &Parser::rules() {
       {"perfo", &Parser::perfo},
       {"memo", &Parser::memo},
       {"every", &Parser::every},
+      {"idle", &Parser::idle},
       {"precision", &Parser::precision},
       {"math", &Parser::math},
       {"storage", &Parser::storage},

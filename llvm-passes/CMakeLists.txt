@@ -18,6 +18,8 @@ approx_add_plugin(ApproxPasses
     precision/StrictOperations.cpp
     regions/ArithmeticCopies.cpp
     regions/Choices.cpp
+    regions/Footprints.cpp
+    regions/Idle.cpp
     regions/Items.cpp
     regions/Lowering.cpp
     regions/Memo.cpp

@@ -2,6 +2,7 @@
 #include "Pipeline.h"
 
 #include "precision/Precision.h"
+#include "regions/Footprints.h"
 #include "support/Linking.h"
 #include "support/LoopMarks.h"
 
@@ -93,6 +94,7 @@ void registerPipeline(PassBuilder &Builder, PipelineSteps Steps) {
   Builder.registerOptimizerEarlyEPCallback([=](ModulePassManager &Passes, OptimizationLevel) {
     Passes.addPass(NarrowTeamArraysPass());
     Passes.addPass(NarrowKernelsPass(Steps));
+    Passes.addPass(FootprintsPass());
   });
   Builder.registerVectorizerStartEPCallback([](FunctionPassManager &Passes, OptimizationLevel) {
     Passes.addPass(DropUnrollHintsPass());
@@ -105,6 +107,8 @@ void registerPipeline(PassBuilder &Builder, PipelineSteps Steps) {
           Passes.addPass(LowerPass(Steps));
         else if (Name == "approx-narrow-kernels")
           Passes.addPass(NarrowKernelsPass(Steps));
+        else if (Name == "approx-footprints")
+          Passes.addPass(FootprintsPass());
         else if (Name == "approx-narrow-team-arrays")
           Passes.addPass(NarrowTeamArraysPass());
         else if (Name == "approx-narrow-local-arrays")

@@ -1,16 +1,21 @@
 # libapprox.a is static, so that a program can be copied to a machine without this product.
 add_library(approx STATIC
   host/ArrayRecord.cpp
+  host/ChangeMap.cpp
   host/Cupti.cpp
   host/DeviceStorage.cpp
   host/Energy.cpp
   host/Entries.cpp
   host/Every.cpp
   host/GuardControl.cpp
+  host/IdleLaunch.cpp
+  host/IdleLoop.cpp
   host/Intercept.cpp
   host/Kernel.cpp
   host/KernelCache.cpp
   host/Launch.cpp
+  host/LaunchKeys.cpp
+  host/MappedArrays.cpp
   host/Mappings.cpp
   host/Observation.cpp
   host/Observer.cpp

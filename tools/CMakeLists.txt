@@ -40,7 +40,8 @@ target_compile_options(approx-trials PRIVATE -O2)
 add_executable(approx-compare approx-compare/Comparison.cpp approx-compare/Main.cpp)
 target_link_libraries(approx-compare PRIVATE approx-trials)
 
-add_library(approx-search STATIC approx-tune/FormatSearch.cpp approx-tune/RegionSearch.cpp approx-tune/Search.cpp
+add_library(approx-search STATIC approx-tune/FormatSearch.cpp approx-tune/IdleSearch.cpp approx-tune/RegionSearch.cpp
+  approx-tune/Search.cpp
   approx-tune/Space.cpp $<TARGET_OBJECTS:approx-clauses>)
 # The runtime's own, so that the tuner asks for a kernel in the same words, and finds it in the same cache.
 add_library(approx-kernel-cache STATIC ../runtime/host/KernelCache.cpp ../runtime/host/Request.cpp

@@ -295,7 +295,8 @@ bool AccessWalker::walkCountedLoop(ForStmt *Loop) {
 void AccessWalker::walkConstruct(OMPExecutableDirective *Construct) {
   const OpenMPDirectiveKind Kind = Construct->getDirectiveKind();
   if (isa<OMPAtomicDirective, OMPCriticalDirective>(Construct))
-    sideEffect(Construct, isa<OMPAtomicDirective>(Construct) ? "an atomic" : "a critical section");
+    sideEffect(Construct,
+               isa<OMPAtomicDirective>(Construct) ? SideEffect::Atomic : "a critical section");
   if (isOpenMPTargetExecutionDirective(Kind))
     Found.Launch = Construct->getBeginLoc();
   const bool StartsThreads =

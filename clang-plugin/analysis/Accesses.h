@@ -45,6 +45,8 @@ struct Footprint {
 };
 
 struct SideEffect {
+  static constexpr const char *Atomic = "an atomic";
+
   clang::SourceLocation Where;
   std::string What;
   /// Set for a call of a function that has no body so far. It may yet get one.

@@ -113,7 +113,7 @@ AccessWalker::Value AccessWalker::evaluateCall(CallExpr *Call) {
 
   const StringRef Name = identifierOf(Callee);
   if (Name.starts_with("__sync_") || Name.starts_with("__atomic_"))
-    sideEffect(Call, "an atomic");
+    sideEffect(Call, SideEffect::Atomic);
   else if (llvm::is_contained({"malloc", "calloc", "free", "aligned_alloc"}, Name))
     sideEffect(Call, "an allocation");
   else if (!hasNoEffects(Callee) && isStandard(Callee))

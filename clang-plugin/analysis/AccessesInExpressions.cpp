@@ -73,7 +73,7 @@ std::optional<unsigned> AccessWalker::record(const Value &Object, Use How, Expr 
   if (Object.IsHeld || Object.From.Private)
     return std::nullopt;
   if (Where->getType()->isAtomicType())
-    sideEffect(Where, "an atomic");
+    sideEffect(Where, SideEffect::Atomic);
   const bool IsInLibrary = Build.Context.getSourceManager().isInSystemHeader(Where->getExprLoc());
   if (IsInLibrary && Frames.back().Call)
     Where = Frames.back().Call;
@@ -191,7 +191,7 @@ AccessWalker::Value AccessWalker::evaluate(Expr *E) {
     return evaluate(Pseudo->getResultExpr());
 
   if (isa<AtomicExpr>(E))
-    sideEffect(E, "an atomic");
+    sideEffect(E, SideEffect::Atomic);
   else if (isa<CXXNewExpr, CXXDeleteExpr>(E))
     sideEffect(E, "an allocation");
   // A lambda's body counts where it is called.

@@ -30,7 +30,7 @@ public:
       writeWrapper();
     writeLines(Lines.take_front(Split), WrapsKernel);
     if (IsLoop && CanWrap &&
-        (!Hoisted.empty() || !Ahead.hasOpenMPLoop() || Parsed.has(Every | Storage | Auto)))
+        (!Hoisted.empty() || !Ahead.hasOpenMPLoop() || Parsed.has(Every | Idle | Storage | Auto)))
       writeWrapper();
     if (!IsLoop && !IsFunction)
       writeMarker(Form::Statement);

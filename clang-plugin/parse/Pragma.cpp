@@ -104,6 +104,8 @@ private:
         Transformation && Parsed.has(Perfo))
       return State->Diags.report(At, Diag::CannotPerforate,
                                  ("'omp " + Transformation->word(1) + "'").str());
+    if (Parsed.has(Idle) && (!Ahead.hasOpenMPLoop() || Ahead.Found != Subject::Loop))
+      return State->Diags.report(At, Diag::IdleNeedsKernel);
     if (Language.OpenMPIRBuilder && Ahead.hasOpenMPLoop())
       return State->Diags.report(At, Diag::IrBuilder);
     if (Ahead.Found != Subject::Loop && Parsed.has(Perfo))

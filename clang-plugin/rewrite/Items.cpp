@@ -16,6 +16,13 @@ Stmt *itemHook(ItemInfo Info, Expr *Site, Expr *Address, const Extent &Along,
   return Build.call(Hook::Item, {Site, Build.packed(Info), Address, Along.Count, Along.Stride});
 }
 
+ScalarType scalarTypeOf(QualType Type) {
+  return Type->isBFloat16Type()                     ? ScalarType::BFloat16
+         : Type->isRealFloatingType()               ? ScalarType::Real
+         : Type->isSignedIntegerOrEnumerationType() ? ScalarType::Signed
+                                                    : ScalarType::Unsigned;
+}
+
 class ItemWriter {
 public:
   ItemWriter(Room Available, Expr *Site, const Builder &Build, Diagnostics &Diags,
@@ -69,14 +76,11 @@ private:
     if ((!IsReal && !Type->isIntegralOrEnumerationType() && !Type->isPointerType()) ||
         sizeOf(Type) > 8)
       return fail(Diag::UnsupportedType, Type.getAsString(Context.getPrintingPolicy()));
-    const ScalarType Kind = Type->isBFloat16Type()                     ? ScalarType::BFloat16
-                            : IsReal                                   ? ScalarType::Real
-                            : Type->isSignedIntegerOrEnumerationType() ? ScalarType::Signed
-                                                                       : ScalarType::Unsigned;
     const bool IsChoice = Type->isBooleanType() || Type->isEnumeralType();
     const bool Discrete = Type->isPointerType() || (IsChoice && Current->Roles & (Key | Filled));
     return writeScalars(
-        Address, {uint8_t(Current->Roles), Kind, uint8_t(sizeOf(Type)), Discrete, 0}, Around);
+        Address, {uint8_t(Current->Roles), scalarTypeOf(Type), uint8_t(sizeOf(Type)), Discrete, 0},
+        Around);
   }
 
   bool writeRecord(Expr *Address, const RecordDecl *Record, const Extents &Around) {
@@ -149,6 +153,15 @@ bool writeItems(ArrayRef<Entry> Entries, Room Available, Expr *Site, const Build
                 Diagnostics &Diags, SmallVectorImpl<Stmt *> &Into) {
   ItemWriter Writer(Available, Site, Build, Diags, Into);
   return llvm::all_of(Entries, [&](const Entry &E) { return Writer.write(E); });
+}
+
+Stmt *writeReduction(const IdleLoop::Reduction &Sum, Expr *Site, const Builder &Build) {
+  const QualType Type = Sum.Variable->getType();
+  return itemHook({Reduced, scalarTypeOf(Type),
+                   uint8_t(Build.Context.getTypeSizeInChars(Type).getQuantity()),
+                   Type->isBooleanType(), 1},
+                  Site, Build.addressOf(Sum.Variable),
+                  {Build.integer(1), Build.integer(int64_t(Sum.Combines))}, Build);
 }
 
 Stmt *writeTripCount(Expr *Count, Expr *Site, const Builder &Build) {

@@ -2,6 +2,7 @@
 #ifndef APPROX_CLANG_PLUGIN_REWRITE_ITEMS_H
 #define APPROX_CLANG_PLUGIN_REWRITE_ITEMS_H
 
+#include "analysis/IdleLoop.h"
 #include "analysis/Places.h"
 #include "ast/Diagnostics.h"
 
@@ -14,6 +15,10 @@ enum class Room { PerThread, Unlimited };
 bool writeItems(llvm::ArrayRef<Entry> Entries, Room Available, clang::Expr *Site,
                 const Builder &Build, Diagnostics &Diags,
                 llvm::SmallVectorImpl<clang::Stmt *> &Into);
+
+/// A reduction variable of `idle`. Its stride stands for its operator.
+clang::Stmt *writeReduction(const IdleLoop::Reduction &Sum, clang::Expr *Site,
+                            const Builder &Build);
 
 /// An item that has no values, but makes `every` run when `Count` changes.
 clang::Stmt *writeTripCount(clang::Expr *Count, clang::Expr *Site, const Builder &Build);

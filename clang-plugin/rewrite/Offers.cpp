@@ -52,6 +52,15 @@ public:
     });
   }
 
+  bool canIdle(const LoopNest &Nest) const {
+    return Diags.attempt("idle", [&] {
+      const std::optional<IdleLoop> Found = IdleLoop::find(D, Nest, Build, Diags);
+      return Found && (Found->OpenCalls.empty() ||
+                       Diags.report(Found->OpenCalls.front().Where, Diag::CannotIdle,
+                                    Found->OpenCalls.front().What));
+    });
+  }
+
 private:
   const Directive &D;
   const Builder &Build;
@@ -101,6 +110,8 @@ Offers findOffers(const Directive &D, Ancestors Outside, const LoopNest *Nest, b
     return Found;
   if (Nest && MayPerforate && Ask.canPerforate(*Nest, Found))
     Found.Techniques |= Perfo;
+  if (Nest && Nest->Construct && MayPerforate && Ask.canIdle(*Nest))
+    Found.Techniques |= Idle;
 
   // As when they are written: memo governs an OpenMP loop's iterations, but all of another loop.
   const bool Iterates = Nest && Nest->Construct, HasWhole = !Nest || Nest->Wrapper;

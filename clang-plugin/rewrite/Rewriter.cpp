@@ -39,6 +39,8 @@ public:
       offer();
     if (D.IsImplicit && D.Techniques == Auto)
       return settle(Region);
+    if (D.has(Idle) && !findIdleLoop())
+      return;
     describe();
     const llvm::SaveAndRestore Quiet(Diags.HidesWarnings, D.IsImplicit && D.has(Auto));
     Stmt *Rewritten = Nest ? rewriteLoop() : rewriteStatement();
@@ -66,6 +68,7 @@ private:
   std::string Where, Arrays, Variables;
 
   std::optional<LoopNest> Nest;
+  std::optional<IdleLoop> Idling;
   /// For the statement of a `target` construct: the wrapper round that, as a place in `Outside`.
   std::optional<size_t> KernelWrapper;
 
@@ -86,6 +89,16 @@ private:
     if (const auto *Own = llvm::find_if(Outside, [&](Stmt *S) { return D.ownsWrapper(S); });
         Own != Outside.end())
       KernelWrapper = Own - Outside.begin();
+    return true;
+  }
+
+  bool findIdleLoop() {
+    if (isPerforated())
+      return Diags.report(D.Location, Diag::CannotIdle, "'perfo'");
+    if (!(Idling = IdleLoop::find(D, *Nest, Build, Diags)))
+      return false;
+    for (const SideEffect &Call : Idling->OpenCalls)
+      File.OpenCalls.push_back({Call, "skipped", false});
     return true;
   }
 
@@ -155,7 +168,8 @@ private:
         KernelWrapper || (Nest && !Nest->Construct && *Nest->Wrapper > 0 &&
                           isa<CapturedStmt>(Outside[*Nest->Wrapper - 1]));
     Compiled.Traits = (D.IsImplicit ? uint32_t(Descriptor::IsImplicit) : 0) |
-                      (IsKernelStatement ? uint32_t(Descriptor::IsKernelStatement) : 0);
+                      (IsKernelStatement ? uint32_t(Descriptor::IsKernelStatement) : 0) |
+                      (Idling && !Idling->Reductions.empty() ? uint32_t(Descriptor::Reduces) : 0);
     if (D.has(Arithmetic))
       describeArithmetic();
   }
@@ -333,7 +347,8 @@ private:
         Nest->Construct || D.has(Perfo) ? D.Techniques & ~(Every | Storage | Auto) : 0;
     if (D.has(Auto) && !Nest->Construct)
       EachIteration &= ~Memo;
-    const uint32_t Whole = D.Techniques & ~(EachIteration | Auto);
+    // The host plans the launch of a loop with `idle`.
+    const uint32_t Whole = D.Techniques & ~((EachIteration & ~Idle) | Auto);
     if (Whole & Every && !Nest->allowsEvery(D, Diags))
       return nullptr;
     if (Whole && !Nest->Wrapper) {
@@ -346,6 +361,8 @@ private:
     std::optional<Lists> Perforated;
     if (D.has(Perfo) && !listPerforation(Perforated))
       return nullptr;
+    for (const size_t Index : Idling ? Nest->Loops : SmallVector<size_t>())
+      File.PerforatedLoops.insert(Outside[Index]);
     if (Whole) {
       WholeLoop = governed(WholeLoop, Whole, Nest->holdersOfWhole(),
                            Build.within(Around.Owners[*Nest->Wrapper]), nullptr, !EachIteration);
@@ -392,8 +409,10 @@ private:
 
   Stmt *rewriteIteration(uint32_t Techniques, const std::optional<Lists> &Perforated) {
     Stmt *Body = Nest->body();
-    Stmt *Rewritten = Perforated ? perforate(Body, Techniques, *Perforated)
-                                 : governed(Body, Techniques, Nest->holdersOfBody(), Build);
+    Stmt *Rewritten = Perforated || Idling
+                          ? skipIterations(Body, Techniques,
+                                           Perforated ? Perforated->entries() : ArrayRef<Entry>())
+                          : governed(Body, Techniques, Nest->holdersOfBody(), Build);
     if (!Rewritten || Body == Region)
       return Rewritten;
     if (auto *Range = dyn_cast<CXXForRangeStmt>(Outside[Nest->Loops.back()]))
@@ -403,7 +422,7 @@ private:
     return Region;
   }
 
-  Stmt *perforate(Stmt *Body, uint32_t Techniques, const Lists &Listed) {
+  Stmt *skipIterations(Stmt *Body, uint32_t Techniques, ArrayRef<Entry> Listed) {
     if (Stmt *Jump = Techniques & Guard ? findJumpOut(Body, true) : nullptr) {
       Diags.report(Jump->getBeginLoc(), Diag::JumpOut, "guarded");
       return nullptr;
@@ -418,17 +437,20 @@ private:
     VarDecl *Variable = Build.variable("__approx_site", Loop->Site);
     Expr *Site = Build.read(Variable);
     SmallVector<Stmt *> Parts = {Build.declare(Variable)}, Probe(Loop->Updates);
-    SmallVector<Entry> Outputs(Listed.entries());
+    SmallVector<Entry> Outputs(Listed);
     const auto *FirstSum =
         llvm::find_if(Outputs, [](const Entry &E) { return E.Roles == Rescaled; });
     if (!writeItems({Outputs.begin(), FirstSum}, Room::PerThread, Site, Build, Diags, Probe) ||
         !writeItems({FirstSum, Outputs.end()}, Room::PerThread, Site, Build, Diags, Parts))
       return nullptr;
+    for (const IdleLoop::Reduction &Sum : Idling ? ArrayRef(Idling->Reductions) : std::nullopt)
+      Parts.push_back(writeReduction(Sum, Site, Build));
     if (Compiled.Fill != FillKind::None)
       Parts.push_back(Build.ifElse(Build.call(Hook::Probe, Site), Build.block(Probe)));
 
     if (Techniques & (Memo | Arithmetic))
-      Body = governed(Body, Techniques & ~Perfo, Nest->holdersOfBody(), Build, Site, false);
+      Body =
+          governed(Body, Techniques & ~(Perfo | Idle), Nest->holdersOfBody(), Build, Site, false);
     if (!Body)
       return nullptr;
     Parts.push_back(Build.ifElse(Build.call(Hook::Iterate, {Site, Loop->Position, Loop->Trips,

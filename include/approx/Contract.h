@@ -45,6 +45,8 @@ struct Descriptor {
     SteersHost = 4,
     /// It governs the inside of a `target` construct that is no loop.
     IsKernelStatement = 8,
+    /// Its loop has reductions, whose shares `idle` must keep.
+    Reduces = 16,
   };
 
   /// The same on the host and the devices, and in every file that includes the directive.
@@ -102,7 +104,7 @@ struct RegionInfo {
 
 enum class ScalarType : uint8_t { Signed, Unsigned, Real, BFloat16, Length, Address };
 
-enum Role : uint8_t { Key = 1, Result = 2, Increment = 4, Filled = 8, Rescaled = 16 };
+enum Role : uint8_t { Key = 1, Result = 2, Increment = 4, Filled = 8, Rescaled = 16, Reduced = 32 };
 
 /// The second argument of the item hook.
 struct ItemInfo {
@@ -167,10 +169,16 @@ struct Tallies {
   double Tolerance;
 };
 
+namespace idle {
+struct Loop;
+} // namespace idle
+
 /// Each region has one on the host and one on each device.
 struct ControlBlock {
   Settings In;
   Tallies Out;
+  /// On a device, for the launch that was planned last.
+  idle::Loop *Idle;
 };
 
 /// A directive's clauses as they hold for one visit, and that visit's progress.

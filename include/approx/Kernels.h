@@ -39,6 +39,8 @@ struct FileEntry {
   const char *Specializer;
   /// How many architectures it was compiled for.
   uint64_t TargetCount;
+  /// The kernel that does the `idle::Job`s. Null unless a directive of the file says `idle`.
+  void *IdleHelper;
   /// The runtime's own.
   void *State;
 };
@@ -49,6 +51,8 @@ enum class VersionKind : uint64_t {
   Written,
   /// As written, with the guards.
   Checked,
+  /// As written, with `idle`. The others run every iteration.
+  Idling,
   /// Only an open kernel has one.
   General,
 };
@@ -107,6 +111,8 @@ constexpr const char *Addresses = "__approx_addresses";
 /// On a device: a kernel that writes two addresses to its one argument, that of the table above and
 /// `KernelSummary::Members`.
 constexpr const char *Locator = "__approx_locate_tables";
+/// A request for this kernel gets `FileEntry::IdleHelper`.
+constexpr const char *IdleHelper = "idle";
 } // namespace specialized
 
 /// A specialized kernel, as the specializer writes it and the cache keeps it. Its `PointerUse`s

@@ -38,6 +38,8 @@ constexpr unsigned FirstCapture = 2, TeamLowerBound = 2, TeamUpperBound = 3;
 constexpr const char *ThreadsPrefix = "__kmpc_", *OffloadPrefix = "__tgt_";
 constexpr const char *FunctionPrefixes[] = {ThreadsPrefix, OffloadPrefix, "omp_", "ompx_",
                                             "_ZN4ompx"};
+/// For `llvm.assume`: OpenMP's optimizer need not fear a function that has these.
+constexpr const char *HarmlessAssumptions = "omp_no_openmp,omp_no_parallelism,ompx_no_call_asm";
 /// Each image has its own.
 constexpr const char *VariablePrefixes[] = {"__omp_rtl_", "__llvm_", "__oclc_"};
 /// Ends the names of the shared memory through which a team's main thread passes arguments.

@@ -55,6 +55,8 @@ bool DeviceFile::lower(Module &Device, const BuildOptions &Options) {
   if (!Wanted.FileId.empty())
     addLocator(Device, Wanted.FileId, saveModule(Device, Kernels, Blocks, Options));
   addRuntimeKernels(Device, Wanted.Techniques);
+  if (Wanted.Written & Idle)
+    addIdleHelper(Device);
   if (!HasRegions)
     return false;
 

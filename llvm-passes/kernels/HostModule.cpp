@@ -3,6 +3,7 @@
 #include "kernels/DeviceModule.h"
 #include "kernels/SavedModule.h"
 #include "precision/Precision.h"
+#include "regions/RuntimeKernels.h"
 #include "storage/DevicePointers.h"
 #include "support/KernelFunctions.h"
 #include "support/Linking.h"
@@ -73,6 +74,7 @@ public:
         Regions.insert({Source.Compiled.Identity, {Source.Compiled, Source.Description.str()}});
     for (const auto &[Identity, Region] : Regions) {
       Planned.Techniques |= Region.Compiled.Techniques;
+      Planned.Written |= Region.Compiled.Written;
       if (Region.Compiled.Offloaded)
         Planned.Regions.push_back(Identity);
     }
@@ -151,10 +153,11 @@ private:
   }
 
   Constant *fileEntry() const {
-    return variable(
-        structOf<FileEntry>(Host, {kernelId(Host, locatorName(Planned.FileId)), Saved,
-                                   text(ownFolder() + "/approx-specialize"),
-                                   word(Host, targetCountOf(Host)), nullPointer(Host)}));
+    return variable(structOf<FileEntry>(
+        Host,
+        {kernelId(Host, locatorName(Planned.FileId)), Saved,
+         text(ownFolder() + "/approx-specialize"), word(Host, targetCountOf(Host)),
+         Planned.Written & Idle ? idleHelperId(Host) : nullPointer(Host), nullPointer(Host)}));
   }
 
   Function *hostVersion(const KernelSurvey &Kernel, const KernelRequest &Request, StringRef Name) {
@@ -174,11 +177,12 @@ private:
                    word(Host, xxh3_64bits(Name)), word(Host, uint64_t(Version.Kind)),
                    word(Host, Version.Surrounding)}));
       };
-      // On the host a guard never rests.
+      // On the host a guard never rests, and nothing sleeps.
       if (Version.Name == Kernel.Name)
         Add(Version.Name,
             Kernel.Regions.empty() && !isSurrounded(Kernel) ? nullptr : Kernel.OnHost);
-      else if (Version.Kind == VersionKind::Written && Kernel.Written & Guard)
+      else if (Version.Kind == VersionKind::Idling ||
+               (Version.Kind == VersionKind::Written && Kernel.Written & Guard))
         Add(Version.Name, nullptr);
       else
         Add(Version.Name, hostVersion(Kernel, Plan.requestFor(Version), Version.Name));

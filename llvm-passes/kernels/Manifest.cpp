@@ -38,7 +38,8 @@ KernelRequest PlannedKernel::requestFor(const PlannedVersion &Version) const {
   KernelRequest Request = {std::nullopt, Version.Surrounding,
                            (Flags & KernelEntry::OwnsSchedule) != 0};
   if (Version.Kind != VersionKind::General)
-    Request.Chosen = Choices{{}, Version.Kind == VersionKind::Checked};
+    Request.Chosen =
+        Choices{{}, Version.Kind == VersionKind::Checked, Version.Kind == VersionKind::Idling};
   return Request;
 }
 
@@ -67,7 +68,7 @@ PlannedKernel planVersions(const KernelSurvey &Kernel, StringRef FileId,
   PlannedKernel Planned = {Kernel.Name, Kernel.Flags, {}};
   const bool IsOpen = Kernel.Flags & KernelEntry::IsOpen;
   const auto Add = [&](VersionKind Kind, uint32_t Surrounding, bool GetsNarrowArrays) {
-    constexpr const char *Suffixes[] = {"", "_approx", "_checked", "_general"};
+    constexpr const char *Suffixes[] = {"", "_approx", "_checked", "_idling", "_general"};
     const std::string Name =
         Kernel.Name + (Kind != VersionKind::Exact || Surrounding ? regionsIdOf(Kernel) : "") +
         Suffixes[int(Kind)] + Mode::ofKey(Surrounding).suffix();
@@ -77,14 +78,17 @@ PlannedKernel planVersions(const KernelSurvey &Kernel, StringRef FileId,
       Version.Narrow.emplace_back(
           (Name + "_" + FileId + "_stored" + utostr(Version.Narrow.size())).str(), Guess);
   };
+  // Where `idle` steps aside, the kernel runs with its other techniques.
+  const uint32_t Written = Kernel.Written & ~Idle;
   for (const auto &[Surrounding, IsWritten] : surroundingsOf(Kernel, RunAsWritten)) {
-    if (!Surrounding || (!Kernel.Written && (IsWritten || IsOpen)))
-      Add(VersionKind::Exact, Surrounding, (!Kernel.Written && IsWritten) || IsOpen);
+    if (!Surrounding || (!Written && (IsWritten || IsOpen)))
+      Add(VersionKind::Exact, Surrounding, (!Written && IsWritten) || IsOpen);
     // Another file may call any function, with no arithmetic round it.
-    if (Kernel.Written && (IsWritten || !Surrounding))
-      Add(VersionKind::Written, Surrounding, IsWritten);
-    if (Kernel.Written & Guard && (IsWritten || !Surrounding))
-      Add(VersionKind::Checked, Surrounding, IsWritten);
+    for (const auto &[Kind, Techniques] : {std::pair(VersionKind::Written, Written),
+                                           {VersionKind::Checked, Written & Guard},
+                                           {VersionKind::Idling, Kernel.Written & Idle}})
+      if (Techniques && (IsWritten || !Surrounding))
+        Add(Kind, Surrounding, IsWritten);
     if (IsOpen && !Kernel.Regions.empty())
       Add(VersionKind::General, Surrounding, true);
   }

@@ -32,8 +32,8 @@ struct Manifest {
   std::vector<PlannedKernel> Kernels;
   /// The regions that have a control block on the devices.
   std::vector<uint64_t> Regions;
-  /// All that its regions have.
-  uint32_t Techniques = 0;
+  /// All that its regions have, and all that are in force without a configuration.
+  uint32_t Techniques = 0, Written = 0;
 };
 
 // Call these once the host's general code is lowered, when each launch bears the mode round it.

@@ -10,9 +10,9 @@ using namespace llvm;
 namespace approx {
 namespace {
 
-Descriptor specialized(Descriptor Own, const RegionChoice &Choice, bool Checks) {
+Descriptor specialized(Descriptor Own, const RegionChoice &Choice, uint32_t Dropped) {
   Own.Techniques &= Choice.Values ? uint32_t((*Choice.Values)[field::Techniques]) : Own.Written;
-  Own.Techniques &= ~(Checks ? 0 : uint32_t(Guard));
+  Own.Techniques &= ~Dropped;
   Own.Variable = Choice.Values ? Choice.Variable : Own.FromEnvironment;
   Own.MayCount = Choice.Counts;
   if (const auto &Values = Choice.Values) {
@@ -27,7 +27,7 @@ Descriptor specialized(Descriptor Own, const RegionChoice &Choice, bool Checks) 
 /// Narrows what a hook of the site asks for. Returns false if nothing is left.
 bool restrict(CallInst *Call, const Descriptor &Own) {
   // A loop's hooks also count its visits, and tell the host's guard of each run of it.
-  const bool KeepsLoop = Own.Techniques & (Perfo | Guard) || Own.MayCount;
+  const bool KeepsLoop = Own.Techniques & (Perfo | Guard | Idle) || Own.MayCount;
   if (isHook(Call, Hook::Probe))
     return Own.Techniques & Perfo &&
            FillKind(int(unpack<double>(siteOf(Call), 1 + field::Fill))) != FillKind::None;
@@ -41,9 +41,9 @@ bool restrict(CallInst *Call, const Descriptor &Own) {
   return Info.Techniques || (Own.MayCount && Info.CountsVisits);
 }
 
-void applyChoice(CallInst *Site, const RegionChoice &Choice, bool Checks) {
+void applyChoice(CallInst *Site, const RegionChoice &Choice, uint32_t Dropped) {
   const Directive Source(Site);
-  const Descriptor Own = specialized(Source.Compiled, Choice, Checks);
+  const Descriptor Own = specialized(Source.Compiled, Choice, Dropped);
   std::string Description = Source.Description.str();
   std::memcpy(Description.data(), &Own, sizeof Own);
   for (const std::string &Name : Choice.Wide)
@@ -73,7 +73,7 @@ void applyChoices(Function &F, const Choices &Chosen) {
   for (CallInst *Site : hooksIn(F, Hook::Site)) {
     const auto Found = Chosen.OfRegions.find(Directive(Site).Compiled.Identity);
     applyChoice(Site, Found == Chosen.OfRegions.end() ? RegionChoice() : Found->second,
-                Chosen.Checks);
+                (Chosen.Checks ? 0 : uint32_t(Guard)) | (Chosen.Idles ? 0 : uint32_t(Idle)));
   }
   EliminateUnreachableBlocks(F);
 }

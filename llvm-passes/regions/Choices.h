@@ -27,8 +27,8 @@ struct RegionChoice {
 struct Choices {
   /// By identity. A region that is not there is as written.
   std::map<uint64_t, RegionChoice> OfRegions;
-  /// Whether the guards stay.
-  bool Checks = false;
+  /// Whether the guards stay, and whether `idle` does.
+  bool Checks = false, Idles = false;
 };
 
 void applyChoices(llvm::Function &F, const Choices &Chosen);

@@ -76,7 +76,12 @@ public:
       for (CallInst *Call : hooksIn(F, Which)) {
         SmallVector<Value *> Arguments(Call->args());
         Arguments.front() = siteFor(Call).Handle;
-        replaceCall(Call, Emitter(Call).ask(Name, Arguments));
+        const LoweredSite &Site = siteFor(Call);
+        const bool Idles = Which != Hook::Any && skipsIdleBlocks(Site, *F.getParent());
+        if (Idles && Which != Hook::Index)
+          Arguments.push_back(
+              word(*F.getParent(), Site.Source.Compiled.Traits & Descriptor::Reduces));
+        replaceCall(Call, Emitter(Call).ask((Idles ? "idle_" : "") + std::string(Name), Arguments));
       }
 
     // Inner regions first, so that a copy of an outer one copies finished code.
@@ -90,6 +95,8 @@ public:
     for (const auto &[Call, Border] : zip(Regions, Borders)) {
       if (isHook(Call, Hook::Enter))
         lowerRegion(Call, Border);
+      else if (skipsIdleBlocks(siteFor(Call), *F.getParent()))
+        lowerIdleSlot(Call, Border, siteFor(Call));
       else
         lowerIteration(Call, Border, Probes.lookup(siteOf(Call)), siteFor(Call));
     }
@@ -171,6 +178,10 @@ private:
     Listed.addLayers(R);
     if (Info.Techniques & Storage)
       addStorageRequests(R, Source, Site.Handle);
+    if (Info.Techniques & Idle && !isDeviceModule(*F.getParent())) {
+      Emitter Emit(R.wrap().Before);
+      Emit.call("__approx_request_idle", Emit.getVoidTy(), Site.Handle);
+    }
     if (Site.Source.Compiled.MayCount && Info.CountsVisits)
       Emitter(R.wrap().After).run("count_visit", Site.Handle);
   }

@@ -35,6 +35,10 @@ void lowerFunction(llvm::Function &F, RegionSet &Persistent);
 void lowerIteration(llvm::CallInst *Iterate, const Region::Border &Border, llvm::CallInst *Probe,
                     const LoweredSite &Site);
 
+/// Idle.cpp: the iterate hook of a site that skips them.
+bool skipsIdleBlocks(const LoweredSite &Site, const llvm::Module &M);
+void lowerIdleSlot(llvm::CallInst *Iterate, const Region::Border &Border, const LoweredSite &Site);
+
 /// TeamArrays.cpp: call it before the region is taken.
 void hoistTeamArrays(llvm::CallInst *Enter, const Region::Border &Outside);
 

@@ -147,7 +147,7 @@ void lowerIteration(CallInst *Iterate, const Region::Border &Border, CallInst *P
     After.run("fill_after", Fill, IsLarge);
   }
   if (!IsGuarded)
-    Before.leaveIf(Before.ask("is_idle", {Site.Handle, Position}), Slot.After);
+    Before.leaveIf(Before.ask("keeps_none", {Site.Handle, Position}), Slot.After);
   if (Site.Source.Compiled.MayCount)
     After.run("count_iteration", {Site.Handle, Position});
 }

@@ -16,7 +16,7 @@ std::string nameIn(const Module &M, StringRef Entry) {
 }
 
 /// Each takes two addresses and five numbers.
-void addKernel(Module &Device, StringRef Entry) {
+Function *addKernel(Module &Device, StringRef Entry) {
   SmallVector<Type *> Parameters(openmp::HiddenKernelParameters + 2,
                                  nullPointer(Device)->getType());
   Parameters.append(5, word(Device, 0)->getType());
@@ -24,12 +24,16 @@ void addKernel(Module &Device, StringRef Entry) {
   Emitter(&Kernel->getEntryBlock())
       .run(Entry, SmallVector<Value *>(make_pointer_range(
                       drop_begin(Kernel->args(), openmp::HiddenKernelParameters))));
+  return Kernel;
 }
 
 } // namespace
 
 Constant *converterId(Module &Host) { return kernelId(Host, nameIn(Host, "convert")); }
 Constant *stridedCopierId(Module &Host) { return kernelId(Host, nameIn(Host, "copy_strided")); }
+
+Constant *idleHelperId(Module &Host) { return kernelId(Host, nameIn(Host, "idle")); }
+Function *addIdleHelper(Module &Device) { return addKernel(Device, "idle"); }
 
 void addRuntimeKernels(Module &Device, uint32_t Techniques) {
   if (Techniques & Storage)

@@ -13,6 +13,10 @@ llvm::Constant *stridedCopierId(llvm::Module &Host);
 
 void addRuntimeKernels(llvm::Module &Device, uint32_t Techniques);
 
+/// The build makes this one only where `idle` is written. Else the specializer does.
+llvm::Constant *idleHelperId(llvm::Module &Host);
+llvm::Function *addIdleHelper(llvm::Module &Device);
+
 } // namespace approx
 
 #endif

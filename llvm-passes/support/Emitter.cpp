@@ -94,8 +94,14 @@ Constant *nullPointer(Module &M) {
   return ConstantPointerNull::get(PointerType::get(M.getContext(), 0));
 }
 
+static constexpr StringLiteral ControlBlockPrefix = "__approx_region_";
+
+bool isControlBlock(const GlobalValue &Global) {
+  return Global.getName().starts_with(ControlBlockPrefix);
+}
+
 GlobalVariable *controlBlockOf(Module &M, uint64_t Identity) {
-  const std::string Name = "__approx_region_" + utohexstr(Identity);
+  const std::string Name = (ControlBlockPrefix + utohexstr(Identity)).str();
   if (GlobalVariable *Known = M.getNamedGlobal(Name))
     return Known;
   Type *Bytes = ArrayType::get(Type::getInt64Ty(M.getContext()), sizeof(ControlBlock) / 8);

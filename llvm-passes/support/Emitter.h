@@ -76,6 +76,7 @@ llvm::Constant *nullPointer(llvm::Module &M);
 
 /// The region's `ControlBlock`, defined on first use.
 llvm::GlobalVariable *controlBlockOf(llvm::Module &M, uint64_t Identity);
+bool isControlBlock(const llvm::GlobalValue &Global);
 
 } // namespace approx
 

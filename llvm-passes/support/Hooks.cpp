@@ -62,7 +62,7 @@ uint32_t techniquesAt(const CallInst *Site) {
     if (isHook(U, Hook::Enter))
       Applied |= unpack<RegionInfo>(cast<CallInst>(U), 1).Techniques;
     else if (isHook(U, Hook::Iterate))
-      Applied |= Directive(Site).Compiled.Techniques & (Perfo | Guard);
+      Applied |= Directive(Site).Compiled.Techniques & (Perfo | Guard | Idle);
   return Applied;
 }
 

@@ -18,6 +18,11 @@ APPROX_INLINE uint32_t shuffle(Mask Lanes, uint32_t Value, int From) {
   return __nvvm_shfl_sync_idx_i32(Lanes, Value, From, width() - 1);
 }
 
+APPROX_INLINE const void *frame() { return nullptr; }
+APPROX_INLINE bool isScratch(const void *Address, const void *) {
+  return __nvvm_isspacep_local(Address) || __nvvm_isspacep_shared(Address);
+}
+
 template <class T> APPROX_INLINE void add(T *Address, T Value) {
   __atomic_fetch_add(Address, Value, __ATOMIC_RELAXED);
 }

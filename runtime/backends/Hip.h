@@ -28,6 +28,12 @@ APPROX_INLINE uint32_t shuffle(Mask, uint32_t Value, int From) {
   return __builtin_amdgcn_ds_bpermute(From * 4, Value);
 }
 
+APPROX_INLINE const void *frame() { return nullptr; }
+APPROX_INLINE bool isScratch(const void *Address, const void *) {
+  const auto *Flat = (const __attribute__((address_space(0))) void *)Address;
+  return __builtin_amdgcn_is_private(Flat) || __builtin_amdgcn_is_shared(Flat);
+}
+
 template <class T> APPROX_INLINE void add(T *Address, T Value) {
   __scoped_atomic_fetch_add(Address, Value, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
 }

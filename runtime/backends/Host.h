@@ -18,6 +18,11 @@ APPROX_INLINE int threads() { return 1; }
 APPROX_INLINE int team() { return 0; }
 APPROX_INLINE int teams() { return 1; }
 
+APPROX_INLINE const void *frame() { return __builtin_frame_address(0); }
+APPROX_INLINE bool isScratch(const void *Address, const void *Frame) {
+  return Address >= frame() && Address < Frame;
+}
+
 template <class T> APPROX_INLINE void add(T *Address, T Value) {
   __atomic_fetch_add(Address, Value, __ATOMIC_RELAXED);
 }

@@ -9,6 +9,8 @@
 //   teamSum(Value)           the sum over the team; the whole team must call
 //   fence()                  orders this thread's memory accesses for the whole device
 //   add(Address, Value)      an atomic addition that orders nothing
+//   frame()                  what `isScratch` must know of the calling function
+//   isScratch(Address, F)    whether it is that function's own or its team's; for a callee to ask
 #ifndef APPROX_RUNTIME_BACKENDS_LANES_H
 #define APPROX_RUNTIME_BACKENDS_LANES_H
 

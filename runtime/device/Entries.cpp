@@ -2,6 +2,9 @@
 // into the user's module and inlined.
 #include "Conversion.h"
 #include "FillGuard.h"
+#include "Footprint.h"
+#include "Idle.h"
+#include "IdlePlan.h"
 #include "Memo.h"
 #include "Schedule.h"
 #include "approx/multiword.h"
@@ -47,7 +50,7 @@ APPROX_ENTRY void __approx_rt_iteration(Site *S, Iteration *I, int64_t Position,
   *I = {Position, most<int64_t>(Trips, 1), Sequential != 0, false, false, 0, 0};
 }
 
-APPROX_ENTRY int64_t __approx_rt_is_idle(const Site *S, const Iteration *I) {
+APPROX_ENTRY int64_t __approx_rt_keeps_none(const Site *S, const Iteration *I) {
   return Plan(*S, I->Trips).kept() == 0;
 }
 
@@ -111,7 +114,63 @@ APPROX_ENTRY int64_t __approx_rt_guard_end(Site *S, const Layout *L, const Run *
   return endGuard(*S, {*L, Runs, *State, Before, Approximate});
 }
 
+// Idle loops. `Reduces` says whether sleeping blocks have shares to add.
+
+APPROX_ENTRY int64_t __approx_rt_idle_count(const Site *S, int64_t Trips, int64_t Reduces) {
+  return IdleSlots(*S, Trips).count(Reduces || S->Counting);
+}
+
+APPROX_ENTRY int64_t __approx_rt_idle_last(const Site *S, int64_t Last, int64_t Reduces) {
+  return __approx_rt_idle_count(S, Last + 1, Reduces) - 1;
+}
+
+APPROX_ENTRY int64_t __approx_rt_idle_index(const Site *S, int64_t Slot, int64_t Trips, int64_t) {
+  return least(IdleSlots(*S, Trips).iterationOf(Slot), Trips - 1);
+}
+
+APPROX_ENTRY int64_t __approx_rt_begin_idle_slot(const Site *S, int64_t Slot, int64_t Trips,
+                                                 const Layout *L, const Run *Runs, Bits *Totals) {
+  return beginIdleSlot(*S, Slot, Trips, {*L, Runs, Totals});
+}
+
+APPROX_ENTRY void __approx_rt_end_idle_slot(const Site *S, int64_t Task, const Layout *L,
+                                            const Run *Runs, Bits *Totals) {
+  endIdleSlot(*S, Task, {*L, Runs, Totals});
+}
+
+APPROX_ENTRY int64_t __approx_rt_records_launch(const ControlBlock *Block) {
+  return recordsLaunch(*Block->Idle);
+}
+
+APPROX_ENTRY void __approx_rt_begin_visit(idle::Visit *V, const ControlBlock *Block, int64_t Task) {
+  beginVisit(*V, *Block->Idle, uint32_t(Task));
+}
+
+APPROX_ENTRY void __approx_rt_begin_recording(idle::Visit *V, const char *const *Known,
+                                              int64_t ControlBlocks, int64_t KnownCount) {
+  beginRecording(*V, Known, uint32_t(ControlBlocks), uint32_t(KnownCount));
+}
+
+APPROX_ENTRY void __approx_rt_end_visit(const idle::Visit *V) { endVisit(*V); }
+APPROX_ENTRY void __approx_rt_lose_track(const idle::Visit *V) { keepAwake(*V, idle::Unfollowed); }
+
+APPROX_ENTRY void __approx_rt_mark_store(idle::Visit *V, const char *Address, int64_t Size) {
+  markStore(*V, reinterpret_cast<uintptr_t>(Address), Size);
+}
+
+APPROX_ENTRY void __approx_rt_record_access(idle::Visit *V, const char *Address, int64_t Size,
+                                            int64_t Kind) {
+  if (V->Recorded)
+    __approx_record_access(*V, Address, Size, Kind);
+}
+
 // The kernels that the host launches.
+
+APPROX_ENTRY void __approx_rt_idle(const idle::Changes *C, void *Address, int64_t Job,
+                                   uint64_t First, uint64_t Second, uint64_t Third,
+                                   uint64_t Fourth) {
+  doIdleJob(*C, Address, idle::Job(Job), {First, Second, Third, Fourth});
+}
 
 APPROX_ENTRY void __approx_rt_convert(char *Wide, char *Narrow, int64_t First, int64_t End,
                                       int64_t Element, int64_t Format, int64_t Widens) {

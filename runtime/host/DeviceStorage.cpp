@@ -172,6 +172,12 @@ StoredArray *DeviceStorage::find(const void *Start, int64_t Size) {
   return LeadsToNext && !offload::mapped(Start, Device) ? &Following->second : nullptr;
 }
 
+std::optional<Range> DeviceStorage::currentCopy(const void *HostAddress) {
+  const std::lock_guard Held(Lock);
+  const auto Found = Arrays.find(HostAddress);
+  return Found == Arrays.end() ? std::nullopt : std::optional(Found->second.currentCopy());
+}
+
 bool DeviceStorage::touches(const offload::Maps &Listed) {
   for (int Entry = 0; Entry < Listed.Count; ++Entry)
     if (find(Listed, Entry) || requestFor(Listed, Entry, false) ||

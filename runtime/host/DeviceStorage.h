@@ -42,6 +42,8 @@ public:
   int launch(offload::Launch Call, Variant *Chosen);
   /// The host has been given this address's device copy.
   void lend(const void *HostAddress, const std::string &Cause);
+  /// Where the latest values of the array that starts at this address lie, if it is one of these.
+  std::optional<Range> currentCopy(const void *HostAddress);
   /// Whether this address is mapped to device memory of the program's own, which stays wide.
   void setAssociated(const void *HostAddress, bool IsAssociated);
 

@@ -1,5 +1,6 @@
 // The control half of approx.h, and what the passes call from host code.
 #include "DeviceStorage.h"
+#include "IdleLaunch.h"
 #include "Messages.h"
 #include "Observer.h"
 #include "Runtime.h"
@@ -56,6 +57,12 @@ APPROX_EXPORT void __approx_request_storage(Site *S, ElementLayout Element, cons
   if (Owner && (!(Owner->compiled().Traits & Descriptor::IsImplicit) ||
                 isNarrow(Owner->storedAs(Listed)) || Observation::get().Exports))
     DeviceStorage::request({Owner, S, Start, Element, Listed, Converter});
+}
+
+APPROX_EXPORT void __approx_request_idle(const Site *S) {
+  IdleLaunch::request(S->Active && S->Techniques & Idle
+                          ? IdleRequest{S->Block, uint32_t(S->Period), S->Threshold}
+                          : IdleRequest());
 }
 
 APPROX_EXPORT void __approx_describe(const char *Description, const void *Start) {

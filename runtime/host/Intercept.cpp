@@ -1,5 +1,6 @@
 // OpenMP's entry points, defined again. They are found before libomptarget's, also by code that
 // approx-clang did not compile, so nothing reads an array's wide copy while it is stale.
+#include "ChangeMap.h"
 #include "DeviceStorage.h"
 #include "Mappings.h"
 #include "Messages.h"
@@ -83,6 +84,10 @@ APPROX_EXPORT void __tgt_push_mapper_component(void *Handle, void *Base, void *S
 APPROX_EXPORT void *omp_get_mapped_ptr(const void *Pointer, int Device) {
   if (DeviceStorage *Storage = DeviceStorage::of(Device))
     Storage->lend(Pointer, "omp_get_mapped_ptr");
+  if (ChangeMap *Changes = ChangeMap::of(Device)) {
+    const std::lock_guard Held(Changes->Lock);
+    Changes->Arrays.lend(Pointer);
+  }
   return APPROX_OPENMPS(omp_get_mapped_ptr)(Pointer, Device);
 }
 

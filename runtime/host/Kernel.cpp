@@ -28,13 +28,20 @@ bool Kernel::isBuilt(VersionKind Kind, uint32_t Surrounding) const {
                      });
 }
 
+Region *Kernel::regionOf(const ControlBlock *Block) const {
+  for (size_t I = 0; I < Regions.size(); ++I)
+    if (Entry.Regions[I].Block == Block)
+      return Regions[I];
+  return nullptr;
+}
+
 RegionChoice Kernel::choiceFor(size_t Index, uint32_t Techniques) {
   const Region &R = *Regions[Index];
   // Counting would have every kernel of a program under -fapprox-auto compiled, to say that none is
   // approximated.
   RegionChoice Own = {R.compiled().Identity,
-                      R.settings().Counting &&
-                          (Techniques || !(R.compiled().Traits & Descriptor::IsImplicit)),
+                      R.settings().Counting && (Techniques || R.chosen() & Idle ||
+                                                !(R.compiled().Traits & Descriptor::IsImplicit)),
                       R.isLeftOut()};
   if (!R.isReplaced() && R.settings().Enabled)
     return Own;
@@ -72,22 +79,23 @@ void Kernel::noteSlowness(size_t Index, uint32_t Techniques) const {
 Variant &Kernel::variantFor(const Key &Wanted, Variant *Substitute) {
   if (const auto Known = Variants.find(Wanted); Known != Variants.end())
     return Known->second;
-  const auto &[Choices, Surrounding, Checks, Built] = Wanted;
-  const KernelRequest Request = {Entry.Name, Surrounding,
-                                 (Entry.Flags & KernelEntry::OwnsSchedule) != 0, Checks, Choices};
+  const auto &[Choices, Surrounding, Checks, Idles, Built] = Wanted;
+  const KernelRequest Request = {
+      Entry.Name, Surrounding, (Entry.Flags & KernelEntry::OwnsSchedule) != 0,
+      Checks,     Idles,       Choices};
   return Variants.try_emplace(Wanted, Entry, Variant::Recipe{Built, Request, Substitute})
       .first->second;
 }
 
-Kernel::Choice Kernel::choose(uint32_t Surrounding, bool OnHost) {
-  Choice Made = {nullptr, {}, false, 1, false};
+Kernel::Choice Kernel::choose(uint32_t Surrounding, bool OnHost, bool WantsIdle) {
+  Choice Made = {nullptr, {}, false, 1, false, false};
   std::vector<RegionChoice> Choices;
   bool Approximates = false, AsWritten = true, Counts = false, MayRest = !OnHost,
        HasWritten = false;
   const bool IsRegistered = std::count(Regions.begin(), Regions.end(), nullptr) == 0;
   for (size_t I = 0; IsRegistered && I < Regions.size(); ++I) {
     Region &R = *Regions[I];
-    const uint32_t Inside = Entry.Regions[I].Techniques,
+    const uint32_t Inside = Entry.Regions[I].Techniques & ~(WantsIdle ? 0 : uint32_t(Idle)),
                    Techniques = R.isLeftOut() ? 0 : R.chosen() & Inside,
                    Written = R.compiled().Written & Inside;
     const RegionChoice &Own = Choices.emplace_back(choiceFor(I, Techniques));
@@ -98,6 +106,7 @@ Kernel::Choice Kernel::choose(uint32_t Surrounding, bool OnHost) {
     Counts |= Own.Counts;
     Made.ReadsSettings |=
         Own.Variable || (Techniques && (R.compiled().FromEnvironment || R.needsEpochs()));
+    Made.Idles |= (Techniques & Idle) != 0;
     Made.Perforates |= (Techniques & Perfo) != 0;
     if (Techniques & Guard) {
       Made.Checked.push_back(&R);
@@ -116,19 +125,21 @@ Kernel::Choice Kernel::choose(uint32_t Surrounding, bool OnHost) {
 
   // The variant that the build made, if it made one with these clauses.
   const VersionKind Kind = !Approximates ? VersionKind::Exact
+                           : Made.Idles  ? VersionKind::Idling
                            : Checks      ? VersionKind::Checked
                                          : VersionKind::Written;
   Variant *Built = nullptr;
   if ((AsWritten || !Approximates) && isBuilt(Kind, Surrounding))
     Built = &variantFor({!Approximates && HasWritten ? Choices : std::vector<RegionChoice>(),
-                         Surrounding, Checks, Kind});
+                         Surrounding, Checks, Made.Idles, Kind});
   if (Built && !Counts) {
     Made.Chosen = Built;
   } else if (Entry.Flags & KernelEntry::IsOpen) {
-    Made.Chosen = &variantFor({{}, Surrounding, false, VersionKind::General});
+    Made.Chosen = &variantFor({{}, Surrounding, false, false, VersionKind::General});
+    Made.Idles = false;
     Made.ReadsSettings = true;
   } else {
-    Made.Chosen = &variantFor({Choices, Surrounding, Checks, std::nullopt}, Built);
+    Made.Chosen = &variantFor({Choices, Surrounding, Checks, Made.Idles, std::nullopt}, Built);
   }
   return Made;
 }

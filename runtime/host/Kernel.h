@@ -26,12 +26,17 @@ public:
     /// How many visits each thread needs, and whether the loop is perforated.
     uint32_t Visits;
     bool Perforates;
+    /// Whether the code skips the blocks that sleep.
+    bool Idles;
   };
   /// For one launch. On the host a guard never rests.
-  Choice choose(uint32_t Surrounding, bool OnHost);
+  Choice choose(uint32_t Surrounding, bool OnHost, bool WantsIdle = false);
+  /// Null unless it is one of the kernel's.
+  Region *regionOf(const ControlBlock *Block) const;
 
 private:
-  using Key = std::tuple<std::vector<RegionChoice>, uint32_t, bool, std::optional<VersionKind>>;
+  using Key =
+      std::tuple<std::vector<RegionChoice>, uint32_t, bool, bool, std::optional<VersionKind>>;
 
   /// For each region and field, its first few values.
   std::vector<std::array<std::set<double>, field::Count>> Seen;

@@ -1,5 +1,6 @@
 // Every kernel launch passes through here, to get its version, its size and its settings.
 #include "DeviceStorage.h"
+#include "IdleLaunch.h"
 #include "Mappings.h"
 #include "Observer.h"
 #include "Runtime.h"
@@ -45,7 +46,10 @@ Kernel &Runtime::kernelOf(KernelEntry &Entry) {
   Kernel &Own = stateIn<Kernel>(Entry.State, Entry);
   for (size_t I = 0; I < Entry.RegionCount; ++I) {
     const auto Found = Live.find(Entry.Regions[I].Block);
-    Own.Regions[I] = Found == Live.end() ? nullptr : Found->second.Record;
+    // Other threads read them without the lock.
+    if (Region *Record = Found == Live.end() ? nullptr : Found->second.Record;
+        Own.Regions[I] != Record)
+      Own.Regions[I] = Record;
   }
   return Own;
 }
@@ -121,11 +125,15 @@ int Runtime::launchTimed(KernelEntry *Entry, uint32_t Surrounding, offload::Laun
 int Runtime::launchOnDevice(int Device, KernelEntry *Entry, uint32_t Surrounding,
                             offload::Launch Request) {
   std::unique_lock Held(Lock);
+  Kernel *Own = Entry ? &kernelOf(*Entry) : nullptr;
+  Held.unlock();
+  IdleLaunch Idling(Device, Own, Request);
+  Held.lock();
   const bool IsOpen = !Entry || Entry->Flags & KernelEntry::IsOpen;
   const auto Reachable = [&](bool WithOwn) {
     std::set<Region *> Found = IsOpen ? Callable : std::set<Region *>();
-    if (WithOwn && Entry)
-      for (Region *R : kernelOf(*Entry).Regions)
+    if (WithOwn && Own)
+      for (Region *R : Own->Regions)
         Found.insert(R);
     Found.erase(nullptr);
     return Found;
@@ -137,11 +145,10 @@ int Runtime::launchOnDevice(int Device, KernelEntry *Entry, uint32_t Surrounding
   });
 
   Kernel::Choice Chosen = {};
-  if (Entry) {
-    Kernel &Own = kernelOf(*Entry);
-    Chosen = Own.choose(Surrounding, /*OnHost=*/false);
+  if (Own) {
+    Chosen = Own->choose(Surrounding, /*OnHost=*/false, Idling.wantsToSkip());
     shapeLaunch(Entry->Flags, Chosen, *Request.Arguments);
-    for (Region *R : Own.Regions)
+    for (Region *R : Own->Regions)
       if (R && (R->approximates() || R->settings().Counting))
         R->visit(Device);
   }
@@ -160,6 +167,7 @@ int Runtime::launchOnDevice(int Device, KernelEntry *Entry, uint32_t Surrounding
     Request.Arguments->NoWait = false;
   Held.unlock();
 
+  Idling.begin(Chosen);
   int Status = 0;
   if (DeviceStorage *Storage = DeviceStorage::of(Device)) {
     Status = Storage->launch(Request, Chosen.Chosen);
@@ -167,6 +175,7 @@ int Runtime::launchOnDevice(int Device, KernelEntry *Entry, uint32_t Surrounding
     Request.Kernel = Chosen.Chosen ? Chosen.Chosen->wideOn(Device) : Request.Kernel;
     Status = offload::launch(Request);
   }
+  Idling.end(Chosen);
   if (Read.empty())
     return Status;
   Held.lock();

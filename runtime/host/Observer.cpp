@@ -155,7 +155,7 @@ int Observer::aroundLaunch(int Device, KernelEntry *Entry, const std::vector<Reg
   Arguments.Types = Types.data();
   Arguments.NoWait = false;
   if (HasMaps)
-    transfer({offload::Transfer::Begin, Call.Location, Device, Outer});
+    transfer({offload::Transfer::Begin, Call.Location, Device, Outer, false, true});
   int Status = 0;
   {
     Pause Recording(*this);
@@ -173,7 +173,7 @@ int Observer::aroundLaunch(int Device, KernelEntry *Entry, const std::vector<Reg
       Arrays.checkpoint(Device, Launch);
   }
   if (HasMaps)
-    transfer({offload::Transfer::End, Call.Location, Device, Outer});
+    transfer({offload::Transfer::End, Call.Location, Device, Outer, false, true});
   return Status;
 }
 
@@ -217,6 +217,7 @@ std::string Observer::summary() {
               {"paused", pausedSeconds()},
               {"bandwidth", Times.hasDeviceClock() ? cupti::peakBandwidth() : 0},
               {"left_out", bool(HasLeftOut)},
+              {"only_repeats", HasRestingLoop && !HasBusyLoop},
               {"perturbed", int64_t(Perturbed)},
               {"parts", Parts}}
       .dump(-1, ' ', false, Json::error_handler_t::replace);

@@ -40,6 +40,8 @@ public:
   };
   void noteBindings(const KernelEntry &Entry, std::vector<Binding> Bound);
   void noteLeftOut() { HasLeftOut = true; }
+  /// Where no loop with `idle` ever has work left, the launches only repeat one another.
+  void noteIdleReview(bool HasWork) { (HasWork ? HasBusyLoop : HasRestingLoop) = true; }
 
   WatchedArrays Arrays;
 
@@ -55,7 +57,8 @@ private:
   class Pause;
 
   const pid_t Process = getpid();
-  std::atomic<bool> IsFinished = false, HasLeftOut = false;
+  std::atomic<bool> IsFinished = false, HasLeftOut = false, HasBusyLoop = false,
+                    HasRestingLoop = false;
   std::atomic<int64_t> PausedNanoseconds = 0, Perturbed = 0;
   std::once_flag Started;
   std::mutex Lock;

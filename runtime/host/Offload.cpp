@@ -122,7 +122,7 @@ int launch(const Launch &L) {
 }
 
 bool launchOwn(void *Kernel, int Device, int64_t Items, std::initializer_list<uint64_t> Values) {
-  constexpr uint32_t Threads = 256, ItemsPerThread = 4, MostTeams = 1 << 20;
+  constexpr uint32_t Threads = 256, MostTeams = 1 << 20;
   std::vector<void *> Words;
   for (const uint64_t Value : Values)
     Words.push_back(reinterpret_cast<void *>(Value));

@@ -55,6 +55,7 @@ struct Launch {
 /// Nonzero if the caller must run the kernel's host version.
 int launch(const Launch &L);
 
+constexpr int ItemsPerThread = 4;
 /// Runs one of the runtime's own kernels, with enough threads for `Items` steps, on values of one
 /// word. Returns false at a fault.
 bool launchOwn(void *Kernel, int Device, int64_t Items, std::initializer_list<uint64_t> Values);
@@ -71,6 +72,8 @@ struct Transfer {
   int64_t Device;
   Maps Listed;
   bool NoWait = false;
+  /// The maps of a launch, taken out of it.
+  bool IsOfLaunch = false;
 };
 void transfer(const Transfer &T);
 

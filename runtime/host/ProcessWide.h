@@ -15,6 +15,8 @@ enum class Shared {
   Observation,
   Observer,
   Timeline,
+  Changes,
+  IdleLoops,
   Count
 };
 

@@ -225,7 +225,7 @@ void Region::beginReading(int Device) {
     return;
   To = {To.Where.Address ? To.Where : offload::findGlobal(Device, Own), Revision, Decisions,
         To.Readers};
-  const ControlBlock Fresh = {Own->In, {}};
+  const ControlBlock Fresh = {Own->In, {}, nullptr};
   if (To.Where.Address)
     offload::copy(To.Where, offload::onHost(&Fresh), offsetof(ControlBlock, Out.Visits));
 }

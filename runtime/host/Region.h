@@ -71,7 +71,7 @@ public:
   bool isGuarded() const { return Compiled.Techniques & Guard; }
   bool needsEpochs() const { return NeedsEpochs; }
   /// Whether an open kernel of any file may run it.
-  bool isCallable() const { return General & ~Storage; }
+  bool isCallable() const { return General & ~(Storage | Idle); }
 
   bool hasGeneralArithmetic() const { return General & Precision; }
 

@@ -11,7 +11,8 @@ void RegionChoice::replaceClauses(uint32_t Techniques, const double *Given, fiel
   static const Clauses Defaults;
   Values.assign(Defaults.Values.begin(), Defaults.Values.end());
   for (unsigned Field = 0; Field < field::Count; ++Field) {
-    if (!(field::ReadersOf[Field] & Techniques) || Field == field::OnlyKernels)
+    // Only the host reads the numbers of `idle`.
+    if (!(field::ReadersOf[Field] & Techniques & ~Idle) || Field == field::OnlyKernels)
       continue;
     Variable |= Varying & 1U << Field;
     if (!(Varying >> Field & 1))
@@ -37,8 +38,9 @@ std::string KernelRequest::textFor(const std::map<PointerPath, FloatFormat> &For
   for (const auto &[Path, Format] : Formats)
     if (isNarrow(Format))
       Arrays.push_back({{"path", Path}, {"format", int(Format)}});
-  return nlohmann::json{{"kernel", Kernel}, {"surrounding", Surrounding}, {"walks", Walks},
-                        {"checks", Checks}, {"regions", Listed},          {"arrays", Arrays}}
+  return nlohmann::json{
+      {"kernel", Kernel}, {"surrounding", Surrounding}, {"walks", Walks},  {"checks", Checks},
+      {"idles", Idles},   {"regions", Listed},          {"arrays", Arrays}}
       .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 

@@ -39,9 +39,9 @@ struct RegionChoice {
 
 struct KernelRequest {
   std::string Kernel;
-  uint32_t Surrounding;
-  bool Walks, Checks;
-  std::vector<RegionChoice> Regions;
+  uint32_t Surrounding = 0;
+  bool Walks = false, Checks = false, Idles = false;
+  std::vector<RegionChoice> Regions = {};
 
   std::string textFor(const std::map<PointerPath, FloatFormat> &Formats) const;
 };

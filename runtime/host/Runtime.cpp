@@ -1,5 +1,6 @@
 #include "Runtime.h"
 
+#include "ChangeMap.h"
 #include "DeviceStorage.h"
 #include "Mappings.h"
 #include "Messages.h"
@@ -71,6 +72,8 @@ void Runtime::add(const RegionEntry *Entries, size_t Count) {
       DeviceStorage::enable();
     if (Allowed && R.compiled().Techniques & Every)
       Mappings::enable();
+    if (Allowed && R.compiled().Techniques & Idle)
+      ChangeMap::enable();
     if (R.isGuarded() || R.needsEpochs())
       Watched.insert(&R);
     if (R.isCallable() && R.compiled().Offloaded)

@@ -70,6 +70,12 @@ public:
   bool hasOnlyReals() const { return Asked.Element.Period == 1; }
   bool isWideCurrent() const { return WideCurrent; }
 
+  /// The shadow, unless only the wide mapping is current.
+  Range currentCopy() const {
+    return NarrowCurrent ? Range(Shadow.Address, cellsOf(OnDevice).second * sizeOf(Held))
+                         : OnDevice;
+  }
+
   /// Fails if the device has no room for one.
   bool allocateShadow();
   /// Before a kernel uses the shadow.

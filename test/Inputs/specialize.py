@@ -29,6 +29,7 @@ for kernel in filter(re.compile(options.kernel).search, kernels):
         "surrounding": 0,
         "walks": True,
         "checks": True,
+        "idles": True,
         "regions": [{"identity": int(each, 16), "values": [], "variable": 0, "counts": True, "left_out": False, "wide": []} for each in regions],
         "arrays": [{"path": [place], "format": 1} for place in options.float],
     }

@@ -23,6 +23,8 @@ uint32_t shuffle(Mask Lanes, uint32_t Value, int From);
 uint32_t teamSum(uint32_t Value);
 /// Lets other threads run, as a real one takes long enough to.
 void fence();
+inline const void *frame() { return nullptr; }
+inline bool isScratch(const void *, const void *) { return false; }
 template <class T> void add(T *Address, T Value) { *Address += Value; }
 
 /// Runs `Work` on the threads that are `Present`, as after a branch that only they took.

@@ -8,6 +8,7 @@
 #include "approx/BuildId.h"
 #include "kernels/HostModule.h"
 #include "kernels/SavedModule.h"
+#include "regions/RuntimeKernels.h"
 #include "storage/NarrowKernels.h"
 #include "support/KernelFunctions.h"
 
@@ -138,7 +139,8 @@ int main(int Argc, char **Argv) {
   if (Options.text("build") != BuildId)
     OrExit(createStringError(Twine(Argv[0]) +
                              " is not of the ApproxOffload that compiled the program"));
-  Function *Original = M->getFunction(Asked.Kernel);
+  Function *Original =
+      Asked.Kernel == specialized::IdleHelper ? addIdleHelper(*M) : M->getFunction(Asked.Kernel);
   if (!Original || Original->isDeclaration())
     OrExit(createStringError("the saved IR has no kernel " + Asked.Kernel));
   const Backend Target = OrExit(Backend::forKernel(*Original, Options));

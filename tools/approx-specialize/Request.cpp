@@ -50,7 +50,8 @@ Expected<Request> Request::parse(StringRef Json) {
   std::vector<ArrayText> Arrays;
   if (!Read || !Read.map("kernel", Asked.Kernel) || !Read.map("surrounding", Surrounding) ||
       !Read.map("walks", Asked.Code.Walks) || !Read.map("checks", Chosen.Checks) ||
-      !Read.map("regions", Regions) || !Read.map("arrays", Arrays))
+      !Read.map("idles", Chosen.Idles) || !Read.map("regions", Regions) ||
+      !Read.map("arrays", Arrays))
     return Root.getError();
 
   Asked.Code.Surrounding = Surrounding;

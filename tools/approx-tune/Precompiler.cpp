@@ -30,7 +30,7 @@ std::optional<Override> overrideOf(const Settings &Chosen, const std::string &La
 }
 
 host::KernelRequest requestOf(const Activity &Kernel) {
-  return {Kernel.Name, 0, (Kernel.Flags & KernelEntry::OwnsSchedule) != 0, false, {}};
+  return {Kernel.Name, 0, (Kernel.Flags & KernelEntry::OwnsSchedule) != 0};
 }
 
 FloatFormat formatOf(const Settings &Chosen, const Activity::Binding &Bound) {
@@ -72,6 +72,7 @@ std::vector<Precompiler::Task> Precompiler::tasksOf(const Activity &Kernel, cons
     host::RegionChoice &Own = Request.Regions.emplace_back(host::RegionChoice{Inside.Identity});
     const std::optional<Override> Wanted = overrideOf(Chosen, Inside.Label);
     const uint32_t Techniques = Wanted ? Wanted->Parsed.Techniques & Inside.Techniques : 0;
+    Request.Idles |= (Techniques & Idle) != 0;
     if (Wanted)
       Own.replaceClauses(Techniques, Wanted->Parsed.Values.data(), Varying ? host::TunedNumbers : 0,
                          Wanted->Wide);

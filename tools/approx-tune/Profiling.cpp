@@ -9,6 +9,9 @@ using namespace llvm;
 namespace approx::tune {
 namespace {
 
+/// With fewer, recording what each block touches cannot pay.
+constexpr int64_t FewestIdleLaunches = 16;
+
 /// Anything coarser could meet the bound by freezing the state.
 void keepOnlyFloat(Offer &Own) {
   erase_if(Own.Techniques, [](StringRef Name) {
@@ -101,6 +104,8 @@ void Tuner::addSpaces(const std::string &Label, const Measurement &Profiled,
     for_each(Offers, keepOnlyFloat);
   if (Launches == 1)
     erase(Own.Techniques, "every");
+  if (Launches < FewestIdleLaunches)
+    erase(Own.Techniques, "idle");
   for (const Offer &Offered : Offers)
     if (!IsEmpty(Offered))
       Spaces.emplace_back(Offered);

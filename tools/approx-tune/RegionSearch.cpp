@@ -95,6 +95,8 @@ void Search::searchRegion(size_t Region, const Choice &Formats, double Until) {
   do {
     std::vector<Lead> Leads;
     for (int Technique = 1; Technique < int(Space.Techniques.size()); ++Technique) {
+      if (Technique == Space.IdleLadder)
+        continue;
       Choice Foot = {Technique,
                      Space.Techniques[Technique].FirstVariant,
                      0,

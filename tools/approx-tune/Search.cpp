@@ -244,6 +244,7 @@ void Search::run() {
   measureAll({Written}, 1);
 
   const bool HasFormats = searchFormats(FormatsEnd);
+  searchIdle(RegionsEnd);
 
   // What one region leaves of its share of the budget goes to the rest.
   double Left = 0;

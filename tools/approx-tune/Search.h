@@ -87,6 +87,9 @@ private:
   void mend(const Growth &G, size_t Region);
   bool searchFormats(double Until);
 
+  /// IdleSearch.cpp: puts `idle` into `Base` if that pays.
+  void searchIdle(double Until);
+
   // RegionSearch.cpp
   Choice chooseFormats(size_t Region, double Until);
   std::optional<Lead> leadOn(size_t Region, Choice Foot) const;

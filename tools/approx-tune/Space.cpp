@@ -101,16 +101,17 @@ std::string replaced(std::string Pattern, const char *Name, const std::string &V
 
 /// The ladders that Techniques.def lists.
 void addListedLadders(const Offer &Offered, std::vector<Ladder> &Into) {
-  const Rungs Thresholds = thresholdRungs(), Periods = periodRungs();
-  const auto Add = [&](Technique Own, const char *Pattern, std::initializer_list<int> Variants,
-                       int FirstVariant, const Rungs &Steps) {
+  const Rungs Thresholds = thresholdRungs(), Periods = periodRungs(),
+              LongPeriods = {{"4", "8", "16", "32", "64", "128", "256", "1024"}, "128"};
+  const auto Add = [&](Technique Own, const char *Pattern, std::initializer_list<double> Variants,
+                       double FirstVariant, const Rungs &Steps) {
     if (!has(Offered.Techniques, techniqueNames(Own).front()))
       return;
     Ladder Made = {{},
                    0,
                    int(std::find(Steps.Values.begin(), Steps.Values.end(), Steps.First) -
                        Steps.Values.begin())};
-    for (const int Variant : Variants) {
+    for (const double Variant : Variants) {
       if (Own == MemoIn && Variant > Offered.Table)
         break;
       Made.FirstVariant = Variant == FirstVariant ? int(Made.Clauses.size()) : Made.FirstVariant;
@@ -139,6 +140,8 @@ RegionSpace::RegionSpace(const Offer &Offered)
   if (has(Offered.Techniques, "perfo") && !Offered.Fills.empty())
     addPerforation(Offered.Fills, Techniques);
   addListedLadders(Offered, Techniques);
+  // It is the last in the table.
+  IdleLadder = has(Offered.Techniques, "idle") ? int(Techniques.size()) - 1 : 0;
 
   const bool MayBeFast = has(Offered.Techniques, "math(fast)");
   for (const FloatFormat Narrow : AllFormats) {

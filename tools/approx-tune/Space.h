@@ -58,6 +58,8 @@ struct RegionSpace {
   double Share;
   /// The first of each is empty.
   std::vector<Ladder> Techniques;
+  /// Of `Techniques`, or 0.
+  int IdleLadder;
   std::vector<std::string> Arithmetics, Storages;
   std::vector<std::string> Variables;
 

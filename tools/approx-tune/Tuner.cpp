@@ -65,6 +65,8 @@ Outcome Tuner::judge(const Point &At, Measurement Done) {
         (addsNoError(At, Index, Done) || onlyRepeats(Space.Label)))
       Done.Failure =
           "its launches only repeat one another, or none can be skipped, so it is no gain";
+  if (How.RunsControls && isWithin(Done) && Done.Seen && Done.Seen->OnlyRepeats)
+    Done.Failure = "its launches only repeat one another, so skipping them is no gain";
 
   const Findings::Attempt &Own = Found.Attempts.emplace_back(attemptOf(settingsOf(At), Done));
   const bool Works = Own.Failure.empty();

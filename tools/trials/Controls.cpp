@@ -238,6 +238,9 @@ void Controls::review(const Measurement &Thorough, const Probe &Asked,
     Unchecked.push_back(listOf(quoted(How.IgnoredOutputs)));
   if (!Thorough.NamesOutputs)
     Unchecked.emplace_back("what the host computes from those arrays");
+  if (Thorough.Seen && Thorough.Seen->OnlyRepeats)
+    Warnings.emplace_back(
+        "the launches that 'idle' skips only repeat one another, which is no gain");
   reviewLaunches(Thorough);
   reviewGrowth(Thorough, Asked);
   reviewEffects(Thorough, Labels);

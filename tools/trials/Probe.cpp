@@ -53,13 +53,18 @@ bool fromJSON(const json::Value &From, Observed &Into, json::Path Where) {
   return Fields && Fields.map("parts", Into.Parts) &&
          Fields.map("device_clock", Into.HasDeviceClock) &&
          Fields.map("left_out", Into.HasLeftOut) && Fields.map("paused", Into.Paused) &&
+         Fields.mapOptional("only_repeats", Into.OnlyRepeats) &&
          Fields.map("bandwidth", Into.Bandwidth) && Fields.map("perturbed", Into.Perturbed);
 }
 
 json::Value toJSON(const Observed &Seen) {
-  return json::Object{{"parts", Seen.Parts},         {"device_clock", Seen.HasDeviceClock},
-                      {"left_out", Seen.HasLeftOut}, {"paused", Seen.Paused},
-                      {"bandwidth", Seen.Bandwidth}, {"perturbed", Seen.Perturbed}};
+  return json::Object{{"parts", Seen.Parts},
+                      {"device_clock", Seen.HasDeviceClock},
+                      {"left_out", Seen.HasLeftOut},
+                      {"paused", Seen.Paused},
+                      {"only_repeats", Seen.OnlyRepeats},
+                      {"bandwidth", Seen.Bandwidth},
+                      {"perturbed", Seen.Perturbed}};
 }
 
 static void addTo(Observed &Sum, const Observed &Own) {
@@ -76,6 +81,7 @@ static void addTo(Observed &Sum, const Observed &Own) {
     Same->Launches += Part.Launches;
   }
   Sum.HasDeviceClock |= Own.HasDeviceClock;
+  Sum.OnlyRepeats |= Own.OnlyRepeats;
   Sum.Paused += Own.Paused;
   Sum.Bandwidth = std::max(Sum.Bandwidth, Own.Bandwidth);
 }

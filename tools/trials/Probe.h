@@ -55,6 +55,8 @@ struct Observed {
 
   std::vector<Activity> Parts;
   bool HasDeviceClock = false, HasLeftOut = false;
+  /// `idle` found nothing at all left to do.
+  bool OnlyRepeats = false;
   /// In seconds, and in bytes per second or 0.
   double Paused = 0, Bandwidth = 0;
   int64_t Perturbed = 0;

@@ -1,0 +1,58 @@
+// For `idle`: the arrays that stay mapped to one device, and which of their bytes a transfer or a
+// kernel may have written unseen.
+#ifndef APPROX_RUNTIME_HOST_MAPPEDARRAYS_H
+#define APPROX_RUNTIME_HOST_MAPPEDARRAYS_H
+
+#include "Offload.h"
+#include "SavedFile.h"
+
+#include <map>
+#include <vector>
+
+namespace approx::host {
+
+using offload::Range;
+
+class MappedArrays {
+public:
+  struct Array {
+    Range OnHost;
+    char *OnDevice;
+    /// Tells it from an earlier one at the same address.
+    uint64_t Serial;
+    /// A part of `OnHost`.
+    Range Written = OnHost;
+    /// A library may write it at any time.
+    bool IsLent = false;
+  };
+
+  explicit MappedArrays(int Device) : Device(Device) {}
+
+  /// Call it before OpenMP does the work, and give the answer to `noteTransfer` afterwards.
+  std::vector<bool> whichAreNew(const offload::Transfer &Call) const;
+  void noteTransfer(const offload::Transfer &Call, const std::vector<bool> &AreNew);
+  /// Null `Ran` is a kernel of which nothing is known.
+  void noteLaunch(const offload::Maps &Listed, const KernelVersion *Ran);
+  void noteWrite(Range Part);
+  void lend(const void *HostAddress);
+
+  /// The array that OpenMP finds for an entry, or null.
+  Array *find(const offload::Maps &Listed, int Entry);
+  std::map<const char *, Array> &all() { return Arrays; }
+
+private:
+  const int Device;
+  std::map<const char *, Array> Arrays;
+  /// The program's pointers to sections that start after them.
+  std::map<const char *, const char *> Bases;
+  uint64_t Serials = 0;
+
+  Array *holderOf(const void *Address);
+  void add(Range OnHost, const char *Base);
+  void noteCopies(const offload::Maps &Listed, bool CopiesAll);
+  void noteAllWritten();
+};
+
+} // namespace approx::host
+
+#endif
