@@ -5,6 +5,7 @@ add_executable(approx-unit-tests
   unit/FillTest.cpp
   unit/GuardControlTest.cpp
   unit/HalfTest.cpp
+  unit/IdleTest.cpp
   unit/MemoTest.cpp
   unit/NumbersTest.cpp
   unit/ScheduleTest.cpp

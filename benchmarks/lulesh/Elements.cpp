@@ -30,15 +30,15 @@ inline double divergence(const Field &Shape, const Field &Motion, double Ago) {
   return (dot(DU, cross(V, W)) + dot(DV, cross(W, U)) + dot(DW, cross(U, V))) / dot(U, cross(V, W));
 }
 
-void measureDeformation(Mesh &M, const Step &S) {
+void measureDeformation(Mesh &M, double Dt) {
   const int Elements = M.Elements, Nodes = M.Nodes;
-  const double HalfStep = S.Length / 2;
+  const double HalfStep = Dt / 2;
   const int *CornerNode = M.CornerNode.get();
   const double *Position = M.Position.get(), *Velocity = M.Velocity.get(), *Mass = M.Mass.get();
   double *NewVolume = M.NewVolume.get(), *Thickness = M.Thickness.get(),
          *Divergence = M.Divergence.get(), *Gradient = M.Gradient.get(), *Jump = M.Jump.get();
 
-#pragma approx perfo(fini : S.QuietElements) fill(none) label("quiet")
+#pragma approx idle(IdlePeriod) label("quiet")
 #pragma omp target teams distribute parallel for
   for (int E = 0; E < Elements; ++E) {
 #pragma approx precision(float) label("arithmetic")
@@ -83,7 +83,7 @@ inline double crossingTime(double Thickness, double SoundSpeed, double Divergenc
   return Thickness / std::sqrt(SoundSpeed * SoundSpeed + Viscous * Viscous);
 }
 
-StepLimits updateGas(Mesh &M, const Step &S) {
+StepLimits updateGas(Mesh &M, double Dt) {
   const int Elements = M.Elements;
   const int *Neighbour = M.Neighbour.get();
   const double *NewVolume = M.NewVolume.get(), *Thickness = M.Thickness.get(),
@@ -92,9 +92,9 @@ StepLimits updateGas(Mesh &M, const Step &S) {
          *Viscosity = M.Viscosity.get(), *SoundSpeed = M.SoundSpeed.get();
   int64_t *Limits = M.Limits.get();
   // The step grows so slowly that a limit above this cannot bind.
-  Limits[0] = Limits[1] = toBits(4 * S.Length);
+  Limits[0] = Limits[1] = toBits(4 * Dt);
 
-#pragma approx perfo(fini : S.QuietElements) fill(none) label("quiet")
+#pragma approx idle(IdlePeriod) label("quiet")
 #pragma omp target teams distribute parallel for map(always, tofrom : Limits[0 : 2])
   for (int E = 0; E < Elements; ++E) {
     const double Expansion = Divergence[E], Across = Thickness[E];
@@ -131,9 +131,9 @@ StepLimits updateGas(Mesh &M, const Step &S) {
 
 } // namespace
 
-StepLimits advanceElements(Mesh &M, const Step &S) {
-  measureDeformation(M, S);
-  return updateGas(M, S);
+StepLimits advanceElements(Mesh &M, double Dt) {
+  measureDeformation(M, Dt);
+  return updateGas(M, Dt);
 }
 
 } // namespace lulesh

@@ -17,9 +17,7 @@ namespace {
 constexpr double EndTime = 0.01;
 
 struct Settings {
-  long Size = 128, MaxSteps = INT_MAX, HourglassPeriod = 0, ByPlane = 0;
-  /// How many cells ahead of the ideal shock the numerical one is taken to stir the gas.
-  long ShockWidth = 3;
+  long Size = 128, MaxSteps = INT_MAX, HourglassPeriod = 0;
 };
 
 /// The step grows by 10% to 20% or not at all, and shrinks at once.
@@ -40,13 +38,6 @@ double fitLength(double Length, double Remaining) {
   return std::min(Length, Remaining);
 }
 
-/// How many cells the blast has crossed at `Time`, by Sedov and Taylor's similarity law:
-/// radius = 1.15 (energy time^2 / density)^(1/5) for gamma = 5/3, with all eight octants' energy.
-double blastReach(const Mesh &M, double Time) {
-  double Energy = 8 * M.DepositedEnergy * std::pow(M.Spacing, 3);
-  return 1.15 * std::pow(Energy * Time * Time, 0.2) / M.Spacing;
-}
-
 /// Returns the number of steps taken, or 0 after reporting that the mesh broke.
 long simulate(Mesh &M, const Settings &Run) {
   double Time = 0, Length = 0.5 * M.Spacing / std::sqrt(2 * M.DepositedEnergy);
@@ -56,10 +47,8 @@ long simulate(Mesh &M, const Settings &Run) {
     Time += Length;
     ++Steps;
 
-    double Reach = blastReach(M, Time) + Run.ShockWidth;
-    Step S = {Length, M.ElementRows.shareBeyond(Reach), M.NodeRows.shareBeyond(Reach)};
-    advanceNodes(M, S, Run.HourglassPeriod);
-    StepLimits Limits = advanceElements(M, S);
+    advanceNodes(M, Length, Run.HourglassPeriod);
+    StepLimits Limits = advanceElements(M, Length);
     // A negative volume makes the element's thickness, and so its crossing time, negative.
     if (Limits.Courant <= 0) {
       std::fprintf(stderr, "lulesh: an element turned inside out in step %ld\n", Steps);
@@ -77,11 +66,8 @@ Settings readSettings(int Argc, char **Argv) {
       Argc, Argv, "The Sedov blast wave of LULESH 2.0. With no options it runs -s 128 -i 300.",
       {{'s', "size", "elements along each edge of the cube", &Run.Size, 2, 400},
        {'i', "iterations", "stop after this many steps", &Run.MaxSteps, 1, INT_MAX},
-       {'w', "width", "cells ahead of the shock that perforation keeps", &Run.ShockWidth, 0, 1000},
        {'e', "every", "steps that share hourglass forces; 0 fuses them with the stress",
-        &Run.HourglassPeriod, 0, 1000},
-       {'p', "planes", "number the mesh plane by plane, not outward from the blast",
-        &Run.ByPlane}});
+        &Run.HourglassPeriod, 0, 1000}});
   if (Argc == 1)
     Run.MaxSteps = 300;
   return Run;
@@ -92,7 +78,7 @@ Settings readSettings(int Argc, char **Argv) {
 int main(int Argc, char **Argv) {
   const Settings Run = readSettings(Argc, Argv);
   bench::cuda::spinWhileWaiting();
-  Mesh M(Run.Size, Run.ByPlane);
+  Mesh M(Run.Size);
 
   approx_timer_start();
   double Start = omp_get_wtime();

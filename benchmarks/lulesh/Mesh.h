@@ -4,12 +4,14 @@
 
 #include <cstdint>
 #include <memory>
-#include <vector>
 
 namespace lulesh {
 
 /// The side of the cube, which is one octant of the blast. The gas starts at density 1.
 constexpr double CubeSide = 1.125;
+
+/// Gas at rest is looked at again after this many steps.
+constexpr int IdlePeriod = 256;
 
 /// Stands for the element beyond a boundary.
 constexpr int None = -1;
@@ -32,32 +34,14 @@ private:
   int Count;
 };
 
-/// Numbers the rows of a lattice, which run along x, by their distance from the blast.
-class RowOrder {
-public:
-  /// `ByPlane` measures the distance along z alone, which gives LULESH's own numbering.
-  RowOrder(int Side, bool ByPlane);
-
-  /// The number of each row, at index z * Side + y.
-  const std::vector<int> &ranks() const { return Ranks; }
-
-  /// The share of the rows, all at the end, that lie more than `Cells` from the blast.
-  double shareBeyond(double Cells) const;
-
-private:
-  std::vector<int> Ranks;
-  std::vector<double> Distances;
-};
-
 /// As in LULESH, the kernels treat the mesh as unstructured: they find nodes and neighbours in
 /// tables. An array with several values for each item holds all first values, then all second ones.
 struct Mesh {
   /// Sets up the Sedov problem on Size^3 elements: all at rest, and all energy in element 0.
-  Mesh(int Size, bool ByPlane);
+  explicit Mesh(int Size);
 
   const int Size, Elements, Nodes;
   const double Spacing, DepositedEnergy;
-  const RowOrder ElementRows, NodeRows;
 
   DeviceArray<int> CornerNode{8 * Elements};
   /// Below and above along each axis. Across a symmetry plane an element is its own neighbour.
@@ -81,12 +65,6 @@ struct Mesh {
   DeviceArray<int64_t> Limits{2};
 };
 
-struct Step {
-  double Length;
-  /// The shares of the elements and nodes that the blast is not expected to reach in this step.
-  double QuietElements, QuietNodes;
-};
-
 /// The longest next step that sound waves, and the change of volumes, allow.
 struct StepLimits {
   double Courant, Volume;
@@ -94,10 +72,10 @@ struct StepLimits {
 
 /// Accelerates and moves the nodes. A `HourglassPeriod` above 0 gives the hourglass forces kernels
 /// of their own, whose result may be used for that many steps.
-void advanceNodes(Mesh &M, const Step &S, int HourglassPeriod);
+void advanceNodes(Mesh &M, double Dt, int HourglassPeriod);
 
 /// Brings the gas in each element up to date with the moved nodes.
-StepLimits advanceElements(Mesh &M, const Step &S);
+StepLimits advanceElements(Mesh &M, double Dt);
 
 } // namespace lulesh
 

@@ -48,7 +48,7 @@ inline void addHourglass(Field &Force, const Field &Shape, const Field &Motion, 
 }
 
 /// Elements write to corners of their own and nodes gather them, so results repeat bit for bit.
-template <Forces Which> void computeCornerForces(Mesh &M, [[maybe_unused]] const Step &S) {
+template <Forces Which> void computeCornerForces(Mesh &M) {
   const int Elements = M.Elements, Nodes = M.Nodes;
   const int *CornerNode = M.CornerNode.get();
   const double *Position = M.Position.get(), *Velocity = M.Velocity.get(), *Mass = M.Mass.get(),
@@ -56,7 +56,7 @@ template <Forces Which> void computeCornerForces(Mesh &M, [[maybe_unused]] const
                *Viscosity = M.Viscosity.get(), *SoundSpeed = M.SoundSpeed.get();
   double *CornerForce = M.CornerForce.get();
 
-#pragma approx perfo(fini : S.QuietElements) fill(none) label("quiet")
+#pragma approx idle(IdlePeriod) label("quiet")
 #pragma omp target teams distribute parallel for
   for (int E = 0; E < Elements; ++E) {
 #pragma approx precision(float) label("arithmetic")
@@ -92,15 +92,15 @@ inline Vec3 sumCorners(const double *CornerForce, int Elements, const int *Corne
   return Sum;
 }
 
-void computeHourglassForces(Mesh &M, const Step &S) {
-  computeCornerForces<Hourglass>(M, S);
+void computeHourglassForces(Mesh &M) {
+  computeCornerForces<Hourglass>(M);
 
   const int Elements = M.Elements, Nodes = M.Nodes;
   const int *CornerOwner = M.CornerOwner.get();
   const double *CornerForce = M.CornerForce.get();
   double *HourglassForce = M.HourglassForce.get();
 
-#pragma approx perfo(fini : S.QuietNodes) fill(none) label("quiet")
+#pragma approx idle(IdlePeriod) label("quiet")
 #pragma omp target teams distribute parallel for
   for (int N = 0; N < Nodes; ++N)
     store(HourglassForce, Nodes, N, sumCorners(CornerForce, Elements, CornerOwner, Nodes, N));
@@ -111,16 +111,15 @@ inline double settle(double Speed, bool Pinned) {
 }
 
 /// Stays in double: a step adds too little to a position for a float to hold.
-void moveNodes(Mesh &M, const Step &S, bool AddHourglass) {
+void moveNodes(Mesh &M, double Dt, bool AddHourglass) {
   const int Elements = M.Elements, Nodes = M.Nodes;
-  const double Dt = S.Length;
   const int *CornerOwner = M.CornerOwner.get();
   const unsigned char *Pinned = M.Pinned.get();
   const double *CornerForce = M.CornerForce.get(), *HourglassForce = M.HourglassForce.get(),
                *NodeMass = M.NodeMass.get();
   double *Position = M.Position.get(), *Velocity = M.Velocity.get();
 
-#pragma approx perfo(fini : S.QuietNodes) fill(none) label("quiet")
+#pragma approx idle(IdlePeriod) label("quiet")
 #pragma omp target teams distribute parallel for
   for (int N = 0; N < Nodes; ++N) {
     const Vec3 Place = load(Position, Nodes, N);
@@ -137,16 +136,16 @@ void moveNodes(Mesh &M, const Step &S, bool AddHourglass) {
 
 } // namespace
 
-void advanceNodes(Mesh &M, const Step &S, int HourglassPeriod) {
+void advanceNodes(Mesh &M, double Dt, int HourglassPeriod) {
   if (HourglassPeriod == 0) {
-    computeCornerForces<AllForces>(M, S);
+    computeCornerForces<AllForces>(M);
   } else {
     [[maybe_unused]] double *Saved = M.HourglassForce.get();
 #pragma approx every(HourglassPeriod) out(Saved[0 : 3 * M.Nodes]) label("hourglass")
-    computeHourglassForces(M, S);
-    computeCornerForces<Stress>(M, S);
+    computeHourglassForces(M);
+    computeCornerForces<Stress>(M);
   }
-  moveNodes(M, S, HourglassPeriod != 0);
+  moveNodes(M, Dt, HourglassPeriod != 0);
 }
 
 } // namespace lulesh

@@ -89,6 +89,7 @@ void refusals(double *Y, const int *Place) {
 #pragma omp tile sizes(3)
   for (int I = 0; I < 9; ++I)
     Y[I] = 1;
+  // expected-remark@+1 {{'auto' does not offer 'idle'}}
 #pragma approx auto
 #pragma omp parallel for
   for (int I = 0; I < 9; ++I) {

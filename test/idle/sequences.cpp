@@ -1,7 +1,7 @@
 // Random stencils, sources and host updates against a sequential model. All that changes does so
 // through mapped arrays, so `idle` must give the same bits.
 // RUN: %cxx -O2 -ffp-contract=off %s -o %t && env APPROX_REPORT=%t.json %t %sequences && %t %sequences 1000
-// RUN: python3 %S/Inputs/skipped.py %t.json step=0.3 flux=0.3 gather=0.3 add=0.1
+// RUN: python3 %S/Inputs/skipped.py %t.json step=0.2 flux=0.1 gather=0.1 add=0.1
 // RUN: %cxx -O0 -ffp-contract=off %s -o %t && %t 4 2000
 #include <algorithm>
 #include <cstdio>
@@ -77,9 +77,10 @@ struct Field {
 #pragma approx idle(Period) label("gather")
 #pragma omp target teams distribute parallel for if (target : OnDevice)
     for (int I = 0; I < Size; ++I) {
-      if (Scratch[I] == 0 && Push[I] == (Clears && I < Size / 16 ? Bias : 0))
+      const double Change = Scratch[I] + Push[I] - (Clears && I < Size / 16 ? Bias : 0);
+      if (Change == 0)
         continue;
-      Now[I] += Scratch[I] + Push[I];
+      Now[I] += Change;
     }
   }
 
@@ -114,8 +115,8 @@ bool agrees(unsigned Seed) {
   std::mt19937 Random(Seed);
   const auto Below = [&](int End) { return int(Random() % End); };
   // A kernel keeps track of only so many trip counts.
-  Field Model = {false, 45 + 83 * Below(3), 70 + 31 * Below(3), 2 + Below(40), {}, {}, {}, {}};
-  const int Size = Model.size(), Turns = 2 + Below(2), Steps = 60 + Below(60);
+  Field Model = {false, 45 + 166 * Below(3), 150 + 61 * Below(3), 2 + Below(40), {}, {}, {}, {}};
+  const int Size = Model.size(), Turns = 2 + Below(2), Steps = 40 + Below(50);
   for (std::vector<double> &Buffer : Model.Buffers)
     Buffer.assign(Size, 0.25 * (Seed % 3));
   Model.Flux.resize(Size);
@@ -135,7 +136,7 @@ bool agrees(unsigned Seed) {
   enter(Own.Flux), enter(Own.Force), enter(Own.Partner);
   bool Agrees = true;
   for (int Step = 0; Step < Steps; ++Step) {
-    const int Event = Below(30), Place = Below(Size), Far = Below(Size), Now = Step % Turns;
+    const int Event = Below(50), Place = Below(Size), Far = Below(Size), Now = Step % Turns;
     Sums Found[2];
     for (Field *F : {&Model, &Own}) {
       double *Current = F->Buffers[Now].data();

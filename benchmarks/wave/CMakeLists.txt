@@ -1,0 +1,1 @@
+approx_add_benchmark(wave SOURCES Wave.cpp)
