@@ -26,6 +26,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(APPROX_LIBRARY_DIR "${PROJECT_BINARY_DIR}/lib/approx")
 foreach(header approx.h approx/config_stamp.inc approx/multiword.h approx/multiword_math.h approx/multiword_mpi.h
+    approx/multiword_integer.h approx/multiword_lanes.h approx/multiword_montgomery.h approx/multiword_power.h
     approx/multiword_vector.h approx/multiword_words.h)
   configure_file(include/${header} "${APPROX_LIBRARY_DIR}/include/${header}" COPYONLY)
 endforeach()
