@@ -11,12 +11,14 @@ approx_add_plugin(ApproxPlugin
     analysis/Reach.cpp
     analysis/Reals.cpp
     analysis/Structure.cpp
+    analysis/Workload.cpp
     ast/Builder.cpp
     ast/CanonicalLoop.cpp
     ast/Diagnostics.cpp
     ast/Marker.cpp
     ast/Traversal.cpp
     parse/ConfiguredLine.cpp
+    parse/Definition.cpp
     parse/Directive.cpp
     parse/Lookahead.cpp
     parse/MarkerWriter.cpp
@@ -26,7 +28,9 @@ approx_add_plugin(ApproxPlugin
     rewrite/Descriptions.cpp
     rewrite/Items.cpp
     rewrite/LoopHooks.cpp
+    rewrite/Models.cpp
     rewrite/Offers.cpp
+    rewrite/Parts.cpp
     rewrite/Rewriter.cpp
     rewrite/Unit.cpp
     Plugin.cpp

@@ -130,7 +130,7 @@ public:
 
   void InitializeSema(Sema &S) override {
     Pragmas->Sema = &S;
-    File.emplace(S, Pragmas->Diags, References);
+    File.emplace(S, Pragmas->Diags, References, Pragmas->Configured);
   }
 
   bool HandleTopLevelDecl(DeclGroupRef Group) override {

@@ -1,1 +1,1 @@
-add_library(approx-clauses OBJECT Config.cpp Fields.cpp Parser.cpp Words.cpp)
+add_library(approx-clauses OBJECT Config.cpp Fields.cpp ModelFile.cpp Parser.cpp Words.cpp)

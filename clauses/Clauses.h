@@ -44,6 +44,11 @@ struct Clauses {
   /// The string literals of `label`.
   Operand Label;
   std::vector<ListItem> Items;
+  /// The string literal of `memo(model)`.
+  Operand ModelFile;
+  /// Of `choice(Variable : Listed...)`, and of `choice(Selected)`.
+  Operand Variable, Selected;
+  std::vector<Operand> Listed;
   bool HasFill = false;
   /// A bit for each number of a `memo` that has none.
   uint32_t FromEnvironment = 0;
@@ -66,11 +71,19 @@ using Spellings = std::vector<std::string>;
 /// Splits text where the grammar needs it split.
 Spellings tokenize(std::string_view Text);
 
+/// An operand's tokens, without spaces.
+std::string textOf(Operand Own, const Spellings &Tokens);
+
+/// A string literal from its text, and back. Only `\\` and `\"` are escapes.
+std::string toLiteral(std::string_view Text);
+std::string fromLiteral(std::string_view Literal);
+
 std::variant<Clauses, SyntaxError> parseClauses(const Spellings &Tokens);
 
 /// Whether the field must be a constant in a program.
 constexpr bool isSize(field::Id Field) {
-  return Field == field::History || Field == field::TableSize || Field == field::Tables;
+  return Field == field::History || Field == field::TableSize || Field == field::Tables ||
+         Field == field::Teams || Field == field::Threads;
 }
 
 /// For instance "the grain must be a whole number of at least 1".

@@ -1,10 +1,9 @@
 #include "Config.h"
 
 #include <algorithm>
-#include <cerrno>
 #include <charconv>
 #include <cstring>
-#include <memory>
+#include <filesystem>
 #include <utility>
 
 #define TOML_EXCEPTIONS 0
@@ -14,7 +13,6 @@
 namespace approx {
 namespace {
 
-constexpr size_t MaxConfigSize = size_t(1) << 20;
 constexpr size_t MostDotsInLine = 1000;
 constexpr int64_t ConfigVersion = 1;
 
@@ -36,7 +34,8 @@ std::string withoutSpaces(std::string Text) {
   return Text;
 }
 
-Fault parseOverride(std::string Origin, std::string Text, Override &Result) {
+Fault parseOverride(std::string Origin, std::string Text, Override &Result,
+                    const std::string &Folder) {
   Result = {std::move(Origin), std::move(Text), {}};
   const Spellings Tokens = tokenize(Result.Text);
   if (Tokens == Spellings{"off"})
@@ -50,10 +49,14 @@ Fault parseOverride(std::string Origin, std::string Text, Override &Result) {
   if (C.Label || C.Operands[field::Condition] ||
       std::any_of(C.Items.begin(), C.Items.end(), IsFixed))
     return Result.Origin + ": 'label', 'if' and the lists stay as the source has them";
+  if (C.Variable)
+    return Result.Origin + ": a configuration gives one of the listed values, as in 'choice(64)'";
+  Result.Selected = textOf(C.Selected, Tokens);
+  if (const std::string Name = fromLiteral(textOf(C.ModelFile, Tokens)); !Name.empty())
+    if (const Fault Failed = Result.Model.read(std::filesystem::path(Folder) / Name))
+      return Result.Origin + ": " + *Failed;
   for (const ListItem &Item : C.Items) {
-    std::string Name;
-    for (size_t I = Item.Base.Begin; I < Item.Base.End; ++I)
-      Name += Tokens[I];
+    const std::string Name = textOf(Item.Base, Tokens);
     if (Item.List == ListKind::Wide)
       Result.Wide.push_back(Name);
     else if (!Result.Arrays.emplace(Name, Item.Format).second)
@@ -77,16 +80,9 @@ Fault parseOverride(std::string Origin, std::string Text, Override &Result) {
 }
 
 Fault readConfigFile(const std::string &Path, Configuration &Into) {
-  std::string Text(MaxConfigSize + 1, '\0');
-  const std::unique_ptr<std::FILE, int (*)(std::FILE *)> File(std::fopen(Path.c_str(), "rb"),
-                                                              std::fclose);
-  if (File)
-    Text.resize(std::fread(Text.data(), 1, Text.size(), File.get()));
-  if (!File || std::ferror(File.get()))
-    return "cannot read the configuration '" + Path + "': " + std::strerror(errno);
-  if (Text.size() > MaxConfigSize)
-    return Path + ": a configuration holds at most 1 MiB";
-  return parseConfig(Path, Text, Into);
+  std::string Text;
+  const Fault Failed = readSmallFile(Path, "configuration", Text);
+  return Failed ? Failed : parseConfig(Path, Text, Into);
 }
 
 Fault parseConfig(const std::string &Path, std::string_view Text, Configuration &Into) {
@@ -113,7 +109,8 @@ Fault parseConfig(const std::string &Path, std::string_view Text, Configuration 
       if (Value.value<int64_t>() != ConfigVersion)
         return Line(Key.source()) + "this release reads configurations of version 1 only";
     } else if (Value.is_string()) {
-      if (Fault Failed = parseOverride(Origin, Value.as_string()->get(), Into[Label]))
+      if (Fault Failed = parseOverride(Origin, Value.as_string()->get(), Into[Label],
+                                       std::filesystem::path(Path).parent_path()))
         return Failed;
     } else {
       return Origin + ": the value must be a string, such as \"perfo(large:4)\" or \"off\"" +
@@ -146,7 +143,32 @@ Fault checkOffered(const Override &Wanted, const Descriptor &Offered, const std:
     return Refuse("a history of more than " + std::to_string(Offered.History));
   if (C.has(MemoIn) && C.Values[field::TableSize] > Offered.TableSize)
     return Refuse("a table of more than " + std::to_string(Offered.TableSize));
+  for (const auto &[Field, Trait] : {std::pair(field::Teams, Descriptor::HasOpenTeams),
+                                     {field::Threads, Descriptor::HasOpenThreads}})
+    if (C.Values[Field] != 0 && !(Offered.Traits & Trait))
+      return Wanted.Origin + ": the source at " + Where + " sets the number of " +
+             (Field == field::Teams ? "teams" : "threads") + " itself; give 0 for it";
   return std::nullopt;
+}
+
+Fault findValue(const std::string &Wanted, const ValueList &Listed, double &Index) {
+  const std::string Digits = Wanted == "true" ? "1" : Wanted == "false" ? "0" : Wanted;
+  const auto NumberOf = [](const std::string &Text) {
+    double Number = 0;
+    const auto [Stop, Error] = std::from_chars(Text.data(), Text.data() + Text.size(), Number);
+    return Error == std::errc() && !*Stop ? Number : __builtin_nan("");
+  };
+  // The source may have written the number as a float.
+  const double Number = NumberOf(Digits);
+  for (const double Same : {Number, double(float(Number))})
+    for (size_t I = 0; I < Listed.size(); ++I)
+      if (Listed[I].second == Wanted ||
+          ((Same == Number || Listed[I].second.back() == 'f') && NumberOf(Listed[I].first) == Same))
+        return Index = double(I), std::nullopt;
+  std::string All;
+  for (const auto &[Own, Spelling] : Listed)
+    All += (All.empty() ? "" : ", ") + Spelling;
+  return "'" + Wanted + "' is not among the values of the choice, which are " + All;
 }
 
 Fault readEnvironment(field::Set &Fields, double *Values) {

@@ -100,7 +100,7 @@ private:
       return failUnknown("unknown clause " + quote(Name), Names);
     }
     if (Found->Arguments != &Parser::list && Found->Arguments != &Parser::storage &&
-        !once(Found->Name))
+        Found->Arguments != &Parser::choice && !once(Found->Name))
       return false;
     Seen.emplace_back(&*Found, At++);
     if (!Found->Arguments)
@@ -174,9 +174,14 @@ private:
 
   bool memo() {
     double Kind = 0;
-    if (!keyword({{"in", MemoIn}, {"out", MemoOut}}, Kind))
+    if (!keyword({{"in", MemoIn}, {"out", MemoOut}, {"table", MemoTable}, {"model", MemoModel}},
+                 Kind))
       return false;
     use(uint32_t(Kind));
+    if (Parsed.has(MemoTable))
+      return nextNumber(field::Accuracy);
+    if (Parsed.has(MemoModel))
+      return expect(":") && modelFile();
     const bool HasArguments = accept(":");
     const bool NamesLevel = HasArguments && At + 1 < Tokens.size() && Tokens[At + 1] == ")" &&
                             std::any_of(levels().begin(), levels().end(),
@@ -194,6 +199,40 @@ private:
     return number(field::TableSize) && nextNumber(field::Threshold) &&
            (!accept(":") || number(field::Tables));
   }
+
+  bool isString() const {
+    return peek().size() >= 2 && peek().front() == '"' && peek().back() == '"';
+  }
+
+  bool modelFile() {
+    if (!isString())
+      return fail("expected the model's file, as a string literal");
+    Parsed.ModelFile = {At, At + 1};
+    ++At;
+    return true;
+  }
+
+  bool choice() {
+    Operand First;
+    if (!use(Selection) || !expression(First))
+      return false;
+    const bool IsList = accept(":");
+    Operand &Into = IsList ? Parsed.Variable : Parsed.Selected;
+    if (Into || (IsList && First.End != First.Begin + 1)) {
+      At = First.Begin;
+      return fail(Into ? "a directive takes one 'choice' with a list, and one with a value"
+                       : "'choice' takes the name of a variable");
+    }
+    Into = First;
+    for (bool More = IsList; More; More = accept(","))
+      if (Parsed.Listed.size() == MostValues)
+        return fail("'choice' lists at most " + std::to_string(MostValues) + " values");
+      else if (!expression(Parsed.Listed.emplace_back()))
+        return false;
+    return true;
+  }
+
+  bool launch() { return use(LaunchShape) && number(field::Teams) && nextNumber(field::Threads); }
 
   bool format(FormatSet Allowed, field::Id Field) {
     std::vector<Keyword> Choices;
@@ -244,7 +283,7 @@ private:
 
   bool label() {
     Parsed.Label.Begin = At;
-    while (peek().size() >= 2 && peek().front() == '"' && peek().back() == '"')
+    while (isString())
       ++At;
     Parsed.Label.End = At;
     return Parsed.Label ||
@@ -317,14 +356,17 @@ private:
       At = Token;
       if (Parsed.has(Shield) && Clause->Name != "exact")
         return fail("'exact' takes no other clause");
+      if (Parsed.has(Selection) && Clause->Name != "choice" && Clause->Name != "label" &&
+          Clause->Name != "if")
+        return fail("'choice' goes only with 'label' and 'if'");
       if (Parsed.has(Auto) && !suitsAuto(*Clause))
         return fail("'auto' takes only 'label', 'if', 'fill(none)' and lists; a configuration "
                     "gives the rest");
       if (Clause->Needs && !Parsed.has(Clause->Needs | Auto))
         return fail(quote(Clause->Name) + " needs " + Clause->NeedsText + " on the same directive");
-      if (Clause->Name == "idle" && Parsed.has(Perfo | Memo | Every | Guard))
-        return fail("of the other techniques, 'idle' goes only with 'precision', 'math' and "
-                    "'storage'");
+      if (Clause->Name == "idle" && Parsed.has(Perfo | AnyMemo | Every | Guard))
+        return fail("of the other techniques, 'idle' goes only with 'precision', 'math', 'launch' "
+                    "and 'storage'");
       if (Clause->Name == "tolerance" && Parsed.has(Every))
         return fail("'tolerance' cannot guard 'every'");
       if (Clause->Name == "tolerance" && Parsed.has(Perfo) &&
@@ -334,7 +376,7 @@ private:
     At = 0;
     if (!Parsed.Techniques)
       return fail("expected a technique: 'perfo', 'memo', 'every', 'idle', 'precision', 'math', "
-                  "'storage' or 'auto'");
+                  "'storage', 'choice', 'launch' or 'auto'");
     const VoteLevel Level = Parsed.choice<VoteLevel>(field::Level);
     Parsed.Values[field::Grain] = Level == VoteLevel::Team   ? 256
                                   : Level == VoteLevel::Warp ? 32
@@ -353,6 +395,8 @@ const std::vector<Parser::Rule> &Parser::rules() {
       {"precision", &Parser::precision},
       {"math", &Parser::math},
       {"storage", &Parser::storage},
+      {"choice", &Parser::choice},
+      {"launch", &Parser::launch},
       {"exact", nullptr},
       {"auto", nullptr},
       {"label", &Parser::label},
@@ -367,7 +411,7 @@ const std::vector<Parser::Rule> &Parser::rules() {
       {"keep", &Parser::list, Precision, "'precision'"},
       {"wide", &Parser::list, Precision, "'precision'"},
       {"only", &Parser::only, Arithmetic, "'precision' or 'math'"},
-      {"tolerance", &Parser::tolerance, Perfo | Memo | Arithmetic | Every, "a technique"},
+      {"tolerance", &Parser::tolerance, Perfo | AnyMemo | Arithmetic | Every, "a technique"},
   };
   return Rules;
 }

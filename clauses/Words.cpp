@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cctype>
+#include <iomanip>
 #include <numeric>
+#include <sstream>
 
 namespace approx {
 namespace {
@@ -54,6 +56,22 @@ Spellings tokenize(std::string_view Text) {
     Text.remove_prefix(Length);
   }
   return Tokens;
+}
+
+std::string textOf(Operand Own, const Spellings &Tokens) {
+  return std::accumulate(Tokens.begin() + Own.Begin, Tokens.begin() + Own.End, std::string());
+}
+
+std::string toLiteral(std::string_view Text) {
+  std::ostringstream Literal;
+  Literal << std::quoted(Text);
+  return Literal.str();
+}
+
+std::string fromLiteral(std::string_view Literal) {
+  std::string Text;
+  std::istringstream(std::string(Literal)) >> std::quoted(Text);
+  return Text;
 }
 
 std::string nearestSpelling(std::string_view Word,

@@ -27,6 +27,8 @@ approx_add_plugin(ApproxPasses
     regions/Region.cpp
     regions/RuntimeKernels.cpp
     regions/State.cpp
+    regions/Substitution.cpp
+    regions/Surrogates.cpp
     regions/TeamArrays.cpp
     storage/DevicePointers.cpp
     storage/FormatGuesses.cpp

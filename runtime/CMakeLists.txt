@@ -37,6 +37,7 @@ add_library(approx STATIC
   host/StoredArray.cpp
   host/StoredLaunch.cpp
   host/StoredTransfers.cpp
+  host/SurrogateMemory.cpp
   host/Timeline.cpp
   host/Transfers.cpp
   host/Variant.cpp

@@ -6,11 +6,14 @@ add_executable(approx-unit-tests
   unit/GuardControlTest.cpp
   unit/HalfTest.cpp
   unit/IdleTest.cpp
+  unit/LaunchSearchTest.cpp
   unit/MemoTest.cpp
   unit/NumbersTest.cpp
   unit/ScheduleTest.cpp
   unit/SimulatedLanes.cpp
   unit/StatisticsTest.cpp
+  unit/TableTest.cpp
+  ../tools/approx-tune/LaunchSearch.cpp
   ../tools/trials/Numbers.cpp
   ../tools/trials/Statistics.cpp)
 target_include_directories(approx-unit-tests PRIVATE ../runtime unit)

@@ -1,3 +1,4 @@
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(SQLite3 REQUIRED)
 find_library(APPROX_RE2 re2 REQUIRED)
 
@@ -40,9 +41,11 @@ target_compile_options(approx-trials PRIVATE -O2)
 add_executable(approx-compare approx-compare/Comparison.cpp approx-compare/Main.cpp)
 target_link_libraries(approx-compare PRIVATE approx-trials)
 
-add_library(approx-search STATIC approx-tune/FormatSearch.cpp approx-tune/IdleSearch.cpp approx-tune/RegionSearch.cpp
-  approx-tune/Search.cpp
-  approx-tune/Space.cpp $<TARGET_OBJECTS:approx-clauses>)
+add_library(approx-search STATIC approx-tune/FormatSearch.cpp approx-tune/IdleSearch.cpp approx-tune/LaunchSearch.cpp
+  approx-tune/RegionSearch.cpp approx-tune/Search.cpp approx-tune/Space.cpp $<TARGET_OBJECTS:approx-clauses>)
+add_library(approx-fit STATIC fit/Features.cpp fit/Fit.cpp fit/Training.cpp)
+target_link_libraries(approx-fit PRIVATE Eigen3::Eigen)
+target_compile_options(approx-fit PRIVATE -O2 -DNDEBUG)
 # The runtime's own, so that the tuner asks for a kernel in the same words, and finds it in the same cache.
 add_library(approx-kernel-cache STATIC ../runtime/host/KernelCache.cpp ../runtime/host/Request.cpp
   ../runtime/host/SpecializerProcess.cpp)
@@ -52,17 +55,19 @@ add_executable(approx-tune
   approx-tune/Confirmation.cpp
   approx-tune/Findings.cpp
   approx-tune/Main.cpp
+  approx-tune/Models.cpp
   approx-tune/Page.cpp
   approx-tune/Patch.cpp
   approx-tune/Precompiler.cpp
   approx-tune/Profiling.cpp
   approx-tune/Runner.cpp
   approx-tune/Settings.cpp
+  approx-tune/Shapes.cpp
   approx-tune/Study.cpp
   approx-tune/Tuner.cpp)
-target_link_libraries(approx-tune PRIVATE approx-kernel-cache approx-search approx-trials SQLite::SQLite3)
+target_link_libraries(approx-tune PRIVATE approx-fit approx-kernel-cache approx-search approx-trials SQLite::SQLite3)
 
 # Their time goes to LLVM's headers, which one file reads once.
-set_target_properties(approx-trials approx-compare approx-search approx-kernel-cache approx-tune
+set_target_properties(approx-trials approx-compare approx-fit approx-search approx-kernel-cache approx-tune
   PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 install(TARGETS approx-clang approx-compare approx-tune DESTINATION bin)

@@ -1,1 +1,1 @@
-approx_add_benchmark(binomial-options SOURCES Main.cpp Pricing.cpp TimeValue.cpp)
+approx_add_benchmark(binomial-options SOURCES Kernels.cpp Main.cpp Pricing.cpp)

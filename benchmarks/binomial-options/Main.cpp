@@ -61,33 +61,38 @@ void compareWithClosedForm(const OptionBook &Book, const std::vector<double> &Pr
 } // namespace
 
 int main(int Argc, char **Argv) {
-  long Count = 1 << 19, Steps = MaxSteps, Seed = 1, Launches = 3;
-  long Shuffled = 0, OutputMemo = 0, InputMemo = 0;
+  long Count = 1 << 19, MostSteps = MaxSteps, Seed = 1, Launches = 3;
+  long Shuffled = 0, Ordered = 0, Interpolates = 0, OutputMemo = 0, InputMemo = 0;
   parseOptions(Argc, Argv, "Prices a book of European calls, each by a binomial tree.",
                {{'n', "options", "options in the book", &Count, 1, 1 << 28},
-                {'t', "steps", "time steps in each tree", &Steps, 1, MaxSteps},
+                {'t', "steps", "time steps in each tree", &MostSteps, 1, MaxSteps},
                 {'s', "seed", "which book", &Seed, 0, 1 << 30},
                 {'l', "launches", "timed pricings of the whole book", &Launches, 1, 1 << 20},
-                {'x', "shuffle", "put the book in a random order", &Shuffled},
+                {'x', "shuffle", "put the book in a random order (the default)", &Shuffled},
+                {'r', "ordered", "list it by share, expiry and strike", &Ordered},
+                {'p', "perfo", "approximate by interpolating between neighbours", &Interpolates},
                 {'o', "memo-out", "approximate by memo(out) alone", &OutputMemo},
                 {'i', "memo-in", "approximate by memo(in) alone", &InputMemo}});
   bench::cuda::spinWhileWaiting();
-  if (OutputMemo && InputMemo) {
-    std::fputs("give --memo-out or --memo-in, not both\n", stderr);
+  if (Interpolates + OutputMemo + InputMemo > 1 || (Shuffled && Ordered)) {
+    std::fputs("give one of --perfo, --memo-out and --memo-in, and one order, not both\n", stderr);
     return 2;
   }
-  const Technique Kind = OutputMemo  ? Technique::OutputMemo
-                         : InputMemo ? Technique::InputMemo
-                                     : Technique::Interpolation;
+  const Technique Kind = OutputMemo     ? Technique::OutputMemo
+                         : InputMemo    ? Technique::InputMemo
+                         : Interpolates ? Technique::Interpolation
+                                        : Technique::Model;
+#pragma approx choice(Steps : 16, 32, 48, 64, 96, 128, 192, 256, 512) label("steps")
+  const int Steps = int(MostSteps);
 
-  const OptionBook Book = makeOptionBook(Count, Seed, Shuffled);
-  const Pricing Result = priceBook(Book, int(Steps), Kind, Launches);
+  const OptionBook Book = makeOptionBook(Count, Seed, !Ordered);
+  const Pricing Result = priceBook(Book, Steps, Kind, Launches);
   approx_output("prices", Result.Prices.data(), Result.Prices.size());
 
-  std::printf("%ld options, %s, %ld steps: %.3f ms a launch\n", Count,
-              Shuffled ? "shuffled" : "ordered", Steps, 1e3 * Result.SecondsPerLaunch);
+  std::printf("%ld options, %s, %d steps: %.3f ms a launch\n", Count,
+              Ordered ? "ordered" : "shuffled", Steps, 1e3 * Result.SecondsPerLaunch);
   std::printf("value of the book: %.9e\n",
               std::accumulate(Result.Prices.begin(), Result.Prices.end(), 0.0));
-  checkAgainstLeaves(Book, Result.Prices, int(Steps));
+  checkAgainstLeaves(Book, Result.Prices, Steps);
   compareWithClosedForm(Book, Result.Prices);
 }

@@ -14,7 +14,9 @@ Pricing priceBook(const OptionBook &Book, int Steps, Technique Kind, long Launch
   double *Price = Result.Prices.data();
 
   const auto Launch = [=] {
-    timeValueKernel(Kind)(Count, Steps, Spot, Strike, Years, Rate, Volatility, Price);
+    kernelFor(Kind)(Count, Steps, Spot, Strike, Years, Rate, Volatility, Price);
+    if (Kind == Technique::Model)
+      return;
 #pragma omp target teams distribute parallel for
     for (int I = 0; I < Count; ++I)
       Price[I] += intrinsicValue(Spot[I], Strike[I], Years[I], Rate[I]);

@@ -13,18 +13,19 @@ namespace bench {
 constexpr int MaxSteps = 1024;
 
 /// Which directive stands on the kernel. With approximation off, all give the same prices.
-enum class Technique { Interpolation, OutputMemo, InputMemo };
+enum class Technique { Model, Interpolation, OutputMemo, InputMemo };
 
 /// What a call would be worth if the share grew at the interest rate for certain.
 inline double intrinsicValue(double Spot, double Strike, double Years, double Rate) {
   return std::fmax(Spot - Strike * std::exp(-Rate * Years), 0.0);
 }
 
-/// Writes each option's price less its intrinsic value. The arrays are already on the device.
-using TimeValueKernel = void(int Count, int Steps, const double *Spot, const double *Strike,
-                             const double *Years, const double *Rate, const double *Volatility,
-                             double *Value);
-TimeValueKernel *timeValueKernel(Technique Kind);
+/// Writes each option's price, or but for `Model` that less its intrinsic value. The arrays are
+/// already on the device.
+using Kernel = void(int Count, int Steps, const double *Spot, const double *Strike,
+                    const double *Years, const double *Rate, const double *Volatility,
+                    double *Value);
+Kernel *kernelFor(Technique Kind);
 
 struct Pricing {
   std::vector<double> Prices;

@@ -62,7 +62,7 @@ template <int Width, int Steps>
 /// Called by a team's initial thread. Out of line, it would spill registers at every call.
 /// Each kernel has its own instance: NVIDIA's linker would make every kernel in the file, caller or
 /// not, set aside shared memory for rows that several kernels use.
-template <Technique Kernel>
+template <Technique Kind>
 [[gnu::always_inline]] inline double callPrice(double Spot, double Strike, double Years,
                                                double Rate, double Volatility, int Steps) {
   double Rows[2][RowLength];

@@ -68,6 +68,17 @@ inline bool spinWhileWaiting() {
   }
 }
 
+/// Lets transfers use memory of the program's own at the bus's full rate, where the driver can.
+inline void lockPages(void *Start, size_t Bytes) try {
+  Driver().call("cuMemHostRegister_v2", Start, Bytes, 0U);
+} catch (const Unavailable &) {
+}
+
+inline void unlockPages(void *Start) try {
+  Driver().call("cuMemHostUnregister", Start);
+} catch (const Unavailable &) {
+}
+
 } // namespace bench::cuda
 
 #endif

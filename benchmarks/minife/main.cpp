@@ -106,8 +106,10 @@ int main(int Argc, char **Argv) {
   bench::cuda::spinWhileWaiting();
 
   const Mesh Grid{static_cast<int>(Side), Jitter / 100.0, static_cast<uint64_t>(Seed)};
-  const SolverOptions Options{std::pow(10.0, -Digits), static_cast<int>(MaxIterations),
-                              static_cast<int>(Teams), Memoize != 0};
+#pragma approx choice(Tolerance : 3e-6, 1e-5, 2e-5, 5e-5, 1e-4) label("tolerance")
+  const double Tolerance = std::pow(10.0, -Digits);
+  const SolverOptions Options{Tolerance, static_cast<int>(MaxIterations), static_cast<int>(Teams),
+                              Memoize != 0};
   const int Rows = Grid.rows();
   const size_t CoordinateCount = size_t{3} * Grid.nodes();
   const auto CoordinateStore = allocate<double>(CoordinateCount);

@@ -15,21 +15,13 @@ namespace {
 
 /// No choice changes a result.
 Plan choosePlan() {
-#ifdef APPROX_HAS_CHOICE
 #pragma approx choice(Window : 3, 4, 6) label("window")
-#endif
   int Window = 5;
-#ifdef APPROX_HAS_CHOICE
 #pragma approx choice(HasSquaring : false) label("squaring")
-#endif
   bool HasSquaring = true;
-#ifdef APPROX_HAS_CHOICE
 #pragma approx choice(LimbsPerLane : 4, 8) label("limbs")
-#endif
   int LimbsPerLane = 16;
-#ifdef APPROX_HAS_CHOICE
 #pragma approx choice(TeamSize : 64, 256, 512) label("team")
-#endif
   int TeamSize = 128;
   return {LimbsPerLane, {{Window, HasSquaring}, TeamSize}};
 }

@@ -1,6 +1,7 @@
 // Stars ionize cloudy hydrogen, in one process or split by physics over two MPI ranks. After Sano
 // et al. (2022). Rank 0 owns the gas and its diffuse light, and the last rank the direct light.
 #include "Gas.h"
+#include "Link.h"
 #include "Transfer.h"
 #include "common/Options.h"
 
@@ -23,17 +24,13 @@ struct Problem {
   std::vector<Source> Sources;
   int Directions, Steps;
   unsigned Seed;
+  bool MayShare;
 };
 
-// Fields travel through the host, so any MPI and any pair of devices will do.
-void send(const Field &Values, int To) {
-  Values.download();
-  MPI_Send(Values.data(), Values.size(), MPI_DOUBLE, To, 0, MPI_COMM_WORLD);
-}
-
-void receive(const Field &Values, int From) {
-  MPI_Recv(Values.data(), Values.size(), MPI_DOUBLE, From, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-  Values.upload();
+template <class Function> double secondsOf(Function Work) {
+  const auto Begin = std::chrono::steady_clock::now();
+  Work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - Begin).count();
 }
 
 /// Every rank calls this. Returns the seconds that all the steps take.
@@ -91,24 +88,27 @@ bool runGas(const Problem &Setup, bool Split) {
   Gas State(Setup.Grid);
   const DiffuseLight Diffuse(Setup.Grid, Setup.Directions, MaxDensity);
   std::optional<DirectLight> Direct;
-  if (!Split)
+  std::optional<Link> ToSources;
+  if (Split)
+    ToSources.emplace(Setup.Grid, SourceRank, Setup.MayShare);
+  else
     Direct.emplace(Setup.Grid, Setup.Sources);
 
-  double DiffuseSeconds = 0;
+  double DiffuseSeconds = 0, DirectSeconds = 0, SendSeconds = 0;
   const auto Step = [&] {
     // A second thread does the exchange, which so hides behind the diffuse rays.
     std::future<void> Exchange;
     if (Split)
       Exchange = std::async(std::launch::async, [&] {
-        send(State.Neutral, SourceRank);
-        receive(State.DirectRate, SourceRank);
+        SendSeconds += secondsOf([&] { ToSources->send(State.Neutral); });
+        DirectSeconds += secondsOf([&] { ToSources->receive(State.DirectRate); });
       });
     else
-      Direct->computeRates(State.Neutral.data(), State.DirectRate.data());
-    const auto Begin = std::chrono::steady_clock::now();
-    Diffuse.computeRates(State.Density.data(), State.Neutral.data(), State.DiffuseRate.data());
-    DiffuseSeconds +=
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - Begin).count();
+      DirectSeconds +=
+          secondsOf([&] { Direct->computeRates(State.Neutral.data(), State.DirectRate.data()); });
+    DiffuseSeconds += secondsOf([&] {
+      Diffuse.computeRates(State.Density.data(), State.Neutral.data(), State.DiffuseRate.data());
+    });
     if (Split)
       Exchange.get();
     ionize(State);
@@ -120,9 +120,10 @@ bool runGas(const Problem &Setup, bool Split) {
   const bool Passed = reportRamp(checkRamp(State, Setup.Sources), Setup.Grid);
 
   fillWithClouds(State, Setup.Seed);
-  DiffuseSeconds = 0;
+  DiffuseSeconds = DirectSeconds = SendSeconds = 0;
   const double Seconds = timeSteps(Setup.Steps, Step);
-  std::printf("time: %.1f ms (diffuse light %.1f)\n", 1e3 * Seconds, 1e3 * DiffuseSeconds);
+  std::printf("time: %.1f ms (diffuse light %.1f, sending %.1f, until direct light %.1f)\n",
+              1e3 * Seconds, 1e3 * DiffuseSeconds, 1e3 * SendSeconds, 1e3 * DirectSeconds);
   approx_output("neutral density", State.Neutral.data(), State.Neutral.size());
   approx_output("diffuse rate", State.DiffuseRate.data(), State.DiffuseRate.size());
   if (!Split)
@@ -134,10 +135,11 @@ bool runGas(const Problem &Setup, bool Split) {
 void runSources(const Problem &Setup) {
   const Field Neutral(Setup.Grid), Rates(Setup.Grid);
   const DirectLight Direct(Setup.Grid, Setup.Sources);
+  const Link ToGas(Setup.Grid, GasRank, Setup.MayShare);
   const auto Step = [&] {
-    receive(Neutral, GasRank);
+    ToGas.receive(Neutral);
     Direct.computeRates(Neutral.data(), Rates.data());
-    send(Rates, GasRank);
+    ToGas.send(Rates);
   };
   Step(); // For the check.
   timeSteps(Setup.Steps, Step);
@@ -162,6 +164,7 @@ int run(const Problem &Setup, int ThreadSupport) {
   const int Devices = omp_get_num_devices();
   if (Devices > 0)
     omp_set_default_device(Rank % Devices);
+  bench::cuda::spinWhileWaiting();
   if (Rank == SourceRank) {
     runSources(Setup);
     return 0;
@@ -174,17 +177,22 @@ int run(const Problem &Setup, int ThreadSupport) {
 } // namespace
 
 int main(int Argc, char **Argv) {
-  long Side = 128, Sources = 16, Directions = 768, Steps = 20, Seed = 1;
+  long Side = 128, Sources = 16, Directions = 768, Steps = 20, Seed = 1, Messages = 0;
   bench::parseOptions(
       Argc, Argv, "Ionizes hydrogen by direct and diffuse light, in one process or two MPI ranks.",
       {{'n', "size", "cells along an edge", &Side, 4, 512},
        {'p', "sources", "point sources", &Sources, 1, 4096},
        {'d', "directions", "directions of diffuse light", &Directions, 1, 4096},
        {'i', "steps", "time steps", &Steps, 1, 100000},
-       {'s', "seed", "seed of the clouds and the sources", &Seed, 0, 1L << 30}});
+       {'s', "seed", "seed of the clouds and the sources", &Seed, 0, 1L << 30},
+       {'m', "messages", "send fields as MPI messages, as between two machines", &Messages}});
   const Mesh Grid{static_cast<int>(Side)};
-  const Problem Setup{Grid, scatterSources(Grid, Sources, Seed), static_cast<int>(Directions),
-                      static_cast<int>(Steps), static_cast<unsigned>(Seed)};
+  const Problem Setup{Grid,
+                      scatterSources(Grid, Sources, Seed),
+                      static_cast<int>(Directions),
+                      static_cast<int>(Steps),
+                      static_cast<unsigned>(Seed),
+                      !Messages};
 
   int ThreadSupport;
   MPI_Init_thread(&Argc, &Argv, MPI_THREAD_SERIALIZED, &ThreadSupport);

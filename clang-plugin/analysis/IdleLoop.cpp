@@ -8,16 +8,6 @@ using namespace clang;
 namespace approx {
 namespace {
 
-/// The host sees such a launch's trip count, and each iteration has one thread.
-bool isKernelLoop(const LoopNest &Nest, const Builder &Build) {
-  const OpenMPDirectiveKind Kind =
-      Nest.Construct ? Nest.Construct->getDirectiveKind() : llvm::omp::OMPD_unknown;
-  return Nest.Wrapper && Nest.IsShared && isKernelConstruct(Nest.whole()->IgnoreContainers()) &&
-         ((isOpenMPDistributeDirective(Kind) && isOpenMPParallelDirective(Kind)) ||
-          (isOpenMPGenericLoopDirective(Kind) && isOpenMPTeamsDirective(Kind))) &&
-         !runsOnDevice(Nest.holdersOfWhole(), Build.owner());
-}
-
 bool checkClauses(const LoopNest &Nest, Diagnostics &Diags) {
   for (Stmt *Level : Nest.Outside.drop_front(*Nest.Wrapper))
     if (const auto *Construct = dyn_cast<OMPExecutableDirective>(Level))
@@ -88,7 +78,7 @@ bool findReductions(const LoopNest &Nest, const ASTContext &Context, Diagnostics
 
 std::optional<IdleLoop> IdleLoop::find(const Directive &D, const LoopNest &Nest,
                                        const Builder &Build, Diagnostics &Diags) {
-  if (!isKernelLoop(Nest, Build)) {
+  if (!Nest.isKernelLoop(Build)) {
     Diags.report(D.Location, Diag::IdleNeedsKernel);
     return std::nullopt;
   }

@@ -99,12 +99,14 @@ bool Lists::addInferred(const Footprint &F, unsigned Roles, StringRef List) {
   return true;
 }
 
-// HPAC's programs, known by a `memo` without numbers, call such functions of other files.
+// HPAC's programs, known by a `memo` without numbers, call such functions of other files. A
+// surrogate is checked against the region's own results.
 bool Lists::trusts(const FunctionDecl &Callee) const {
-  return D.FromEnvironment >> field::Threshold & 1 && isGiven(ListKind::Out) &&
-         Callee.getReturnType()->isArithmeticType() && !Callee.isVariadic() &&
-         llvm::all_of(Callee.parameters(),
-                      [](const ParmVarDecl *P) { return P->getType()->isArithmeticType(); });
+  return (D.FromEnvironment >> field::Threshold & 1 || (D.has(Surrogate) && !D.has(Auto))) &&
+         isGiven(ListKind::Out) && Callee.getReturnType()->isArithmeticType() &&
+         !Callee.isVariadic() && llvm::all_of(Callee.parameters(), [](const ParmVarDecl *P) {
+           return P->getType()->isArithmeticType();
+         });
 }
 
 bool Lists::checkSideEffects(StringRef Kind, bool AllowsOpaque) {
@@ -115,38 +117,43 @@ bool Lists::checkSideEffects(StringRef Kind, bool AllowsOpaque) {
   return true;
 }
 
-/// The guard puts back the outputs before it runs a region again, but nothing else.
-bool Lists::checkRepeatable(bool MayUpdate) {
-  if (Found.Barrier.isValid())
-    return Diags.report(Found.Barrier, Diag::UnsafeToRepeat, "it holds a barrier");
+const Footprint *Lists::findLostUpdate(bool MayUpdate) const {
   for (const Footprint &F : Found.Footprints) {
     const bool IsRestored = MayUpdate && (!isGiven(ListKind::Out) || covers(ListKind::Out, F));
     const bool FeedsBack = llvm::any_of(Found.Footprints, [&](const Footprint &Other) {
       return Other.IsInput && Other.From.Depth == F.From.Depth && Other.From.overlaps(F.From);
     });
-    if (F.isWritten() && FeedsBack && !IsRestored)
-      return Diags.report(F.WhereWritten->getBeginLoc(), Diag::UnsafeToRepeat,
-                          "it updates '" + text(F.WhereWritten) + "'");
+    if (F.isWritten() && FeedsBack && !IsRestored && !isExchange(F))
+      return &F;
   }
-  return true;
+  return nullptr;
+}
+
+bool Lists::checkRepeatable(bool MayUpdate) {
+  if (Found.Barrier.isValid())
+    return Diags.report(Found.Barrier, Diag::UnsafeToRepeat, "it holds a barrier");
+  const Footprint *Lost = findLostUpdate(MayUpdate);
+  return !Lost || Diags.report(Lost->WhereWritten->getBeginLoc(), Diag::UnsafeToRepeat,
+                               "it updates '" + text(Lost->WhereWritten) + "'");
 }
 
 bool Lists::addOutputs(uint32_t Techniques) {
   const bool IsAround = D.Marker->getElse() != Region;
-  const unsigned KeyIfWanted = Techniques & MemoIn ? Key : 0;
+  const unsigned KeyIfWanted = Techniques & Keyed ? Key : 0;
   if (!isGiven(ListKind::Out)) {
     for (const Footprint &F : Found.Footprints) {
       // What only some paths write may come out as it went in.
       const unsigned Roles = F.isIncrement()         ? Result | Increment
                              : F.IsWrittenOnAllPaths ? Result
                                                      : Result | KeyIfWanted;
-      if (F.isWritten() && outlivesRegion(F) && !addInferred(F, Roles, "out"))
+      if (F.isWritten() && outlivesRegion(F) && !(Techniques & Surrogate && isExchange(F)) &&
+          !addInferred(F, Roles, "out"))
         return false;
     }
     return true;
   }
 
-  const bool Replays = Techniques & (Memo | Every);
+  const bool Replays = Techniques & (AnyMemo | Every);
   const bool SeesAll = Found.SideEffects.empty();
   for (const auto &[Index, Listed] : llvm::enumerate(D.Lists)) {
     if (!isIn(Listed, ListKind::Out))
@@ -174,16 +181,69 @@ bool Lists::addOutputs(uint32_t Techniques) {
   return true;
 }
 
-bool Lists::addKeys() {
+/// An array through which a team's threads pass values to one another.
+bool Lists::isExchange(const Footprint &F) const {
+  const VarDecl *Variable = F.From.variable();
+  return Found.Barrier.isValid() && Variable && Variable->getType()->isArrayType() &&
+         !isReadLater(Variable, Region, Outside) &&
+         llvm::any_of(Found.Footprints, [&](const Footprint &Other) {
+           return Other.IsAssigned && Other.From.variable() == Variable;
+         });
+}
+
+bool Lists::checkFittable(uint32_t Techniques) {
+  for (const Entry &E : Entries)
+    if (E.Roles & Increment && Found.Barrier.isValid())
+      return Diags.report(E.Spelling->getBeginLoc(), Diag::TeamAdds, text(E.Spelling));
+  const Footprint *Lost = Techniques & MemoTable ? findLostUpdate(true) : nullptr;
+  return !Lost || Diags.report(Lost->WhereWritten->getBeginLoc(), Diag::UnsafeToTabulate,
+                               text(Lost->WhereWritten));
+}
+
+Lists::VaryingInputs Lists::varyingInputs() const {
+  VaryingInputs Counted;
+  for (const Footprint &F : Found.Footprints) {
+    if (!F.IsInput || F.isIncrement() || !varies(F) || isExchange(F) ||
+        (D.has(ListKind::In) && !covers(ListKind::In, F)))
+      continue;
+    int64_t Count = 1;
+    for (const Extent &Along : F.Place.Extents)
+      Count *= std::min<int64_t>(Build.constant(Along.Count).value_or(1), MaxScalars);
+    if (!F.Where->getType()->isIntegralOrEnumerationType())
+      Counted.Reals += Count;
+    else if (Found.Barrier.isInvalid())
+      Counted.Integers += Count;
+  }
+  return Counted;
+}
+
+bool Lists::leaderUsesResults() const {
+  return llvm::all_of(Entries, [&](const Entry &E) {
+    const VarDecl *Variable = variableOf(E.Place.Start);
+    return !(E.Roles & Result) ||
+           (Variable && !isReadLater(Variable, Region, Outside, Readers::NotLeader));
+  });
+}
+
+bool Lists::addKeys(uint32_t Techniques) {
   for (const auto &[Index, Listed] : llvm::enumerate(D.Lists))
     if (Listed.List == ListKind::In && !addListed(Index, Key, D.Marker->getElse() == Region))
       return false;
   for (const Footprint &F : Found.Footprints) {
-    if (!F.IsInput || F.isIncrement() || covers(ListKind::In, F))
+    if (!F.IsInput || F.isIncrement() || covers(ListKind::In, F) ||
+        (!(Techniques & MemoIn) && isExchange(F)))
       continue;
     if (D.has(ListKind::In)) {
-      if (varies(F))
+      // A team's threads tell one another apart by their numbers.
+      const bool IsNumber =
+          Techniques & Surrogate && Found.Barrier.isValid() && isThreadNumber(F.Where);
+      if (varies(F) && !IsNumber)
         Diags.report(F.Where->getBeginLoc(), Diag::MissingInput, text(F.Where));
+      if (Techniques & Surrogate && !varies(F) && F.Place && F.Place.Extents.empty() &&
+          !F.IsFenced && F.Place.Start->getType()->isArithmeticType())
+        Entries.push_back({F.Place, Parameter, F.Where});
+      else
+        HasUnlisted |= !IsNumber;
       continue;
     }
     const auto Twin = llvm::find_if(
@@ -197,7 +257,7 @@ bool Lists::addKeys() {
 }
 
 bool Lists::addReplayed(uint32_t Techniques) {
-  const bool Replays = Techniques & (Memo | Every);
+  const bool Replays = Techniques & (AnyMemo | Every);
   // With its outputs named, `every` may stand on a call of a solver from another file.
   const bool AllowsOpaque = Techniques == Every && isGiven(ListKind::Out);
   if (!checkSideEffects(Replays ? "memoized" : "guarded", AllowsOpaque))
@@ -205,14 +265,15 @@ bool Lists::addReplayed(uint32_t Techniques) {
   if (Found.Launch.isValid() && !(Techniques & Every))
     return Diags.report(Found.Launch, Diag::SideEffect, Replays ? "memoized" : "guarded",
                         "a kernel launch; put the directive on the kernel's loop");
-  if (!addOutputs(Techniques) || (Techniques & MemoIn && !addKeys()))
+  if (!addOutputs(Techniques) || (Techniques & Keyed && !addKeys(Techniques)))
     return false;
   if (llvm::none_of(Entries, [](const Entry &E) { return E.Roles & Result; }))
     return Diags.report(D.Location, Diag::NoOutputs,
                         Techniques & Every ? "every"
                         : Replays          ? "memo"
                                            : "tolerance");
-  return !(Techniques & Guard) || checkRepeatable(true);
+  return (!(Techniques & Surrogate) || checkFittable(Techniques)) &&
+         (!(Techniques & Guard) || checkRepeatable(true));
 }
 
 void Lists::warnOfStaleValues(ArrayRef<const VarDecl *> Counters) {

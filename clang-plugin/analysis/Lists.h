@@ -31,6 +31,14 @@ public:
   /// Whether a list was inferred, so that a callee's accesses had to be known.
   bool hasInferred() const { return Inferred; }
 
+  // These are for a surrogate.
+  struct VaryingInputs {
+    int64_t Reals = 0, Integers = 0;
+  };
+  VaryingInputs varyingInputs() const;
+  bool readsUnlisted() const { return HasUnlisted || !Found.SideEffects.empty(); }
+  bool leaderUsesResults() const;
+
 private:
   const Directive &D;
   clang::Stmt *Region;
@@ -39,7 +47,7 @@ private:
   Diagnostics &Diags;
   Accesses Found;
   std::vector<Entry> Entries;
-  bool Inferred = false;
+  bool Inferred = false, HasUnlisted = false;
 
   std::string text(const clang::Expr *E) const { return sourceText(E, Build.Context); }
   bool isGiven(ListKind List) const { return D.has(List) || D.has(ListKind::InOut); }
@@ -49,13 +57,17 @@ private:
   bool isOnlyAddedTo(const Origin &Object) const;
   /// An array that the region first overwrites and then reads, as a solver does its work space.
   bool isScratch(const Footprint &F) const;
+  bool isExchange(const Footprint &F) const;
   bool varies(const Footprint &F) const;
 
   bool addListed(size_t Index, unsigned Roles, bool AsWritten);
   bool addInferred(const Footprint &F, unsigned Roles, llvm::StringRef List);
   bool addOutputs(uint32_t Techniques);
-  bool addKeys();
+  bool addKeys(uint32_t Techniques);
+  bool checkFittable(uint32_t Techniques);
   bool checkSideEffects(llvm::StringRef Kind, bool AllowsOpaque);
+  /// The outputs are put back before a region runs again, but nothing else is.
+  const Footprint *findLostUpdate(bool MayUpdate) const;
   bool checkRepeatable(bool MayUpdate);
   void warnOfStaleValues(llvm::ArrayRef<const clang::VarDecl *> Counters);
 };

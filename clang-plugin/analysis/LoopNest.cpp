@@ -147,6 +147,30 @@ ArrayRef<const Attr *> LoopNest::hintsOfWrapper() const {
   return Hinted ? Hinted->getAttrs() : std::nullopt;
 }
 
+bool LoopNest::isKernelLoop(const Builder &Build) const {
+  const OpenMPDirectiveKind Kind =
+      Construct ? Construct->getDirectiveKind() : llvm::omp::OMPD_unknown;
+  return Wrapper && IsShared && isKernelConstruct(whole()->IgnoreContainers()) &&
+         ((isOpenMPDistributeDirective(Kind) && isOpenMPParallelDirective(Kind)) ||
+          (isOpenMPGenericLoopDirective(Kind) && isOpenMPTeamsDirective(Kind))) &&
+         !runsOnDevice(holdersOfWhole(), Build.owner());
+}
+
+uint32_t LoopNest::openLaunchNumbers(const Builder &Build) const {
+  if (!isKernelLoop(Build))
+    return 0;
+  uint32_t Open = Descriptor::HasOpenTeams | Descriptor::HasOpenThreads;
+  for (Stmt *Level : Outside.drop_front(*Wrapper))
+    if (const auto *Own = dyn_cast<OMPExecutableDirective>(Level))
+      for (const OMPClause *Clause : Own->clauses()) {
+        if (isa<OMPNumTeamsClause>(Clause))
+          Open &= ~Descriptor::HasOpenTeams;
+        else if (isa<OMPThreadLimitClause, OMPNumThreadsClause, OMPXAttributeClause>(Clause))
+          Open &= ~Descriptor::HasOpenThreads;
+      }
+  return Open;
+}
+
 bool LoopNest::allowsEvery(const Directive &D, Diagnostics &Diags) const {
   if (!Construct)
     return true;

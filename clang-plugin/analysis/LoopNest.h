@@ -46,6 +46,12 @@ struct LoopNest {
   /// Those that stood above the directive, and so ended up on its wrapper.
   llvm::ArrayRef<const clang::Attr *> hintsOfWrapper() const;
 
+  /// Whether it is all of a kernel, whose threads share out the iterations. The host then sees the
+  /// trip count.
+  bool isKernelLoop(const Builder &Build) const;
+  /// The `Descriptor` traits for the numbers of its launch that OpenMP may choose.
+  uint32_t openLaunchNumbers(const Builder &Build) const;
+
   bool allowsEvery(const Directive &D, Diagnostics &Diags) const;
 };
 

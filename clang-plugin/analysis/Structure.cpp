@@ -72,7 +72,36 @@ bool isUniform(ForStmt *Loop, Stmt *Parallel) {
   return Uniform;
 }
 
+/// The part of `S` that only a team's first thread runs, or null.
+Stmt *leadersPartOf(Stmt *S) {
+  if (isa<OMPMasterDirective>(S) ||
+      (isa<OMPMaskedDirective>(S) && cast<OMPMaskedDirective>(S)->clauses().empty()))
+    return S;
+  auto *If = dyn_cast<IfStmt>(S);
+  auto *Test = If && If->getCond() ? dyn_cast<BinaryOperator>(If->getCond()->IgnoreParenImpCasts())
+                                   : nullptr;
+  if (!Test || Test->getOpcode() != BO_EQ)
+    return nullptr;
+  for (const auto &[Number, Other] :
+       {std::pair(Test->getLHS(), Test->getRHS()), {Test->getRHS(), Test->getLHS()}})
+    if (const auto *Zero = dyn_cast<IntegerLiteral>(Other->IgnoreParenImpCasts());
+        Zero && Zero->getValue() == 0 && isThreadNumber(Number))
+      return If->getThen();
+  return nullptr;
+}
+
 } // namespace
+
+bool isThreadNumber(Expr *E) {
+  if (VarDecl *Variable = variableOf(E);
+      Variable && Variable->hasInit() &&
+      (Variable->getType().isConstQualified() ||
+       !changes(cast<Decl>(Variable->getDeclContext())->getBody(), Variable)))
+    E = Variable->getInit();
+  const auto *Call = dyn_cast<CallExpr>(E->IgnoreParenCasts());
+  const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+  return Callee && Callee->getIdentifier() && Callee->getName() == "omp_get_thread_num";
+}
 
 Stmt *findJumpOut(Stmt *Region, bool MayContinue) {
   return findJump(Region, Region, false, MayContinue);
@@ -100,7 +129,7 @@ Stmt *findJumpIn(Stmt *Region, Ancestors Outside) {
   return Found;
 }
 
-bool isReadLater(const VarDecl *Variable, Stmt *Region, Ancestors Outside) {
+bool isReadLater(const VarDecl *Variable, Stmt *Region, Ancestors Outside, Readers Counted) {
   if (!Variable->hasLocalStorage() || Variable->getType()->isReferenceType() ||
       (!isa<ParmVarDecl>(Variable) && !Outside.empty() && !declares(Outside.front(), Variable)))
     return true;
@@ -129,6 +158,8 @@ bool isReadLater(const VarDecl *Variable, Stmt *Region, Ancestors Outside) {
     Passed |= Node == Start;
     if (Expr *Target = assignedIn(Node))
       Ignore(Target);
+    if (Counted == Readers::NotLeader)
+      forEachNode(leadersPartOf(Node), Ignore);
     // In older C one counter serves many loops, and each sets it afresh.
     if (auto *For = dyn_cast<ForStmt>(Node); For &&
                                              variableOf(assignedIn(For->getInit())) == Variable &&

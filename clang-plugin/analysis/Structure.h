@@ -14,8 +14,13 @@ using Ancestors = llvm::ArrayRef<clang::Stmt *>;
 clang::Stmt *findJumpOut(clang::Stmt *Region, bool MayContinue);
 clang::Stmt *findJumpIn(clang::Stmt *Region, Ancestors Outside);
 
+/// A call of `omp_get_thread_num`, or a variable that always holds its result.
+bool isThreadNumber(clang::Expr *E);
+
+enum class Readers { Any, NotLeader };
 /// Whether a value that the region leaves in a local variable can be seen afterwards.
-bool isReadLater(const clang::VarDecl *Variable, clang::Stmt *Region, Ancestors Outside);
+bool isReadLater(const clang::VarDecl *Variable, clang::Stmt *Region, Ancestors Outside,
+                 Readers Counted = Readers::Any);
 /// Whether a variable can differ from one visit of the region to the next.
 bool variesBetweenVisits(const clang::VarDecl *Variable, Ancestors Outside);
 

@@ -3,12 +3,18 @@
 //
 //   if ((0)) { int __approx_marker = 0; (void)"<header> <clauses>"; (void)(operand); ... } else
 //
-// The header is the form, the clauses' source, 1 if the directive is implicit, and the id.
+// The header is the form, the clauses' source, 1 if the directive is implicit or 2 if it is a
+// part of another, and the id.
 //
 // Above a loop the marker stands before the loop's body, where the loop variables are in scope. The
 // numbers are then evaluated ahead of the construct, in a wrapper that runs once:
 //
 //   for (long __approx_once_<id> = 1, __approx_<id>_<field> = ((void)(double)(number), 0); ...)
+//
+// A `choice` governs an assignment of its own, which the variable's initializer then tests:
+//
+//   long __approx_pick_<id> = -1; <marker> __approx_pick_<id> = -1;
+//   T v = (__approx_pick_<id> == 0 ? (T)(a) : ... : (T)(initializer));
 #ifndef APPROX_CLANG_PLUGIN_AST_MARKER_H
 #define APPROX_CLANG_PLUGIN_AST_MARKER_H
 

@@ -6,6 +6,7 @@
 #include "llvm/Support/Path.h"
 
 #include <charconv>
+#include <filesystem>
 
 using namespace clang;
 
@@ -68,6 +69,7 @@ Tokens configuredLine(const ParsedLine &Directive, const Override &Wanted, Sourc
     if (Name == "storage" && Clause.size() > 4)
       StoredArrays.push_back(Clause.drop_front(4).drop_back());
     else if (llvm::is_contained({"label", "if", "in", "out", "inout"}, Name) ||
+             (Name == "choice" && Clause.size() > 4 && Clause[3].is(tok::colon)) ||
              ((Name == "keep" || Name == "wide") && Chosen.has(Precision)) ||
              (Chosen.has(Perfo) &&
               (Name == "rescale" ||
@@ -86,6 +88,8 @@ Tokens configuredLine(const ParsedLine &Directive, const Override &Wanted, Sourc
     if (Number != Chosen.Operands.end()) {
       Out.word(spellNumber(Chosen.Values[Number - Chosen.Operands.begin()]));
       I = Number->End - 1;
+    } else if (Chosen.ModelFile && I == Chosen.ModelFile.Begin) {
+      Out.string(std::filesystem::absolute(Wanted.Model.Path).string());
     } else if (Words[I][0] == '"' || Words[I][0] == '\'') {
       Out.string(StringRef(Words[I]).trim(Words[I][0]));
     } else if (Words[I] == "-" && I + 1 < Words.size() && Words[I + 1] == ">") {

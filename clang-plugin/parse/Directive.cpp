@@ -2,7 +2,10 @@
 
 #include "clang/AST/ASTContext.h"
 #include "clang/Basic/SourceManager.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
+
+#include <filesystem>
 
 using namespace clang;
 
@@ -39,8 +42,8 @@ const StringLiteral *stringIn(Stmt *S) {
 
 /// Sema leaves out an operand that it has refused, and has said why.
 bool isIntact(IfStmt *Marker, const Clauses &Written) {
-  size_t Expected =
-      1 + bool(Written.Label) + llvm::count_if(Written.Operands, [](Operand O) { return bool(O); });
+  size_t Expected = 1 + bool(Written.Label) + Written.Listed.size() +
+                    llvm::count_if(Written.Operands, [](Operand O) { return bool(O); });
   for (const ListItem &Item : Written.Items)
     Expected += 1 + bool(Item.Length) + bool(Item.Stride);
   const ArrayRef<Stmt *> Operands(statementsOf(Marker),
@@ -66,6 +69,11 @@ std::string placeOf(SourceLocation Directive, const SourceManager &Sources) {
   return (Path + ":" + Twine(At.getLine())).str();
 }
 
+std::string modelPathOf(StringRef Literal, SourceLocation Directive, const SourceManager &Sources) {
+  const std::filesystem::path Source = Sources.getPresumedLoc(Directive).getFilename();
+  return Source.parent_path() / fromLiteral(Literal);
+}
+
 Clauses clausesOf(IfStmt *Marker) {
   const StringRef Text = stringIn(*statementsOf(Marker))->getString().split(' ').second;
   return std::get<Clauses>(parseClauses(tokenize(Text)));
@@ -84,11 +92,14 @@ std::optional<Directive> Directive::read(IfStmt *Marker, ASTContext &Context, Di
       Marker,
       Form(Header[0]),
       ClauseSource(Header[1]),
-      Header[2] == '1',
+      Header[2] != '0',
+      Header[2] == '2',
       Header.drop_front(3).str(),
       Text.str(),
       "",
-      Context.getSourceManager().getImmediateExpansionRange(Marker->getIfLoc()).getBegin(),
+      Header[2] == '2'
+          ? Marker->getIfLoc()
+          : Context.getSourceManager().getImmediateExpansionRange(Marker->getIfLoc()).getBegin(),
       {},
       {}};
   if (!isIntact(Marker, D))
@@ -143,6 +154,22 @@ std::optional<Directive> Directive::read(IfStmt *Marker, ASTContext &Context, Di
     if (!Read.Start->isLValue() || Read.Start->getObjectKind() != OK_Ordinary)
       Valid = Diags.report(Read.Start->getBeginLoc(), Diag::NotAnLvalue);
   }
+
+  const Spellings Words = tokenize(D.Text);
+  for (const Operand Written : D.Listed) {
+    Expr *Value = NextOperand();
+    if (llvm::APFloat Constant(0.0); Value->EvaluateAsFloat(Constant, Context))
+      D.Options.emplace_back(llvm::formatv("{0:e17}", Constant.convertToDouble()),
+                             textOf(Written, Words));
+    else
+      Valid = Diags.report(Value->getBeginLoc(), Diag::ValueNotConstant);
+  }
+  if (const Fault Unlisted = Valid && D.Selected ? findValue(textOf(D.Selected, Words), D.Options,
+                                                             D.Values[field::Selected])
+                                                 : Fault())
+    Valid = Diags.report(D.Location, Diag::BadClause, *Unlisted);
+  if (D.ModelFile)
+    D.ModelPath = modelPathOf(textOf(D.ModelFile, Words), D.Location, Context.getSourceManager());
   return Valid ? std::optional(D) : std::nullopt;
 }
 

@@ -4,7 +4,7 @@
 
 #include "ast/Diagnostics.h"
 #include "ast/Marker.h"
-#include "clauses/Clauses.h"
+#include "clauses/Config.h"
 
 #include "clang/AST/Expr.h"
 
@@ -33,11 +33,14 @@ struct Directive : Clauses {
   clang::IfStmt *Marker;
   Form Shape;
   ClauseSource Source;
-  bool IsImplicit;
+  bool IsImplicit, IsPart;
   std::string Id, Text, Name;
   clang::SourceLocation Location;
   std::array<Number, field::Count> Numbers;
   std::vector<Item> Lists;
+  /// Those that a `choice` lists.
+  ValueList Options = {};
+  std::string ModelPath = "";
 
   /// Reports what is wrong, and then returns nothing.
   static std::optional<Directive> read(clang::IfStmt *Marker, clang::ASTContext &Context,
@@ -53,6 +56,10 @@ struct Directive : Clauses {
 
 /// Such as "src/solver.cpp:80". Its last part is the label of a directive that has none.
 std::string placeOf(clang::SourceLocation Directive, const clang::SourceManager &Sources);
+
+/// A model's file, from the folder of the source that names it.
+std::string modelPathOf(llvm::StringRef Literal, clang::SourceLocation Directive,
+                        const clang::SourceManager &Sources);
 
 Clauses clausesOf(clang::IfStmt *Marker);
 

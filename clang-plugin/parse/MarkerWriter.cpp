@@ -30,7 +30,8 @@ public:
       writeWrapper();
     writeLines(Lines.take_front(Split), WrapsKernel);
     if (IsLoop && CanWrap &&
-        (!Hoisted.empty() || !Ahead.hasOpenMPLoop() || Parsed.has(Every | Idle | Storage | Auto)))
+        (!Hoisted.empty() || !Ahead.hasOpenMPLoop() ||
+         Parsed.has(Every | Idle | Storage | LaunchShape | Auto)))
       writeWrapper();
     if (!IsLoop && !IsFunction)
       writeMarker(Form::Statement);
@@ -48,6 +49,34 @@ public:
     if (IsFunction)
       Out.code("{ }");
     Out.copy(Ahead.Rest);
+  }
+
+  void write(const Definition &Below) {
+    const std::string Pick = "__approx_pick_" + Id;
+    const ArrayRef<Token> Name = tokens(Parsed.Variable), Exact = Below.Initializer;
+    Out.code("long " + Pick + " = - 1 ;");
+    writeMarker(Form::Statement);
+    Out.code(Pick + " = - 1 ;").copy({Below.All.data(), Exact.begin()}).code("(");
+    const auto Converted = [&](ArrayRef<Token> Value) {
+      Out.code("( __typeof__ (")
+          .copy(Below.IsDeduced ? Exact : Name)
+          .code(") ) (")
+          .copy(Value)
+          .code(")");
+    };
+    for (const auto &[Index, Value] : llvm::enumerate(Parsed.Listed)) {
+      Out.code(Pick + " == " + llvm::utostr(Index) + " ?");
+      Converted(tokens(Value));
+      Out.code(":");
+    }
+    Converted(Exact);
+    Out.code(")").copy({Exact.end(), Below.All.data() + Below.All.size()});
+    // Sema then says if the variable is no number, or if a value does not suit it.
+    Out.code("if ( ( 0 ) ) { __typeof__ (").copy(Name).code(") __approx_values [ ] = {");
+    for (const Operand Value : Parsed.Listed)
+      Out.copy(tokens(Value)).code(",");
+    Out.code("} ;");
+    Out.code("( void ) ( double ) __approx_values [ 0 ] ;", Name.front().getLocation()).code("}");
   }
 
 private:
@@ -75,7 +104,7 @@ private:
       return L.isTargetOrTeams() || L.startsWith("parallel");
     };
     const bool IsInTarget = !Lines.empty() && Lines.front().mustComeFirst();
-    if ((Parsed.has(Memo | Auto) || IsInTarget || IsForKernel) &&
+    if ((Parsed.has(AnyMemo | Auto) || IsInTarget || IsForKernel) &&
         llvm::all_of(Lines, StartsThreads))
       return Lines.size();
     return Ahead.Position < Lines.size() && Lines[Ahead.Position].mustComeFirst() ? 0
@@ -161,6 +190,8 @@ private:
     }
     for (const ListItem &Item : Parsed.Items)
       writeItem(Item);
+    for (const Operand Value : Parsed.Listed)
+      writeOperand("( void ) ( double ) (", Value, ") ;");
     Out.code("}").writeElse();
   }
 };
@@ -180,6 +211,11 @@ std::string spell(const Preprocessor &PP, ArrayRef<Token> Line) {
 void writeMarker(Preprocessor &PP, TokenWriter &Out, const ParsedLine &Directive, unsigned Id,
                  const Lookahead &Ahead) {
   MarkerWriter(PP, Out, Directive, Id).write(Ahead);
+}
+
+void writeChoice(Preprocessor &PP, TokenWriter &Out, const ParsedLine &Directive, unsigned Id,
+                 const Definition &Below) {
+  MarkerWriter(PP, Out, Directive, Id).write(Below);
 }
 
 } // namespace approx

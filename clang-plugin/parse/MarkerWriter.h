@@ -4,6 +4,7 @@
 
 #include "ast/Marker.h"
 #include "clauses/Clauses.h"
+#include "parse/Definition.h"
 #include "parse/TokenWriter.h"
 
 namespace approx {
@@ -22,6 +23,8 @@ struct ParsedLine {
 
 void writeMarker(clang::Preprocessor &PP, TokenWriter &Out, const ParsedLine &Directive,
                  unsigned Id, const Lookahead &Ahead);
+void writeChoice(clang::Preprocessor &PP, TokenWriter &Out, const ParsedLine &Directive,
+                 unsigned Id, const Definition &Below);
 
 } // namespace approx
 

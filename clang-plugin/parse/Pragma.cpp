@@ -1,6 +1,7 @@
 #include "parse/Pragma.h"
 
 #include "parse/ConfiguredLine.h"
+#include "parse/Directive.h"
 
 #include "clang/Lex/Pragma.h"
 #include "clang/Sema/Sema.h"
@@ -25,8 +26,9 @@ Tokens readLine(Preprocessor &PP) {
 void excuseStyle(DiagnosticsEngine &Engine, SourceLocation Begin, SourceLocation End) {
   Engine.pushMappings(Begin);
   for (const char *Group :
-       {"bad-function-cast", "c99-extensions", "comma", "gcc-compat", "old-style-cast",
-        "reserved-identifier", "shadow-all", "unreachable-code-aggressive", "unsafe-buffer-usage"})
+       {"bad-function-cast", "c99-extensions", "comma", "declaration-after-statement", "gcc-compat",
+        "ignored-qualifiers", "language-extension-token", "old-style-cast", "reserved-identifier",
+        "shadow-all", "unreachable-code-aggressive", "unsafe-buffer-usage"})
     Engine.setSeverityForGroup(diag::Flavor::WarningOrError, Group, diag::Severity::Ignored, Begin);
   Engine.popMappings(End);
 }
@@ -40,13 +42,26 @@ public:
     std::optional<ParsedLine> Directive = parse(PP, Line, At, ClauseSource::Written);
     const Override *Wanted =
         Directive ? findOverride(State->Configured, *Directive, At, PP) : nullptr;
-    if (Wanted && Wanted->Parsed.Techniques)
+    if (Wanted && Wanted->Parsed.Techniques &&
+        Wanted->Parsed.has(Selection) != Directive->Parsed.has(Selection))
+      State->Diags.report(At, Diag::BadClause,
+                          Wanted->Origin + ": 'choice' can replace only a 'choice'");
+    else if (Wanted && Wanted->Parsed.Techniques)
       Directive =
           parse(PP, configuredLine(*Directive, *Wanted, At, PP), At, ClauseSource::Configured);
     else if (Wanted)
       Directive->Source = ClauseSource::TurnedOff;
     if (!Directive)
       return;
+    if (Directive->Parsed.has(Selection))
+      return readChoice(PP, *Directive, At);
+    // As `__has_include` does, this puts the model among the dependencies.
+    if (const Operand Name = Directive->Parsed.ModelFile; Name && PP.getPPCallbacks()) {
+      const std::string Path =
+          modelPathOf(PP.getSpelling(Directive->Line[Name.Begin]), At, PP.getSourceManager());
+      PP.getPPCallbacks()->HasInclude(At, Path, false, PP.getFileManager().getOptionalFileRef(Path),
+                                      SrcMgr::C_User);
+    }
 
     const llvm::SaveAndRestore Deeper(State->Depth, State->Depth + 1);
     const Lookahead Ahead(PP, std::exchange(State->Held, {}), std::exchange(State->HeldHints, {}),
@@ -69,6 +84,21 @@ private:
   PragmaState *State;
   bool IsImplicit;
 
+  void readChoice(Preprocessor &PP, const ParsedLine &Directive, SourceLocation At) const {
+    const Token &Name = Directive.Line[Directive.Parsed.Variable.Begin];
+    const bool IsAtFileScope =
+        !State->Depth && State->Sema && State->Sema->CurContext->isFileContext();
+    const Definition Below(PP, Name.getIdentifierInfo());
+    TokenWriter Out(PP, At);
+    if (Below.Initializer.empty() || IsAtFileScope) {
+      State->Diags.report(At, Diag::ChoiceNeedsDefinition, PP.getSpelling(Name));
+      Out.copy(Below.All);
+    } else {
+      writeChoice(PP, Out, Directive, ++State->Directives, Below);
+    }
+    Out.enter();
+  }
+
   std::optional<ParsedLine> parse(Preprocessor &PP, const Tokens &Line, SourceLocation At,
                                   ClauseSource Source) const {
     Spellings Words;
@@ -81,6 +111,10 @@ private:
                           Error->Replacement.empty()
                               ? FixItHint()
                               : FixItHint::CreateReplacement(Where, Error->Replacement));
+    } else if (const Clauses &Own = std::get<Clauses>(Result);
+               Own.has(Selection) && !Own.Variable) {
+      State->Diags.report(At, Diag::BadClause,
+                          "'choice' needs a variable and its values, as in 'choice(n: 16, 32)'");
     } else if (State->Depth == MaxNesting) {
       State->Diags.report(At, Diag::TooDeep, llvm::utostr(MaxNesting));
     } else if (PP.getLangOpts().OpenMPOffloadMandatory) {
@@ -106,6 +140,8 @@ private:
                                  ("'omp " + Transformation->word(1) + "'").str());
     if (Parsed.has(Idle) && (!Ahead.hasOpenMPLoop() || Ahead.Found != Subject::Loop))
       return State->Diags.report(At, Diag::IdleNeedsKernel);
+    if (Parsed.has(LaunchShape) && (!Ahead.hasOpenMPLoop() || Ahead.Found != Subject::Loop))
+      return State->Diags.report(At, Diag::LaunchNotOpen);
     if (Language.OpenMPIRBuilder && Ahead.hasOpenMPLoop())
       return State->Diags.report(At, Diag::IrBuilder);
     if (Ahead.Found != Subject::Loop && Parsed.has(Perfo))

@@ -1,6 +1,8 @@
 #include "rewrite/Offers.h"
 
 #include "analysis/Lists.h"
+#include "analysis/Workload.h"
+#include "approx/Surrogates.h"
 #include "ast/CanonicalLoop.h"
 #include "rewrite/ArrayHooks.h"
 #include "rewrite/Items.h"
@@ -15,7 +17,8 @@ public:
   Survey(const Directive &D, const Builder &Build, Diagnostics &Diags)
       : D(D), Build(Build), Diags(Diags) {}
 
-  bool canReplay(uint32_t Technique, Stmt *Body, Ancestors Holders, bool IsIteration) const {
+  bool canReplay(uint32_t Technique, Stmt *Body, Ancestors Holders, bool IsIteration,
+                 llvm::function_ref<bool(const Lists &)> Suits = {}) const {
     return Diags.attempt(techniqueNames(Technique).front(), [&] {
       if (Stmt *Jump = findJumpOut(Body, IsIteration))
         return Diags.report(Jump->getBeginLoc(), Diag::JumpOut, "memoized");
@@ -23,7 +26,8 @@ public:
       Trial.Techniques = Technique;
       Lists Listed(Trial, {Body, &Trial}, Holders, Build, Diags);
       return hasNoSideEffects(Listed, "memoized") && Listed.addReplayed(Technique) &&
-             canWrite(Listed, Technique == Every ? Room::Unlimited : Room::PerThread);
+             canWrite(Listed, Technique == Every ? Room::Unlimited : Room::PerThread) &&
+             (!Suits || Suits(Listed));
     });
   }
 
@@ -97,11 +101,32 @@ bool canStore(const Directive &D, Stmt *Whole, const Builder &Build, Diagnostics
   });
 }
 
+SurrogateOffers findSurrogates(const Directive &D, Stmt *Body, Ancestors Holders, bool IsIteration,
+                               const Builder &Build, Diagnostics &Diags) {
+  SurrogateOffers Found;
+  for (const uint32_t Kind : {MemoTable, MemoModel}) {
+    const auto Suits = [&](const Lists &Listed) {
+      const auto [Reals, Integers] = Listed.varyingInputs();
+      Found.HasFewInputs = Reals <= table::MostAxes && !Integers;
+      if (Kind == MemoTable && Integers)
+        return Diags.report(D.Location, Diag::BadClause, "an integer input varies");
+      return Reals + Integers <= (Kind == MemoTable ? table::MostVarying : model::MostInputs) ||
+             Diags.report(D.Location, Diag::BadClause,
+                          Twine(Reals + Integers).str() + " inputs vary");
+    };
+    if (Survey(D, Build, Diags).canReplay(Kind, Body, Holders, IsIteration, Suits))
+      Found.Techniques |= Kind;
+  }
+  return Found;
+}
+
 Offers findOffers(const Directive &D, Ancestors Outside, const LoopNest *Nest, bool MayPerforate,
                   const Builder &Build, Diagnostics &Diags) {
   Offers Found;
   const Survey Ask(D, Build, Diags);
   Stmt *Region = D.Marker->getElse();
+  if (D.IsPart)
+    return {findSurrogates(D, Region, Outside, false, Build, Diags).Techniques};
   const OMPExecutableDirective *Mapping = Nest ? nullptr : mappingConstruct(Region);
   // Under -fapprox-auto each kernel has a directive of its own, and the host's code stays exact.
   if (!Mapping || (!Mapping->isStandaloneDirective() && !D.IsImplicit))
@@ -112,6 +137,8 @@ Offers findOffers(const Directive &D, Ancestors Outside, const LoopNest *Nest, b
     Found.Techniques |= Perfo;
   if (Nest && Nest->Construct && MayPerforate && Ask.canIdle(*Nest))
     Found.Techniques |= Idle;
+  if (Nest && Nest->openLaunchNumbers(Build))
+    Found.Techniques |= LaunchShape;
 
   // As when they are written: memo governs an OpenMP loop's iterations, but all of another loop.
   const bool Iterates = Nest && Nest->Construct, HasWhole = !Nest || Nest->Wrapper;
@@ -121,8 +148,16 @@ Offers findOffers(const Directive &D, Ancestors Outside, const LoopNest *Nest, b
     if (Iterates ? Ask.canReplay(Kind, Nest->body(), Nest->holdersOfBody(), Nest->body() == Region)
                  : Ask.canReplay(Kind, Whole, Holders, false))
       Found.Techniques |= Kind;
+  if (Stmt *Body = Iterates ? Nest->body() : Whole;
+      costOf(Body, Build.Sema) >= LeastSurrogateCost) {
+    const SurrogateOffers Fitted =
+        findSurrogates(D, Body, Iterates ? Nest->holdersOfBody() : Holders,
+                       Iterates && Body == Region, Build, Diags);
+    Found.Techniques |= Fitted.Techniques;
+    Found.MayHaveParts = !(Fitted.Techniques & MemoTable) || !Fitted.HasFewInputs;
+  }
   // One statement has one set of items, and `every` on the host keeps its own differently.
-  if (HasWhole && (Iterates || !(Found.Techniques & Memo)) &&
+  if (HasWhole && (Iterates || !(Found.Techniques & AnyMemo)) &&
       !runsOnDevice(Holders, Build.owner()) &&
       (!Nest || Diags.attempt("every", [&] { return Nest->allowsEvery(D, Diags); })) &&
       Ask.canReplay(Every, Whole, Holders, false))

@@ -4,11 +4,14 @@
 #include "analysis/Constants.h"
 #include "analysis/Lists.h"
 #include "analysis/Reals.h"
+#include "analysis/Workload.h"
 #include "rewrite/Arithmetic.h"
 #include "rewrite/ArrayHooks.h"
 #include "rewrite/Items.h"
 #include "rewrite/LoopHooks.h"
+#include "rewrite/Models.h"
 #include "rewrite/Offers.h"
+#include "rewrite/Parts.h"
 
 #include "clang/AST/ASTLambda.h"
 #include "clang/AST/StmtCXX.h"
@@ -41,15 +44,24 @@ public:
       return settle(Region);
     if (D.has(Idle) && !findIdleLoop())
       return;
+    if (D.has(LaunchShape) && !checkLaunch())
+      return;
     describe();
     const llvm::SaveAndRestore Quiet(Diags.HidesWarnings, D.IsImplicit && D.has(Auto));
-    Stmt *Rewritten = Nest ? rewriteLoop() : rewriteStatement();
+    Stmt *Rewritten = D.has(Selection) ? rewriteChoice()
+                      : Nest           ? rewriteLoop()
+                                       : rewriteStatement();
     if (!Rewritten)
       return;
+    if (!D.IsPart && runsOnDevice(Outside, Around.Owner))
+      markParts(D, Region, Outside, MayHaveParts, Build, File);
     if (D.has(Precision | Shield) && !D.has(Auto))
       File.HaveOwnFormat.insert(D.Marker);
     settle(Rewritten);
-    if (D.has(Auto))
+    if (D.has(Selection) && !D.Selected)
+      Diags.report(D.Location, Diag::Offered, D.Name,
+                   llvm::join(llvm::make_second_range(D.Options), ", "));
+    else if (D.has(Auto))
       Diags.report(D.Location, Diag::Offered, D.Name,
                    llvm::join(techniqueNames(D.Techniques & ~Auto), ", "));
     else if (!D.has(Shield))
@@ -65,7 +77,8 @@ private:
   const Builder Build;
   Stmt *Region;
   Descriptor Compiled = {};
-  std::string Where, Arrays, Variables;
+  std::string Where, Arrays, Variables, Network;
+  bool MayHaveParts = false;
 
   std::optional<LoopNest> Nest;
   std::optional<IdleLoop> Idling;
@@ -102,6 +115,13 @@ private:
     return true;
   }
 
+  bool checkLaunch() const {
+    const uint32_t Open = Nest ? Nest->openLaunchNumbers(Build) : 0;
+    return (Open && (Open & Descriptor::HasOpenTeams || D.Values[field::Teams] == 0) &&
+            (Open & Descriptor::HasOpenThreads || D.Values[field::Threads] == 0)) ||
+           Diags.report(D.Location, Diag::LaunchNotOpen);
+  }
+
   /// Code generation takes the first branch of `if !consteval`, and constant evaluation the second.
   void settle(Stmt *Rewritten) {
     const auto *Function = dyn_cast<FunctionDecl>(Around.Owner);
@@ -125,8 +145,9 @@ private:
     D.Values[field::History] = D.Values[field::TableSize] = EnvironmentSizeRoom;
     D.Values[field::Fill] = double(Found.CanFill ? FillKind::Zero : FillKind::None);
     D.HasFill = true;
-    if (!Found.CanFill && !D.has(Memo | Every))
+    if (!Found.CanFill && !D.has(AnyMemo | Every))
       llvm::erase_if(D.Lists, [](const Item &Listed) { return Listed.List < ListKind::Rescale; });
+    MayHaveParts = Found.MayHaveParts;
     Compiled.LeastFill = Found.MustFill ? FillKind::Zero : FillKind::None;
   }
 
@@ -156,7 +177,10 @@ private:
     Compiled.StorageFormats = Choices(Storage, Compiled.StoredAs);
     Compiled.FromEnvironment = D.FromEnvironment;
     Compiled.Offloaded = Language.OpenMPIsTargetDevice || !Language.OMPTargetTriples.empty();
-    Compiled.Written = D.has(Auto) || D.Source == ClauseSource::TurnedOff ? 0 : D.Techniques;
+    Compiled.Written =
+        D.has(Auto) || D.Source == ClauseSource::TurnedOff || (D.has(Selection) && !D.Selected)
+            ? 0
+            : D.Techniques;
     if (D.Source == ClauseSource::TurnedOff) {
       D.Values[field::Techniques] = 0;
       D.Text = "off";
@@ -170,8 +194,37 @@ private:
     Compiled.Traits = (D.IsImplicit ? uint32_t(Descriptor::IsImplicit) : 0) |
                       (IsKernelStatement ? uint32_t(Descriptor::IsKernelStatement) : 0) |
                       (Idling && !Idling->Reductions.empty() ? uint32_t(Descriptor::Reduces) : 0);
+    if (D.IsPart)
+      Compiled.Traits |= Descriptor::IsPart;
+    if (D.has(LaunchShape))
+      Compiled.Traits |= Nest->openLaunchNumbers(Build);
+    Compiled.Teams = uint32_t(D.Values[field::Teams]);
+    Compiled.Threads = uint32_t(D.Values[field::Threads]);
     if (D.has(Arithmetic))
       describeArithmetic();
+    if (D.has(Surrogate))
+      describeSurrogate();
+  }
+
+  /// The site hook may be written before the items, so this looks at the lists apart.
+  void describeSurrogate() {
+    const bool Iterates = Nest && (Nest->Construct || (D.has(Perfo) && !D.has(Auto)));
+    Stmt *Body = Iterates ? Nest->body() : Nest && Nest->Wrapper ? Nest->whole() : Region;
+    Compiled.Cost = costOf(Body, File.Sema);
+    Compiled.Code = digestOf(Body, File.Sema);
+    Lists Listed(D, {Body, &D},
+                 Iterates         ? Nest->holdersOfBody()
+                 : Body == Region ? Outside
+                                  : Nest->holdersOfWhole(),
+                 Build, Diags);
+    if (!Listed.addReplayed(D.Techniques & Surrogate))
+      return;
+    if (Listed.readsUnlisted())
+      Compiled.Traits |= Descriptor::ReadsUnlisted;
+    if (Listed.accesses().Barrier.isValid() && Listed.leaderUsesResults())
+      Compiled.Traits |= Descriptor::LeaderUsesResults;
+    if (Compiled.Written & MemoModel)
+      Network = readNetwork(D, Compiled.Code, File);
   }
 
   void describeArithmetic() {
@@ -238,6 +291,9 @@ private:
   Expr *siteCall(const Builder &In) const {
     std::string Bytes(reinterpret_cast<const char *>(&Compiled), sizeof Compiled);
     Bytes += D.Name + '\0' + Where + '\0' + D.Text + '\0' + Arrays + '\0' + Variables + '\0';
+    for (const auto &[Number, Spelling] : D.Options)
+      Bytes += Number + ' ' + Spelling + '\n';
+    Bytes += '\0' + Network + '\0';
     for (const StringLiteral *Name : wideNames())
       Bytes += (Name->getString() + "\n").str();
     SmallVector<Expr *> Arguments = {In.bytes(Bytes)};
@@ -262,7 +318,7 @@ private:
   /// Appends the items that the techniques replay or guard.
   bool listItems(Stmt *Body, RegionInfo &Info, Expr *Site, Ancestors Holders, const Builder &In,
                  SmallVectorImpl<Stmt *> &Into) {
-    const bool Replays = Info.Techniques & (Memo | Every);
+    const bool Replays = Info.Techniques & (AnyMemo | Every);
     const char *Kind = Replays ? "memoized" : "guarded";
     const bool IsIteration = D.Shape == Form::Loop && Body == Region;
     if (Stmt *Jump = findJumpOut(Body, IsIteration))
@@ -272,7 +328,7 @@ private:
       return false;
     for (const SideEffect &Call : Listed.accesses().SideEffects)
       if (Call.Undefined && !Listed.trusts(*Call.Undefined) &&
-          (Info.Techniques & Memo || !Replays || Listed.hasInferred()))
+          (Info.Techniques & AnyMemo || !Replays || Listed.hasInferred()))
         File.OpenCalls.push_back({Call, Kind, Listed.hasInferred()});
     if (Replays)
       Info.Arrival = arrivalAt(Listed.accesses(), Holders);
@@ -284,8 +340,8 @@ private:
           In.ifElse(In.call(Hook::Never, {}),
                     In.call(Hook::Barrier, {Null, In.convert(In.integer(0), In.Context.IntTy)})));
     }
-    const bool OnHeap =
-        (Info.Techniques & (Memo | Every | Guard)) == Every && !runsOnDevice(Holders, Around.Owner);
+    const bool OnHeap = (Info.Techniques & (AnyMemo | Every | Guard)) == Every &&
+                        !runsOnDevice(Holders, Around.Owner);
     if (Expr *Trips = Listed.accesses().Trips; Trips && OnHeap && Body != Region)
       Into.push_back(writeTripCount(Trips, Site, In));
     return writeItems(Listed.entries(), OnHeap ? Room::Unlimited : Room::PerThread, Site, In, Diags,
@@ -302,7 +358,7 @@ private:
       Site = In.read(Variable);
     }
     RegionInfo Info = {++File.Instances, uint16_t(Techniques), Participants::Warp, CountsVisits};
-    if (Techniques & (Memo | Every | Guard) && !listItems(Body, Info, Site, Holders, In, Parts))
+    if (Techniques & (AnyMemo | Every | Guard) && !listItems(Body, Info, Site, Holders, In, Parts))
       return nullptr;
     if (Techniques & Storage && !writeStoredArrays(D, Body, Site, In, Diags, Parts))
       return nullptr;
@@ -329,6 +385,16 @@ private:
     Once->setBody(Build.block({Whole, Build.breakLoop()}));
   }
 
+  Stmt *rewriteChoice() const {
+    auto *Pick = cast<BinaryOperator>(Region);
+    VarDecl *Site = Build.variable("__approx_site", siteCall(Build));
+    return Build.block({Build.declare(Site),
+                        BinaryOperator::Create(Build.Context, Pick->getLHS(),
+                                               Build.call(Hook::Choose, Build.read(Site)),
+                                               BO_Assign, Pick->getType(), Pick->getValueKind(),
+                                               OK_Ordinary, D.Location, {})});
+  }
+
   Stmt *rewriteStatement() {
     if (!KernelWrapper)
       return governed(Region, D.Techniques, Outside, Build);
@@ -346,7 +412,7 @@ private:
     uint32_t EachIteration =
         Nest->Construct || D.has(Perfo) ? D.Techniques & ~(Every | Storage | Auto) : 0;
     if (D.has(Auto) && !Nest->Construct)
-      EachIteration &= ~Memo;
+      EachIteration &= ~AnyMemo;
     // The host plans the launch of a loop with `idle`.
     const uint32_t Whole = D.Techniques & ~((EachIteration & ~Idle) | Auto);
     if (Whole & Every && !Nest->allowsEvery(D, Diags))
@@ -448,7 +514,7 @@ private:
     if (Compiled.Fill != FillKind::None)
       Parts.push_back(Build.ifElse(Build.call(Hook::Probe, Site), Build.block(Probe)));
 
-    if (Techniques & (Memo | Arithmetic))
+    if (Techniques & (AnyMemo | Arithmetic | LaunchShape))
       Body =
           governed(Body, Techniques & ~(Perfo | Idle), Nest->holdersOfBody(), Build, Site, false);
     if (!Body)

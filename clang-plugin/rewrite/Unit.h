@@ -7,13 +7,15 @@
 namespace approx {
 
 struct Unit {
-  Unit(clang::Sema &Sema, Diagnostics &Diags, FormatSet References)
-      : Sema(Sema), Diags(Diags), References(References) {}
+  Unit(clang::Sema &Sema, Diagnostics &Diags, FormatSet References, const Configuration &Configured)
+      : Sema(Sema), Diags(Diags), References(References), Configured(Configured) {}
 
   clang::Sema &Sema;
   Diagnostics &Diags;
   /// The wide formats that every `precision` offers beside its own.
   FormatSet References;
+  /// From -fapprox-config.
+  const Configuration &Configured;
   HookTable Hooks;
   uint32_t Instances = 0;
   llvm::SmallPtrSet<const clang::Stmt *, 8> PerforatedLoops;

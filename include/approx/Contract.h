@@ -28,6 +28,10 @@ enum class DescriptorText {
   Arrays,
   /// Under `auto`, the variables that `wide` could name, each as its name, a space and its place.
   Variables,
+  /// Those of `choice`, each as its number, a space and its spelling.
+  Values,
+  /// That of a written `memo(model)`, in hexadecimal.
+  Network,
   /// Those that `wide` names.
   Wide,
   Count
@@ -47,6 +51,15 @@ struct Descriptor {
     IsKernelStatement = 8,
     /// Its loop has reductions, whose shares `idle` must keep.
     Reduces = 16,
+    /// It reads more than its keys, so each launch must check its table.
+    ReadsUnlisted = 32,
+    /// It holds a barrier, and only the team's first thread uses its results.
+    LeaderUsesResults = 64,
+    /// The source leaves these numbers of its kernel's launch to OpenMP.
+    HasOpenTeams = 128,
+    HasOpenThreads = 256,
+    /// It is a costly statement inside an `auto` region, and has no line of its own.
+    IsPart = 512,
   };
 
   /// The same on the host and the devices, and in every file that includes the directive.
@@ -79,6 +92,12 @@ struct Descriptor {
   uint32_t Traits;
   /// The size of the widest real that it computes with. No format as wide changes anything.
   uint32_t WidestReal;
+  /// A digest of what it computes, or 0 where a template's instantiations differ in that.
+  uint64_t Code;
+  /// Roughly how many operations a visit takes.
+  uint64_t Cost;
+  /// Of `launch`, as written.
+  uint32_t Teams, Threads;
 
   /// General code holds every technique and the exact code, and chooses as it runs.
   bool isGeneral() const { return Variable >> field::Techniques & 1; }
@@ -104,7 +123,16 @@ struct RegionInfo {
 
 enum class ScalarType : uint8_t { Signed, Unsigned, Real, BFloat16, Length, Address };
 
-enum Role : uint8_t { Key = 1, Result = 2, Increment = 4, Filled = 8, Rescaled = 16, Reduced = 32 };
+enum Role : uint8_t {
+  Key = 1,
+  Result = 2,
+  Increment = 4,
+  Filled = 8,
+  Rescaled = 16,
+  Reduced = 32,
+  /// An input that `in` leaves out, and that a surrogate must find unchanged.
+  Parameter = 64,
+};
 
 /// The second argument of the item hook.
 struct ItemInfo {
@@ -147,6 +175,10 @@ struct Settings {
   uint32_t SamplePeriod;
   /// Changes with each launch, for the regions that need to know.
   uint64_t Epoch;
+  /// The iterations of the launch, or 0.
+  uint64_t Trips;
+  /// Laid out as Surrogates.h says. Null until a surrogate needs it.
+  char *Memory;
   double Values[field::Count];
 };
 
@@ -167,6 +199,9 @@ struct Tallies {
   /// One more than a field whose run-time value was out of range.
   uint64_t BadField;
   double Tolerance;
+  /// Of `memo(table)`: how many were built, the exact results that this took, and the last
+  /// `table::Refusal`.
+  uint64_t Tables, Evaluations, Refusal;
 };
 
 namespace idle {

@@ -23,6 +23,10 @@ constexpr const char *OutlinedInfix = "omp_outlined", *DebugInfix = "_debug__";
 constexpr const char *KernelIdSuffix = ".region_id";
 /// libomptarget finds these by the kernel's name. The second refers to the first.
 constexpr const char *EnvironmentSuffixes[] = {"_dynamic_environment", "_kernel_environment"};
+/// The way to `MaxThreads` in the second. These attributes of a kernel repeat it, after a text.
+constexpr unsigned MostThreadsInEnvironment[] = {0, 4};
+constexpr const char *ThreadLimitAttributes[][2] = {
+    {"omp_target_thread_limit", ""}, {"nvvm.maxntid", ""}, {"amdgpu-flat-work-group-size", "1,"}};
 constexpr const char *EntrySection = "omp_offloading_entries";
 /// Holds the devices' objects in the host's.
 constexpr const char *ObjectSection = ".llvm.offloading";

@@ -59,10 +59,18 @@ enum Technique : uint32_t {
 #include "approx/Techniques.def"
   AnyTechnique = (1U << int(TechniqueNumber::Count)) - 1,
   Memo = MemoOut | MemoIn,
+  /// Those that put a fitted function in the region's place.
+  Surrogate = MemoTable | MemoModel,
+  AnyMemo = Memo | Surrogate,
+  /// Those that read the region's inputs.
+  Keyed = MemoIn | Surrogate,
   Arithmetic = Precision | FastMath,
   /// Those for which a thread remembers something from visit to visit.
   Stateful = Memo | Every | Guard,
 };
+
+/// That a `choice` may list.
+constexpr int MostValues = 64;
 
 enum class PerfoKind : int32_t { Small, Large, Init, Fini, Rand };
 enum class FillKind : int32_t { None, Zero, Nearest, Linear };

@@ -71,7 +71,7 @@ public:
       prepareHooks(Host);
     for (const CallInst *Site : hooksIn(Host, Hook::Site))
       if (const Directive Source(Site); !(Source.Compiled.Techniques & Shield))
-        Regions.insert({Source.Compiled.Identity, {Source.Compiled, Source.Description.str()}});
+        addRegion(Source);
     for (const auto &[Identity, Region] : Regions) {
       Planned.Techniques |= Region.Compiled.Techniques;
       Planned.Written |= Region.Compiled.Written;
@@ -142,6 +142,14 @@ private:
   DenseMap<uint64_t, uint32_t> General;
   RegionSet Persistent, InKernels;
   Constant *Saved = nullPointer(Host);
+
+  void addRegion(const Directive &Source) {
+    KnownRegion &Known =
+        Regions.insert({Source.Compiled.Identity, {Source.Compiled, Source.Description.str()}})
+            .first->second;
+    if (Known.Compiled.Code != Source.Compiled.Code)
+      std::fill_n(&Known.Description[offsetof(Descriptor, Code)], sizeof Known.Compiled.Code, 0);
+  }
 
   Constant *text(StringRef Text) const { return constantBytes(Host, Text.str() + '\0'); }
   Constant *table(ArrayRef<Constant *> Rows) const {

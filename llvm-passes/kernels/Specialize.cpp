@@ -89,6 +89,10 @@ Function *specialize(Function &Kernel, const KernelRequest &Request, const Twine
     markLoops(*F, QuietLoop);
     if (Request.Chosen)
       applyChoices(*F, *Request.Chosen);
+    for (const CallInst *Site : hooksIn(*F, Hook::Site))
+      if (const Descriptor Own = Directive(Site).Compiled;
+          Request.Chosen && Own.Techniques & LaunchShape && Own.Threads)
+        setThreadLimit(*Made, Own.Threads);
     if (!hooksIn(*F, Hook::Site).empty())
       WithRegions.insert(F);
     else

@@ -19,6 +19,7 @@ Descriptor specialized(Descriptor Own, const RegionChoice &Choice, uint32_t Drop
     Own.History = int32_t((*Values)[field::History]);
     Own.TableSize = int32_t((*Values)[field::TableSize]);
     Own.Format = FloatFormat(int((*Values)[field::Format]));
+    Own.Threads = uint32_t((*Values)[field::Threads]);
     Own.Visits = visitsNeeded(Own.Techniques, Own.History, (*Values)[field::Prediction]);
   }
   return Own;
@@ -33,6 +34,8 @@ bool restrict(CallInst *Call, const Descriptor &Own) {
            FillKind(int(unpack<double>(siteOf(Call), 1 + field::Fill))) != FillKind::None;
   if (isHook(Call, Hook::Item) || isHook(Call, Hook::Array) || isHook(Call, Hook::Mapping))
     return true;
+  if (isHook(Call, Hook::Choose))
+    return Own.Techniques & Selection || Own.MayCount;
   if (!isHook(Call, Hook::Enter))
     return KeepsLoop;
   auto Info = unpack<RegionInfo>(Call, 1);
@@ -46,6 +49,10 @@ void applyChoice(CallInst *Site, const RegionChoice &Choice, uint32_t Dropped) {
   const Descriptor Own = specialized(Source.Compiled, Choice, Dropped);
   std::string Description = Source.Description.str();
   std::memcpy(Description.data(), &Own, sizeof Own);
+  if (Choice.Values) {
+    const StringRef Written = Source.text(DescriptorText::Network);
+    Description.replace(Written.data() - Source.Description.data(), Written.size(), Choice.Network);
+  }
   for (const std::string &Name : Choice.Wide)
     Description.insert(Description.size() - 1, Name + "\n");
   Site->setArgOperand(0, constantBytes(*Site->getModule(), Description));

@@ -22,6 +22,8 @@ struct RegionChoice {
   bool IsLeftOut = false;
   /// Beside those that the source's `wide` names.
   std::vector<std::string> Wide = {};
+  /// As `DescriptorText::Network`.
+  std::string Network = "";
 };
 
 struct Choices {

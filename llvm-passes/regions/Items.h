@@ -14,6 +14,7 @@ public:
 
   bool empty() const { return Hooks.empty(); }
   size_t size() const { return Hooks.size(); }
+  llvm::CallInst *hookOf(const Scalar &Own) const { return Hooks[Own.Run]; }
   bool hasType(ScalarType Type) const;
 
   /// Makes each hook fill its place in an array of `Run`s.

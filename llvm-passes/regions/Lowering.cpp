@@ -2,6 +2,7 @@
 
 #include "precision/Precision.h"
 #include "regions/RuntimeKernels.h"
+#include "regions/Surrogates.h"
 #include "support/LoopMarks.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -83,6 +84,8 @@ public:
               word(*F.getParent(), Site.Source.Compiled.Traits & Descriptor::Reduces));
         replaceCall(Call, Emitter(Call).ask((Idles ? "idle_" : "") + std::string(Name), Arguments));
       }
+    for (CallInst *Call : hooksIn(F, Hook::Choose))
+      replaceCall(Call, Emitter(Call).ask("choose", siteFor(Call).Handle));
 
     // Inner regions first, so that a copy of an outer one copies finished code.
     const DominatorTree Dominators(F);
@@ -167,14 +170,17 @@ private:
     if (Homes.outlivesCall(Enter))
       Persistent.insert(Site.Source.Compiled.Identity);
     const ListedRegion Listed(Enter, Site, Homes);
+    SurrogateRegion Fitted(Enter, Site);
 
-    if (Info.Techniques & Arithmetic && !Site.isSettled())
+    if ((Info.Techniques & Arithmetic && !Site.isSettled()) || Info.Techniques & MemoTable)
       hoistTeamArrays(Enter, Border);
     Region R(Enter, Border);
     if (Info.Techniques & Shield)
       return shield(R);
+    Fitted.copyExactCode(R);
     if (Info.Techniques & Arithmetic)
       addArithmetic(R, Site);
+    Fitted.addLayers(R);
     Listed.addLayers(R);
     if (Info.Techniques & Storage)
       addStorageRequests(R, Source, Site.Handle);

@@ -49,10 +49,15 @@ Directive::Directive(const CallInst *Site) {
   std::memcpy(&Compiled, Description.data(), sizeof Compiled);
 }
 
-SmallVector<StringRef> Directive::list(DescriptorText Which) const {
-  SmallVector<StringRef> Texts, Items;
+StringRef Directive::text(DescriptorText Which) const {
+  SmallVector<StringRef> Texts;
   Description.drop_front(sizeof Compiled).split(Texts, '\0');
-  Texts[size_t(Which)].split(Items, '\n', -1, /*KeepEmpty=*/false);
+  return Texts[size_t(Which)];
+}
+
+SmallVector<StringRef> Directive::list(DescriptorText Which) const {
+  SmallVector<StringRef> Items;
+  text(Which).split(Items, '\n', -1, /*KeepEmpty=*/false);
   return Items;
 }
 
@@ -63,6 +68,8 @@ uint32_t techniquesAt(const CallInst *Site) {
       Applied |= unpack<RegionInfo>(cast<CallInst>(U), 1).Techniques;
     else if (isHook(U, Hook::Iterate))
       Applied |= Directive(Site).Compiled.Techniques & (Perfo | Guard | Idle);
+    else if (isHook(U, Hook::Choose))
+      Applied |= Selection;
   return Applied;
 }
 
@@ -116,6 +123,8 @@ void stripHook(CallInst *Call) {
     return settleBranch(Call, branchOf(Call, false));
   if (isHook(Call, Hook::Any))
     return replaceCall(Call, ConstantInt::get(Call->getType(), 1));
+  if (isHook(Call, Hook::Choose))
+    return replaceCall(Call, ConstantInt::getSigned(Call->getType(), -1));
   if (!IsOneOf({Hook::Count, Hook::Last, Hook::Index}))
     return eraseWithOperands(Call);
   // Even a conversion there and back can lead the optimizer another way.
@@ -131,7 +140,7 @@ void stripHook(CallInst *Call) {
 void stripHooks(Function &F) {
   for (const Hook Which :
        {Hook::Enter, Hook::Probe, Hook::Iterate, Hook::Never, Hook::Count, Hook::Last, Hook::Index,
-        Hook::Any, Hook::Item, Hook::Array, Hook::Mapping, Hook::Site})
+        Hook::Any, Hook::Choose, Hook::Item, Hook::Array, Hook::Mapping, Hook::Site})
     for (CallInst *Call : hooksIn(F, Which))
       stripHook(Call);
   EliminateUnreachableBlocks(F);

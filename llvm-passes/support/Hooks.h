@@ -37,6 +37,7 @@ struct Directive {
   /// The descriptor's bytes and strings, as the host runtime reads them.
   llvm::StringRef Description;
 
+  llvm::StringRef text(DescriptorText Which) const;
   /// The items of one of the strings that are lists.
   llvm::SmallVector<llvm::StringRef> list(DescriptorText Which) const;
 };

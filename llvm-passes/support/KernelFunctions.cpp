@@ -3,6 +3,7 @@
 #include "support/Emitter.h"
 
 #include "llvm/Frontend/Offloading/Utility.h"
+#include "llvm/IR/ConstantFold.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
@@ -48,6 +49,26 @@ std::string idName(StringRef Kernel) { return ("." + Kernel + openmp::KernelIdSu
 void copyKernelProperties(Function &Original, Function &Copy) {
   copyEnvironment(Original, Copy);
   copyAnnotations(Original, Copy);
+}
+
+void setThreadLimit(Function &Kernel, uint32_t Threads) {
+  Module &M = *Kernel.getParent();
+  GlobalVariable *Environment =
+      M.getNamedGlobal((Kernel.getName() + openmp::EnvironmentSuffixes[1]).str());
+  if (vendorOf(M) == Vendor::Host || !Environment)
+    return;
+  Constant *Limit = ConstantInt::get(Type::getInt32Ty(M.getContext()), Threads);
+  Environment->setInitializer(ConstantFoldInsertValueInstruction(
+      Environment->getInitializer(), Limit, openmp::MostThreadsInEnvironment));
+  for (const auto &[Name, Before] : openmp::ThreadLimitAttributes)
+    if (Kernel.hasFnAttribute(Name))
+      Kernel.addFnAttr(Name, Before + std::to_string(Threads));
+  NamedMDNode *All = M.getNamedMetadata("nvvm.annotations");
+  for (unsigned I = 0, End = All ? All->getNumOperands() : 0; I < End; ++I)
+    if (MDNode *Own = All->getOperand(I);
+        mdconst::dyn_extract_or_null<Function>(Own->getOperand(0)) == &Kernel &&
+        Own->getOperand(1).equalsStr("maxntidx"))
+      Own->replaceOperandWith(2, ConstantAsMetadata::get(Limit));
 }
 
 void retire(Function &F) {

@@ -9,6 +9,9 @@ namespace approx {
 /// Gives a kernel's copy the environment and the annotations that make it a kernel.
 void copyKernelProperties(llvm::Function &Original, llvm::Function &Copy);
 
+/// As `thread_limit` would. Without one, Clang compiles a GPU's kernel for a small team.
+void setThreadLimit(llvm::Function &Kernel, uint32_t Threads);
+
 // NVIDIA's back end remembers a function's annotations by its address, and does not forget when the
 // function is deleted. A kernel that later got the address would lose its launch bounds, or be no
 // kernel at all. These two keep that from happening.

@@ -18,6 +18,15 @@ APPROX_INLINE uint32_t shuffle(Mask Lanes, uint32_t Value, int From) {
   return __nvvm_shfl_sync_idx_i32(Lanes, Value, From, width() - 1);
 }
 
+constexpr bool IsGpu = true;
+/// Assembly also keeps OpenMP's optimizer from having a whole team repeat its main thread's reads
+/// of memory that other teams change.
+APPROX_INLINE void pause(uint32_t Nanoseconds) {
+  asm volatile("nanosleep.u32 %0;" : : "r"(Nanoseconds));
+}
+APPROX_INLINE void rejoin() { __nvvm_bar_warp_sync(__nvvm_activemask()); }
+APPROX_INLINE float roughRsqrt(float X) { return __nvvm_rsqrt_approx_ftz_f(X); }
+
 APPROX_INLINE const void *frame() { return nullptr; }
 APPROX_INLINE bool isScratch(const void *Address, const void *) {
   return __nvvm_isspacep_local(Address) || __nvvm_isspacep_shared(Address);
@@ -29,6 +38,6 @@ template <class T> APPROX_INLINE void add(T *Address, T Value) {
 
 } // namespace approx::lanes
 
-#include "SharedSum.h"
+#include "GpuTeam.h"
 
 #endif

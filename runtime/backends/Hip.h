@@ -28,6 +28,12 @@ APPROX_INLINE uint32_t shuffle(Mask, uint32_t Value, int From) {
   return __builtin_amdgcn_ds_bpermute(From * 4, Value);
 }
 
+constexpr bool IsGpu = true;
+/// Assembly, for the same reason as NVIDIA's. It sleeps for about 2000 cycles.
+APPROX_INLINE void pause(uint32_t) { asm volatile("s_sleep 32"); }
+APPROX_INLINE void rejoin() { __builtin_amdgcn_wave_barrier(); }
+APPROX_INLINE float roughRsqrt(float X) { return __builtin_amdgcn_rsqf(X); }
+
 APPROX_INLINE const void *frame() { return nullptr; }
 APPROX_INLINE bool isScratch(const void *Address, const void *) {
   const auto *Flat = (const __attribute__((address_space(0))) void *)Address;
@@ -40,6 +46,6 @@ template <class T> APPROX_INLINE void add(T *Address, T Value) {
 
 } // namespace approx::lanes
 
-#include "SharedSum.h"
+#include "GpuTeam.h"
 
 #endif

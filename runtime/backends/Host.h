@@ -2,6 +2,8 @@
 #ifndef APPROX_RUNTIME_BACKENDS_HOST_H
 #define APPROX_RUNTIME_BACKENDS_HOST_H
 
+extern "C" int sched_yield() noexcept; // NOLINT(readability-identifier-naming)
+
 namespace approx::lanes {
 
 APPROX_INLINE int width() { return 1; }
@@ -17,6 +19,11 @@ APPROX_INLINE int thread() { return 0; }
 APPROX_INLINE int threads() { return 1; }
 APPROX_INLINE int team() { return 0; }
 APPROX_INLINE int teams() { return 1; }
+
+constexpr bool IsGpu = false;
+APPROX_INLINE void pause(uint32_t) { sched_yield(); }
+APPROX_INLINE void rejoin() {}
+APPROX_INLINE float roughRsqrt(float X) { return 1 / __builtin_sqrtf(X); }
 
 APPROX_INLINE const void *frame() { return __builtin_frame_address(0); }
 APPROX_INLINE bool isScratch(const void *Address, const void *Frame) {
@@ -41,6 +48,25 @@ APPROX_INLINE uint32_t teamSum(uint32_t Value) {
 #else
   return Value;
 #endif
+}
+
+APPROX_INLINE bool leadsTeam() {
+  bool Leads = false;
+#pragma omp master
+  Leads = true;
+  return Leads;
+}
+
+APPROX_INLINE void broadcast(uint64_t *Words, int Count) {
+  const uint64_t *Own = nullptr, **Leaders = &Own;
+#pragma omp single copyprivate(Leaders)
+  Leaders = &Own;
+#pragma omp master
+  *Leaders = Words;
+#pragma omp barrier
+  for (int I = 0; *Leaders != Words && I < Count; ++I)
+    Words[I] = (*Leaders)[I];
+#pragma omp barrier
 }
 
 } // namespace approx::lanes

@@ -7,6 +7,12 @@
 //   thread(), threads()      this thread's number in its team, and the team's size
 //   team(), teams()          the team's number in the launch, and their count
 //   teamSum(Value)           the sum over the team; the whole team must call
+//   leadsTeam()              whether this is the team's first thread
+//   broadcast(Words, Count)  gives all the first thread's words; the whole team must call
+//   IsGpu                    whether a launch's threads start at once, with caches that go stale
+//   pause(Nanoseconds)       lets other threads run
+//   rejoin()                 keeps a warp's waiting lanes in one loop with those that work
+//   roughRsqrt(X)            1 / sqrt(X), to about a float's digits
 //   fence()                  orders this thread's memory accesses for the whole device
 //   add(Address, Value)      an atomic addition that orders nothing
 //   frame()                  what `isScratch` must know of the calling function

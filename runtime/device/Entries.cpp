@@ -6,7 +6,9 @@
 #include "Idle.h"
 #include "IdlePlan.h"
 #include "Memo.h"
+#include "Model.h"
 #include "Schedule.h"
+#include "Table.h"
 #include "approx/multiword.h"
 
 using namespace approx;
@@ -23,6 +25,12 @@ APPROX_ENTRY void __approx_rt_resolve(Site *S, ControlBlock *Block, const Settin
 
 APPROX_ENTRY void __approx_rt_count_visit(const Site *S) { countVisits(*S, 1, 0); }
 APPROX_ENTRY int64_t __approx_rt_arithmetic(Site *S) { return chooseArithmetic(*S); }
+
+APPROX_ENTRY int64_t __approx_rt_choose(Site *S) {
+  S->Approximated = applies(*S, Selection) && S->Selected >= 0;
+  countVisits(*S, 1, 0);
+  return S->Approximated ? S->Selected : -1;
+}
 
 // Perforation.
 
@@ -113,6 +121,28 @@ APPROX_ENTRY int64_t __approx_rt_guard_end(Site *S, const Layout *L, const Run *
                                            Bits *Before, Bits *Approximate) {
   return endGuard(*S, {*L, Runs, *State, Before, Approximate});
 }
+
+// Tables and models. A team in lockstep has its own, so that no other host code needs OpenMP.
+
+#define APPROX_SURROGATE_ENTRY(Result, Name, Body, ...)                                            \
+  APPROX_SURROGATE_ENTRY_FOR(false, Result, Name, Body, __VA_ARGS__)                               \
+  APPROX_SURROGATE_ENTRY_FOR(true, Result, Name##_in_lockstep, Body, __VA_ARGS__)
+#define APPROX_SURROGATE_ENTRY_FOR(InLockstep, Result, Name, Body, ...)                            \
+  APPROX_ENTRY Result __approx_rt_##Name(const Layout *L, const SurrogateInfo *Info,               \
+                                         const Run *Runs, Bits *Row, Bits *Spare, __VA_ARGS__) {   \
+    const Surrogated<InLockstep> V = {*L, *Info, Runs, Row, Spare};                                \
+    return Body;                                                                                   \
+  }
+
+APPROX_SURROGATE_ENTRY(int64_t, table_begin, table::begin(*S, V, *Own, Kept), Site *S,
+                       table::Visit *Own, Bits *Kept)
+APPROX_SURROGATE_ENTRY(void, table_end, table::end(*S, V, *Own, Kept, Done), Site *S,
+                       table::Visit *Own, Bits *Kept, table::Step Done)
+APPROX_SURROGATE_ENTRY(int64_t, predict, model::predict(*S, V, N), Site *S, const model::Network *N)
+APPROX_SURROGATE_ENTRY(void, sample_begin, model::beginSample(*S, V), Site *S)
+APPROX_SURROGATE_ENTRY(void, sample_end, model::endSample(*S, V), Site *S)
+
+APPROX_ENTRY const char *__approx_rt_sent_network(const Site *S) { return S->Block->In.Memory; }
 
 // Idle loops. `Reduces` says whether sleeping blocks have shares to add.
 

@@ -53,7 +53,7 @@ RegionChoice Kernel::choiceFor(size_t Index, uint32_t Techniques) {
       Earlier.insert(R.settings().Values[Field]);
     Varying |= field::Set(Earlier.size() > MostConstantValues) << Field;
   }
-  Own.replaceClauses(Techniques, R.settings().Values, Varying, R.wide());
+  Own.replaceClauses(Techniques, R.settings().Values, Varying, R.wide(), R.network());
   return Own;
 }
 
@@ -108,6 +108,10 @@ Kernel::Choice Kernel::choose(uint32_t Surrounding, bool OnHost, bool WantsIdle)
         Own.Variable || (Techniques && (R.compiled().FromEnvironment || R.needsEpochs()));
     Made.Idles |= (Techniques & Idle) != 0;
     Made.Perforates |= (Techniques & Perfo) != 0;
+    if (Techniques & LaunchShape) {
+      Made.Teams = uint32_t(R.valueOf(field::Teams, R.compiled().Teams));
+      Made.Threads = uint32_t(R.valueOf(field::Threads, R.compiled().Threads));
+    }
     if (Techniques & Guard) {
       Made.Checked.push_back(&R);
       MayRest &= R.guard().mayRest();

@@ -28,6 +28,8 @@ public:
     bool Perforates;
     /// Whether the code skips the blocks that sleep.
     bool Idles;
+    /// Of `launch`, or 0.
+    uint32_t Teams = 0, Threads = 0;
   };
   /// For one launch. On the host a guard never rests.
   Choice choose(uint32_t Surrounding, bool OnHost, bool WantsIdle = false);

@@ -12,6 +12,8 @@
 namespace approx::host {
 namespace {
 
+constexpr uint32_t UsualThreads = 128;
+
 /// libomptarget gives each thread one iteration of the trip count that it is told, and rounds up
 /// to whole teams. Rounding down here keeps every thread's share at `Visits` or more.
 uint64_t threadsFor(uint64_t TripCount, uint64_t Visits) {
@@ -24,7 +26,7 @@ uint64_t threadsFor(uint64_t TripCount, uint64_t Visits) {
 /// that approximation has made short would spend much of its time waiting for the last of them.
 void useSmallTeams(offload::KernelArguments &Launch, bool Walks) {
   constexpr uint64_t MostTeams = 65536;
-  const uint32_t Threads = Launch.Threads[0] ? Launch.Threads[0] : Walks ? 64 : 128;
+  const uint32_t Threads = Launch.Threads[0] ? Launch.Threads[0] : Walks ? 64 : UsualThreads;
   const uint64_t Teams = (Launch.TripCount + Threads - 1) / Threads;
   if (Launch.Teams[0] || Teams < FewestTeamsToTaper || Teams > MostTeams)
     return;
@@ -36,6 +38,11 @@ void shapeLaunch(uint64_t Flags, const Kernel::Choice &Chosen, offload::KernelAr
   const bool Walks = Flags & KernelEntry::OwnsSchedule && Chosen.Visits > 1;
   if (Walks && Launch.TripCount)
     Launch.TripCount = threadsFor(Launch.TripCount, Chosen.Visits);
+  if (Chosen.Threads)
+    Launch.Threads[0] = Chosen.Threads;
+  // A smaller input than the tuner's needs no teams that would have nothing to do.
+  if (const uint64_t Threads = Launch.Threads[0] ? Launch.Threads[0] : UsualThreads; Chosen.Teams)
+    Launch.Teams[0] = std::min<uint64_t>(Chosen.Teams, Launch.TripCount / Threads + 1);
   if (Flags & KernelEntry::AnyTeamCount && (Walks || Chosen.Perforates))
     useSmallTeams(Launch, Walks);
 }
@@ -144,6 +151,7 @@ int Runtime::launchOnDevice(int Device, KernelEntry *Entry, uint32_t Surrounding
                         [&](const Region *R) { return R->mustWaitOn(Device); });
   });
 
+  const uint64_t Trips = Request.Arguments->TripCount;
   Kernel::Choice Chosen = {};
   if (Own) {
     Chosen = Own->choose(Surrounding, /*OnHost=*/false, Idling.wantsToSkip());
@@ -159,7 +167,7 @@ int Runtime::launchOnDevice(int Device, KernelEntry *Entry, uint32_t Surrounding
       Advancing.push_back(R);
   for (Region *R : Advancing)
     if (!R->keepsSamples())
-      R->advanceEpoch();
+      R->advanceEpoch(Trips);
   for (Region *R : Read)
     R->beginReading(Device);
   // The settings must stay, and the samples be read, until the kernel has ended.

@@ -3,11 +3,19 @@
 #include "Messages.h"
 #include "ProcessWide.h"
 
+#include <cstring>
+#include <fstream>
 #include <nlohmann/json.hpp>
 
 namespace approx::host {
 
 const Observation &Observation::get() { return processWide<Shared::Observation, Observation>(); }
+
+void leaveFile(const std::string &Name, const std::string &Content) {
+  const std::string Path = environment("APPROX_OUTPUT") + "/" + Name;
+  if (!(std::ofstream(Path, std::ios::binary) << Content << std::flush))
+    stop("cannot write '" + Path + "', in APPROX_OUTPUT: " + std::strerror(errno));
+}
 
 Observation::Observation() {
   const std::string Text = environment("APPROX_OBSERVE");

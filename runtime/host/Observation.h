@@ -32,6 +32,9 @@ struct Observation {
   double Perturbation = 0;
 };
 
+/// In the folder that the tools read.
+void leaveFile(const std::string &Name, const std::string &Content);
+
 } // namespace approx::host
 
 #endif

@@ -8,27 +8,12 @@
 #include "Transfers.h"
 
 #include <csignal>
-#include <cstring>
-#include <fstream>
 #include <nlohmann/json.hpp>
 
 namespace approx::host {
 namespace {
 
 Observer &instance() { return processWide<Shared::Observer, Observer>(); }
-
-void leaveFile(const std::string &Name, const std::string &Content) {
-  const std::string Path = environment("APPROX_OUTPUT") + "/" + Name;
-  if (!(std::ofstream(Path, std::ios::binary) << Content << std::flush))
-    stop("cannot write '" + Path + "', in APPROX_OUTPUT: " + std::strerror(errno));
-}
-
-std::string hexOf(const std::string &Bytes) {
-  std::string Text;
-  for (const unsigned char Byte : Bytes)
-    Text += {"0123456789abcdef"[Byte >> 4], "0123456789abcdef"[Byte & 15]};
-  return Text;
-}
 
 } // namespace
 

@@ -1,6 +1,7 @@
 #include "Region.h"
 
 #include "Messages.h"
+#include "Observation.h"
 
 #include <algorithm>
 #include <cstring>
@@ -40,11 +41,16 @@ Region::Region(const RegionEntry &Entry) : Own(Entry.Block) {
   for (const auto &[CellSize, Name] : pairsIn(Texts[size_t(DescriptorText::Arrays)]))
     Arrays.push_back({Name, std::stoi(CellSize)});
   Variables = pairsIn(Texts[size_t(DescriptorText::Variables)]);
+  Listed = pairsIn(Texts[size_t(DescriptorText::Values)]);
+  WrittenNetwork = bytesOf(Texts[size_t(DescriptorText::Network)]);
   StoredAs = std::vector<std::atomic<FloatFormat>>(Arrays.size());
 }
 
 void Region::merge(const RegionEntry &Entry) {
   General |= Entry.General;
+  if (std::memcmp(&Compiled.Code, Entry.Description + offsetof(Descriptor, Code),
+                  sizeof Compiled.Code))
+    Compiled.Code = 0;
   // A GPU's shared memory may still hold the state of an earlier process. The guard's samples
   // depend only on the low 24 bits, and so repeat from run to run.
   if (Entry.NeedsEpochs && !std::exchange(NeedsEpochs, true))
@@ -53,6 +59,27 @@ void Region::merge(const RegionEntry &Entry) {
 
 uint32_t Region::chosen() const {
   return Own->In.Enabled ? uint32_t(valueOf(field::Techniques, Compiled.Written)) : 0;
+}
+
+/// A specialized kernel has its network built in.
+bool Region::usesMemory() const {
+  return chosen() & MemoTable ||
+         (chosen() & MemoModel && (General & MemoModel || Fitted.records()));
+}
+
+void Region::chooseModel(const Override *Replacement) {
+  const bool IsNamed = Replacement && Replacement->Parsed.has(MemoModel);
+  Fitted.setRecording(IsNamed && Replacement->Model.Path.empty());
+  if (Fitted.records() && !Observation::get().IsAsked)
+    stop(Replacement->Origin + ": 'memo(model)' needs a file, which approx-tune writes");
+  if (const Fault Unfit = IsNamed && !Fitted.records()
+                              ? Replacement->Model.checkFits(Label, Compiled.Code)
+                              : Fault())
+    stop(Replacement->Origin + ": " + *Unfit);
+  Fitted.setNetwork(Replacement ? Replacement->Model.Network : WrittenNetwork);
+  Network = Replacement ? hexOf(Replacement->Model.Network) : "";
+  if (usesMemory())
+    Own->In.Memory = Fitted.on(offload::Host);
 }
 
 /// General code has its formats and its sizes built in. A kernel is specialized for any.
@@ -182,6 +209,10 @@ void Region::configure(bool Enabled, bool Counting, const Override *Replacement)
   }
   const Override &Source = IsReplaced ? *Replacement : FromEnvironment;
   std::copy(Source.Parsed.Values.begin(), Source.Parsed.Values.end(), In.Values);
+  if (const Fault Unlisted = Source.Parsed.has(Selection)
+                                 ? findValue(Source.Selected, Listed, In.Values[field::Selected])
+                                 : Fault())
+    stop(Source.Origin + ": " + *Unlisted);
   if (In.Overridden && (IsReplaced || Source.Parsed.Techniques))
     In.Visits = visitsNeeded(Source.Parsed.Techniques, In.Values[field::History],
                              In.Values[field::Prediction]);
@@ -193,6 +224,7 @@ void Region::configure(bool Enabled, bool Counting, const Override *Replacement)
     Control.restart();
   ClausesInForce = Source.Text;
   chooseFormats(Replacement);
+  chooseModel(Replacement);
   passOnGuardDecision();
 }
 
@@ -202,7 +234,8 @@ void Region::passOnGuardDecision() {
   ++Revision;
 }
 
-void Region::advanceEpoch() {
+void Region::advanceEpoch(uint64_t Trips) {
+  Own->In.Trips = Trips;
   ++Own->In.Epoch;
   ++Revision;
 }
@@ -216,7 +249,8 @@ bool Region::mustWaitOn(int Device) const {
   const auto Found = OnDevices.find(Device);
   // Two launches that shared an epoch would share their threads' state.
   return Compiled.Offloaded && Found != OnDevices.end() && Found->second.Readers &&
-         (Found->second.Decisions != Decisions || (NeedsEpochs && chosen() & (Memo | Every)));
+         (Found->second.Decisions != Decisions || usesMemory() ||
+          (NeedsEpochs && chosen() & (Memo | Every)));
 }
 
 void Region::beginReading(int Device) {
@@ -225,7 +259,10 @@ void Region::beginReading(int Device) {
     return;
   To = {To.Where.Address ? To.Where : offload::findGlobal(Device, Own), Revision, Decisions,
         To.Readers};
-  const ControlBlock Fresh = {Own->In, {}, nullptr};
+  ControlBlock Fresh = {Own->In, {}, nullptr};
+  Fresh.In.Memory = usesMemory() ? Fitted.on(Device) : nullptr;
+  if (usesMemory() && !Fresh.In.Memory)
+    note("the device has no room for a table or a model, so the region ran exact");
   if (To.Where.Address)
     offload::copy(To.Where, offload::onHost(&Fresh), offsetof(ControlBlock, Out.Visits));
 }
@@ -265,6 +302,9 @@ void Region::noteSlowness() {
   if (chosen() & Memo && Visits >= ManyVisits && Approximated < Visits / RarestReplay)
     note(
         "fewer than one visit in twenty is replayed, so 'memo' only adds its look-ups to the time");
+  if (chosen() & MemoModel && !Fitted.records() && Approximated < Visits / 2)
+    note(
+        "most visits ran exact, since the model is missing or their inputs are unlike its samples");
   if (chosen() & Perfo && (Kind == PerfoKind::Init || Kind == PerfoKind::Fini) &&
       FillKind(int(valueOf(field::Fill, 0))) > FillKind::Zero)
     note("one thread fills the whole gap of 'init' or 'fini', which is slow on a GPU");
@@ -283,7 +323,14 @@ void Region::retire() {
     Visits += T.Visits;
     Approximated += T.Approximated;
     BadField = std::max(BadField, T.BadField);
+    Tables += T.Tables;
+    Evaluations += T.Evaluations;
+    if (T.Refusal)
+      note(explainRefusal(T.Refusal));
   }
+  if (chosen() & MemoTable && Visits && !Tables && Notes.empty())
+    note(explainRefusal(table::TooFewVisits));
+  Fitted.release(Label);
   noteSlowness();
   if (BadField)
     warn(

@@ -4,6 +4,7 @@
 
 #include "GuardControl.h"
 #include "Offload.h"
+#include "SurrogateMemory.h"
 #include "approx/Kernels.h"
 #include "clauses/Config.h"
 
@@ -32,6 +33,10 @@ public:
   const std::vector<std::pair<std::string, std::string>> &variables() const { return Variables; }
   /// Those that a configuration's `wide` names.
   const std::vector<std::string> &wide() const { return Wide; }
+  /// Those that a `choice` lists.
+  const ValueList &values() const { return Listed; }
+  /// That of a configuration's model, in hexadecimal.
+  const std::string &network() const { return Network; }
   /// Those in force.
   const std::string &clauses() const { return ClausesInForce; }
   const Descriptor &compiled() const { return Compiled; }
@@ -39,6 +44,8 @@ public:
   GuardControl &guard() { return Control; }
   uint64_t visits() const { return Visits; }
   uint64_t approximated() const { return Approximated; }
+  uint64_t tables() const { return Tables; }
+  uint64_t evaluations() const { return Evaluations; }
 
   /// Any thread may call these at any time.
   FloatFormat storedAs(ArrayInfo Stored) const {
@@ -69,7 +76,7 @@ public:
   bool approximates() const { return chosen(); }
   bool isAuto() const { return Compiled.Techniques & Auto; }
   bool isGuarded() const { return Compiled.Techniques & Guard; }
-  bool needsEpochs() const { return NeedsEpochs; }
+  bool needsEpochs() const { return NeedsEpochs || usesMemory(); }
   /// Whether an open kernel of any file may run it.
   bool isCallable() const { return General & ~(Storage | Idle); }
 
@@ -84,9 +91,9 @@ public:
   bool isLeftOut() const { return IsLeftOut; }
 
   /// Starts a new launch: state from earlier ones is void, and the guard draws new samples.
-  void advanceEpoch();
+  void advanceEpoch(uint64_t Trips = 0);
 
-  bool keepsSamples() const { return Control.keepsSamples(); }
+  bool keepsSamples() const { return Control.keepsSamples() && !usesMemory(); }
 
   /// Running kernels read the settings. Those that matter to a kernel's result must wait for them.
   bool mustWaitOn(int Device) const;
@@ -125,11 +132,14 @@ private:
   std::vector<Array> Arrays;
   std::vector<std::pair<std::string, std::string>> Variables;
   std::vector<std::string> Wide;
+  ValueList Listed;
+  std::string WrittenNetwork, Network;
+  SurrogateMemory Fitted;
   GuardControl Control;
   /// Count all changes of the settings, and those beyond the guard's choice of samples.
   uint64_t Revision = 0, Decisions = 0;
   std::map<int, DeviceBlock> OnDevices;
-  uint64_t Visits = 0, Approximated = 0;
+  uint64_t Visits = 0, Approximated = 0, Tables = 0, Evaluations = 0;
 
   std::atomic<bool> IsStoredAsWritten = false;
   /// Else, for each array.
@@ -142,6 +152,8 @@ private:
   double Seconds = 0;
 
   Descriptor offered() const;
+  bool usesMemory() const;
+  void chooseModel(const Override *Replacement);
   Fault checkNames(const Override &Wanted) const;
   void warnOfArithmetic(const Clauses &Wanted);
   void chooseFormats(const Override *Replacement);

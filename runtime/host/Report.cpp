@@ -26,6 +26,7 @@ struct Row {
   double Seconds = 0;
   Region::WideningCounts Widenings = {};
   std::set<std::string> Notes = {};
+  uint64_t Tables = 0, Evaluations = 0;
 };
 
 /// A header's region is one row, however many libraries hold a copy of it.
@@ -40,6 +41,8 @@ std::vector<Row> rowsOf(const std::list<Region> &Regions) {
     Sum.Visits += R.visits();
     Sum.Approximated += R.approximated();
     Sum.Launches += R.launches();
+    Sum.Tables += R.tables();
+    Sum.Evaluations += R.evaluations();
     Sum.Seconds += R.seconds();
     for (const auto &[Cause, Count] : R.widenings())
       Sum.Widenings[Cause] += Count;
@@ -53,7 +56,8 @@ std::vector<Row> rowsOf(const std::list<Region> &Regions) {
 
 void printTable(const std::vector<Row> &Rows) {
   std::fprintf(stderr, "%-24s %14s %14s  %s\n", "region", "visits", "approximated", "clauses");
-  for (const auto &[R, Visits, Approximated, Launches, Seconds, Widenings, Notes] : Rows) {
+  for (const auto &[R, Visits, Approximated, Launches, Seconds, Widenings, Notes, Tables,
+                    Evaluations] : Rows) {
     std::fprintf(stderr, "%-24s %14" PRIu64 " %14" PRIu64 "  %s", R->label().c_str(), Visits,
                  Approximated, R->clauses().c_str());
     if (const auto Error = R->guard().estimatedError())
@@ -63,6 +67,9 @@ void printTable(const std::vector<Row> &Rows) {
     for (const auto &[Cause, Count] : Widenings)
       std::fprintf(stderr, "  %" PRIu64 " widenings by %s, of %s\n", Count, Cause.second.c_str(),
                    Cause.first.c_str());
+    if (Evaluations)
+      std::fprintf(stderr, "  %" PRIu64 " tables, from %" PRIu64 " more runs of the region\n",
+                   Tables, Evaluations);
     for (const std::string &Note : Notes)
       std::fprintf(stderr, "  note: %s\n", Note.c_str());
   }
@@ -112,6 +119,16 @@ Json offersOf(const Region &R) {
   if (!R.hasGeneralArithmetic())
     for (const auto &[Name, Place] : R.variables())
       Offers["variables"].push_back({Name, Place});
+  for (const auto &[Number, Spelling] : R.values())
+    Offers["values"].push_back(Spelling);
+  if (Compiled.Techniques & MemoModel && Compiled.Code)
+    Offers["code"] = std::to_string(Compiled.Code);
+  if (Compiled.Techniques & LaunchShape) {
+    Offers["open_teams"] = (Compiled.Traits & Descriptor::HasOpenTeams) != 0;
+    Offers["open_threads"] = (Compiled.Traits & Descriptor::HasOpenThreads) != 0;
+  }
+  if (Compiled.Traits & Descriptor::IsPart)
+    Offers["part"] = true;
   if (Compiled.Traits & Descriptor::IsImplicit)
     Offers["implicit"] = true;
   if (Compiled.Traits & Descriptor::IsKernelStatement)
@@ -121,7 +138,8 @@ Json offersOf(const Region &R) {
 
 std::string toJson(const std::vector<Row> &Rows) {
   Json Regions = Json::array();
-  for (const auto &[R, Visits, Approximated, Launches, Seconds, Widenings, Notes] : Rows) {
+  for (const auto &[R, Visits, Approximated, Launches, Seconds, Widenings, Notes, Tables,
+                    Evaluations] : Rows) {
     Json &Entry = Regions.emplace_back(Json{{"label", R->label()},
                                             {"location", R->location()},
                                             {"clauses", R->clauses()},
@@ -130,6 +148,10 @@ std::string toJson(const std::vector<Row> &Rows) {
                                             {"launches", Launches},
                                             {"seconds", Seconds},
                                             {"offers", offersOf(*R)}});
+    if (Evaluations) {
+      Entry["tables"] = Tables;
+      Entry["table_evaluations"] = Evaluations;
+    }
     if (!Notes.empty())
       Entry["notes"] = Notes;
     if (R->compiled().Techniques & Storage) {

@@ -7,12 +7,15 @@
 namespace approx::host {
 
 void RegionChoice::replaceClauses(uint32_t Techniques, const double *Given, field::Set Varying,
-                                  const std::vector<std::string> &WideNames) {
+                                  const std::vector<std::string> &WideNames,
+                                  const std::string &OwnNetwork) {
   static const Clauses Defaults;
   Values.assign(Defaults.Values.begin(), Defaults.Values.end());
+  Varying &= ~(1U << field::Threads);
   for (unsigned Field = 0; Field < field::Count; ++Field) {
-    // Only the host reads the numbers of `idle`.
-    if (!(field::ReadersOf[Field] & Techniques & ~Idle) || Field == field::OnlyKernels)
+    // Only the host reads the numbers of `idle`, and that of the teams.
+    if (!(field::ReadersOf[Field] & Techniques & ~Idle) || Field == field::OnlyKernels ||
+        Field == field::Teams)
       continue;
     Variable |= Varying & 1U << Field;
     if (!(Varying >> Field & 1))
@@ -24,6 +27,8 @@ void RegionChoice::replaceClauses(uint32_t Techniques, const double *Given, fiel
   Values[field::Techniques] = Techniques;
   if (Techniques & Precision)
     Wide = WideNames;
+  if (Techniques & MemoModel)
+    Network = OwnNetwork;
 }
 
 std::string KernelRequest::textFor(const std::map<PointerPath, FloatFormat> &Formats) const {
@@ -34,7 +39,8 @@ std::string KernelRequest::textFor(const std::map<PointerPath, FloatFormat> &For
                       {"left_out", Region.IsLeftOut},
                       {"values", Region.Values},
                       {"variable", Region.Variable},
-                      {"wide", Region.Wide}});
+                      {"wide", Region.Wide},
+                      {"network", Region.Network}});
   for (const auto &[Path, Format] : Formats)
     if (isNarrow(Format))
       Arrays.push_back({{"path", Path}, {"format", int(Format)}});

@@ -17,8 +17,8 @@ using PointerPath = std::vector<int32_t>;
 
 /// Those that APPROX_NUMBERS=variable leaves to run time. The others shape the code.
 constexpr field::Set TunedNumbers =
-    field::Numbers &
-    ~(1U << field::History | 1U << field::TableSize | 1U << field::Tables | 1U << field::Grain);
+    field::Numbers & ~(1U << field::History | 1U << field::TableSize | 1U << field::Tables |
+                       1U << field::Grain | 1U << field::Teams | 1U << field::Threads);
 
 struct RegionChoice {
   uint64_t Identity;
@@ -27,13 +27,16 @@ struct RegionChoice {
   std::vector<double> Values = {};
   field::Set Variable = 0;
   std::vector<std::string> Wide = {};
+  std::string Network = "";
 
   /// Takes only what these techniques read, so that clauses with the same code make the same
   /// request.
   void replaceClauses(uint32_t Techniques, const double *Given, field::Set Varying,
-                      const std::vector<std::string> &WideNames);
+                      const std::vector<std::string> &WideNames, const std::string &OwnNetwork);
 
-  auto key() const { return std::tie(Identity, Counts, IsLeftOut, Values, Variable, Wide); }
+  auto key() const {
+    return std::tie(Identity, Counts, IsLeftOut, Values, Variable, Wide, Network);
+  }
   bool operator<(const RegionChoice &Other) const { return key() < Other.key(); }
 };
 

@@ -74,7 +74,7 @@ void Runtime::add(const RegionEntry *Entries, size_t Count) {
       Mappings::enable();
     if (Allowed && R.compiled().Techniques & Idle)
       ChangeMap::enable();
-    if (R.isGuarded() || R.needsEpochs())
+    if (R.isGuarded() || R.needsEpochs() || R.compiled().Techniques & MemoTable)
       Watched.insert(&R);
     if (R.isCallable() && R.compiled().Offloaded)
       Callable.insert(&R);
@@ -155,7 +155,8 @@ void Runtime::beginHostLaunch() {
   for (Region *R : Watched) {
     if (R->isGuarded())
       R->reviewLaunch(offload::Host);
-    R->advanceEpoch();
+    if (R->isGuarded() || R->needsEpochs())
+      R->advanceEpoch();
   }
 }
 

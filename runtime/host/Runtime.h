@@ -59,8 +59,8 @@ private:
     int Users;
   };
   std::unordered_map<const ControlBlock *, Loaded> Live;
-  /// Of the live regions: those that are guarded or need epochs, and those that open kernels may
-  /// call.
+  /// Of the live regions: those that are guarded or may need epochs, and those that open kernels
+  /// may call.
   std::set<Region *> Watched, Callable;
 
   void startAfresh();

@@ -42,7 +42,7 @@ void clauses(double *Y, int N, int Last, Pair Both) {
 #pragma omp target teams distribute parallel for
   for (int I = 0; I < N; ++I)
     std::printf("%d", I); // expected-error {{'idle' cannot skip the iterations of a loop with}}
-  // expected-error@+1 {{'idle' goes only with 'precision', 'math' and 'storage'}}
+  // expected-error@+1 {{'idle' goes only with 'precision', 'math', 'launch' and 'storage'}}
 #pragma approx idle(8) every(2)
 #pragma omp target teams distribute parallel for
   for (int I = 0; I < N; ++I)

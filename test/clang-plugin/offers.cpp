@@ -4,7 +4,7 @@
 
 void offers(const double *X, double *Y, int *Where, int N) {
   double Sum = 0;
-  // expected-remark-re@+1 {{runs exact until a configuration picks among: perfo, memo(out), memo(in), every, precision, math(fast), idle{{$}}}}
+  // expected-remark-re@+1 {{runs exact until a configuration picks among: perfo, memo(out), memo(in), every, precision, math(fast), idle, launch{{$}}}}
 #pragma approx auto
 #pragma omp target teams distribute parallel for
   for (int I = 0; I < N; ++I)

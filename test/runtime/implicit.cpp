@@ -21,7 +21,7 @@ int main(int Count, char **) {
   // SET: storage(half: Grid.Cells)
 #pragma omp target data map(from : Grid.Cells[0 : 4])
   if (Count)
-  // CHECK: remark: region 'implicit.cpp:[[@LINE+2]]' {{.*}} among: perfo, {{.*}}precision, math(fast), storage, idle [
+  // CHECK: remark: region 'implicit.cpp:[[@LINE+2]]' {{.*}} among: perfo, {{.*}}precision, math(fast), storage, idle, launch [
   // SET: precision(float)
 #pragma omp target teams distribute parallel for map(from : D) map(Grid.Cells[0 : 4])
     for (int I = 0; I < 4; ++I)

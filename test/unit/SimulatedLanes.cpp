@@ -100,6 +100,16 @@ uint32_t teamSum(uint32_t Value) {
   return std::accumulate(All.begin(), All.end(), 0U);
 }
 
+void broadcast(uint64_t *Words, int Count) {
+  static const uint64_t *Leaders;
+  if (leadsTeam())
+    Leaders = Words;
+  teamSum(0);
+  if (!leadsTeam())
+    std::copy_n(Leaders, Count, Words);
+  teamSum(0);
+}
+
 void simulate(int Width, const std::vector<bool> &Present, const std::function<void()> &Work) {
   Team.Width = Width;
   Team.Present = Present;

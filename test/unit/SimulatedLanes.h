@@ -23,6 +23,13 @@ uint32_t shuffle(Mask Lanes, uint32_t Value, int From);
 uint32_t teamSum(uint32_t Value);
 /// Lets other threads run, as a real one takes long enough to.
 void fence();
+inline bool leadsTeam() { return thread() == 0; }
+void broadcast(uint64_t *Words, int Count);
+constexpr bool IsGpu = true;
+inline void pause(uint32_t) {}
+/// A lane goes on only when the others have had their turn.
+inline void rejoin() { fence(); }
+inline float roughRsqrt(float X) { return 1 / __builtin_sqrtf(X); }
 inline const void *frame() { return nullptr; }
 inline bool isScratch(const void *, const void *) { return false; }
 template <class T> void add(T *Address, T Value) { *Address += Value; }

@@ -12,6 +12,7 @@ struct RegionText {
   bool Counts, IsLeftOut;
   std::vector<std::string> Wide;
   std::vector<double> Values;
+  std::string Network;
 };
 
 struct ArrayText {
@@ -25,6 +26,7 @@ bool fromJSON(const json::Value &Text, RegionText &Into, json::Path At) {
   return Read && Read.map("identity", Into.Identity) && Read.map("variable", Into.Variable) &&
          Read.map("counts", Into.Counts) && Read.map("left_out", Into.IsLeftOut) &&
          Read.map("wide", Into.Wide) && Read.map("values", Into.Values) &&
+         Read.mapOptional("network", Into.Network) &&
          (Into.Values.empty() || Into.Values.size() == field::Count);
 }
 
@@ -57,7 +59,8 @@ Expected<Request> Request::parse(StringRef Json) {
   Asked.Code.Surrounding = Surrounding;
   for (const RegionText &Region : Regions) {
     RegionChoice &Choice = Chosen.OfRegions[Region.Identity] = {
-        std::nullopt, field::Set(Region.Variable), Region.Counts, Region.IsLeftOut, Region.Wide};
+        std::nullopt,  field::Set(Region.Variable), Region.Counts, Region.IsLeftOut, Region.Wide,
+        Region.Network};
     if (!Region.Values.empty())
       copy(Region.Values, Choice.Values.emplace().begin());
   }

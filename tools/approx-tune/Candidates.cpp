@@ -24,16 +24,17 @@ Offer commonOffer(ArrayRef<RegionReport> Regions, StringRef Label) {
     if (Region.Label != Label)
       continue;
     const json::Object &Offers = Region.Offers;
-    const Offer Own = {Region.Label,
-                       listIn(Offers, "techniques"),
-                       listIn(Offers, "fills"),
-                       listIn(Offers, "precision"),
-                       listIn(Offers, "storage"),
-                       int(Offers.getInteger("history").value_or(0)),
-                       int(Offers.getInteger("table").value_or(0))};
+    Offer Own = {Region.Label,
+                 listIn(Offers, "techniques"),
+                 listIn(Offers, "fills"),
+                 listIn(Offers, "precision"),
+                 listIn(Offers, "storage"),
+                 int(Offers.getInteger("history").value_or(0)),
+                 int(Offers.getInteger("table").value_or(0))};
+    Own.Values = listIn(Offers, "values");
     Common = Common.value_or(Own);
     for (const auto List :
-         {&Offer::Techniques, &Offer::Fills, &Offer::Precisions, &Offer::Storages})
+         {&Offer::Techniques, &Offer::Values, &Offer::Fills, &Offer::Precisions, &Offer::Storages})
       erase_if(*Common.*List,
                [&](const std::string &Name) { return !is_contained(Own.*List, Name); });
     Common->History = std::min(Common->History, Own.History);
@@ -97,6 +98,8 @@ std::vector<Offer> offersOf(const Measurement &Counted, const std::string &Label
   const RealSizes Sizes = realSizesOf(Counted.Regions, Label);
   erase_if(Common.Techniques, [&](StringRef Name) {
     return is_contained(Without, Name.split('(').first) ||
+           (Name == "memo(table)" && is_contained(Without, "table")) ||
+           (Name == "memo(model)" && is_contained(Without, "model")) ||
            (Name == "math(fast)" && !Sizes.Computed);
   });
   dropFormatsFrom(Common.Precisions, Sizes.Computed);

@@ -44,19 +44,19 @@ std::vector<Point> Tuner::finalists(const std::set<Point> &Excluded, double Ceil
   return {InOrder.begin(), InOrder.end()};
 }
 
-double Tuner::check(const Point &Candidate, Measurement &Thorough, const Probe &Asked) {
-  const std::string Configuration = configurationOf(settingsOf(Candidate));
+double Tuner::check(const Settings &Candidate, Measurement &Thorough, const Probe &Asked) {
+  const std::string Configuration = configurationOf(Candidate);
   const auto Refuse = [&](const Measurement &Done, const std::string &Where) {
     errs() << Where << ", "
            << (Done.Failure.empty() ? "the error is " + How.Accepted.show(Done.Error)
                                     : Done.Failure)
-           << ": " << summaryOf(settingsOf(Candidate)) << '\n';
+           << ": " << summaryOf(Candidate) << '\n';
     ++Found.Refused;
     return Done.Failure.empty() ? Done.Error : HUGE_VAL;
   };
   const double Before = elapsed();
-  Thorough = Asked.Watches || Asked.RecordsWhole ? measureOne({"thorough", Configuration, 0, Asked})
-                                                 : Trials.at(Candidate);
+  if (Asked.Watches || Asked.RecordsWhole)
+    Thorough = measureOne({"thorough", Configuration, 0, Asked});
   Found.ControlSeconds += Asked.RecordsWhole ? 0 : elapsed() - Before;
   if (!isWithin(Thorough))
     return Refuse(Thorough, "on the whole arrays");
@@ -116,9 +116,9 @@ bool Tuner::confirm(const Settings &Candidate) {
 }
 
 /// Only for a few regions, since each costs a run.
-void Tuner::measureParts(const Point &Winner) {
+void Tuner::measureParts() {
   constexpr size_t MostParts = 8;
-  const Settings All = settingsOf(Winner);
+  const Settings &All = Found.Winner;
   for (const auto &[Label, Clauses] : All) {
     Settings Tried = settingsOf({});
     if (Clauses == "off" || Found.Regions.front().offers("implicit") ||
@@ -130,6 +130,25 @@ void Tuner::measureParts(const Point &Winner) {
 }
 
 void Tuner::chooseWinner() {
+  chooseApproximation();
+  if (!Found.GainOfShapes || (Found.Gain && Found.Gain->Median >= LeastGain * *Found.GainOfShapes))
+    return;
+  // An error is not worth what the launches alone would give.
+  const Findings Earlier = Found;
+  Found.Gain.reset();
+  Measurement Thorough = measureOne({"finalist", configurationOf(ShapedExact)});
+  Found.Error = check(ShapedExact, Thorough, {false, Thorough.IsSampled});
+  if (How.Accepted.holds(Found.Error) && confirm(ShapedExact)) {
+    Found.Winner = ShapedExact;
+    Found.GainOfShapes = Found.Gain->Median;
+    Found.Tested->Growth.reset();
+    return;
+  }
+  std::tie(Found.Gain, Found.Error, Found.Validations) =
+      std::tie(Earlier.Gain, Earlier.Error, Earlier.Validations);
+}
+
+void Tuner::chooseApproximation() {
   constexpr int MostUnconfirmed = 3;
   std::set<Point> Excluded;
   double Ceiling = HUGE_VAL;
@@ -143,22 +162,23 @@ void Tuner::chooseWinner() {
         continue;
       Excluded.insert(Candidate);
       const Probe Asked = Found.Tested->thoroughProbe(Searched);
-      Measurement Thorough;
-      if (Found.Error = check(Candidate, Thorough, Asked); !How.Accepted.holds(Found.Error)) {
+      const Settings Chosen = shaped(settingsOf(Candidate));
+      Measurement Thorough = Searched;
+      if (Found.Error = check(Chosen, Thorough, Asked); !How.Accepted.holds(Found.Error)) {
         // Those near the bound fail together, so each refusal asks for a wider margin.
         Ceiling =
             Searched.Error * std::min(std::pow(0.95, Found.Refused - 1),
                                       std::max(4 * How.Accepted.main().Limit / Found.Error, 0.5));
         continue;
       }
-      if (!confirm(settingsOf(Candidate))) {
+      if (!confirm(Chosen)) {
         ++Unconfirmed;
         continue;
       }
-      Found.Winner = settingsOf(Candidate);
+      Found.Winner = Chosen;
       std::vector<std::string> Labels;
-      for (const auto &[Label, Clauses] : Found.Winner)
-        if (Clauses != "off")
+      for (const auto &[Label, Clauses] : settingsOf(Candidate))
+        if (Clauses != "off" && !StringRef(Clauses).starts_with("choice"))
           Labels.push_back(Label);
       Found.Tested->review(Thorough, Asked, Labels);
       for (const auto &[Index, Space] : enumerate(Spaces))
@@ -170,7 +190,7 @@ void Tuner::chooseWinner() {
       if (Found.Levels && (*Found.Levels)[1] * LeastGain < 1)
         Found.Tested->Warnings.emplace_back(
             "kernels and transfers together are slower with these settings");
-      return measureParts(Candidate);
+      return measureParts();
     }
   }
 }

@@ -26,7 +26,7 @@ Settings Findings::spelledWinner() const {
   for (auto &[Label, Chosen] : Spelled)
     if (Override Same; Chosen == AsWritten && Written[Label].size() == 1 &&
                        !parseOverride("", *Written[Label].begin(), Same) &&
-                       !Same.Parsed.has(Storage | Auto | Shield) && Same.Wide.empty())
+                       !Same.Parsed.has(Storage | Auto | Shield | MemoModel) && Same.Wide.empty())
       Chosen = Same.Text;
   return Spelled;
 }
@@ -34,6 +34,14 @@ Settings Findings::spelledWinner() const {
 std::vector<std::string> Findings::directivesFor(const RegionReport &Region) const {
   const std::string Start = "#pragma approx";
   const StringRef Chosen = Winner.at(Region.Label);
+  if (Region.Offers.get("values")) {
+    std::vector<StringRef> Kept = splitClauses(Region.Clauses);
+    erase_if(Kept, [](StringRef Clause) {
+      const auto Own = parseClauses(tokenize(Clause));
+      return std::holds_alternative<Clauses>(Own) && std::get<Clauses>(Own).Selected;
+    });
+    return {Start + " " + join(Kept, " ") + (Chosen == "off" ? "" : " " + Chosen.str())};
+  }
   if (Chosen == "off" || Chosen == AsWritten)
     return Chosen == "off" ? std::vector<std::string>() : std::vector{Start + " " + Region.Clauses};
   std::string Text, Storage;
@@ -109,6 +117,10 @@ std::string Findings::summary(const Setup &How) const {
       Text += formatv(
           " The kernels are {0:f2}x as fast, the device {1:f2}x and the whole process {2:f2}x.",
           (*Levels)[0], (*Levels)[1], (*Levels)[2]);
+    if (GainOfShapes)
+      Text += formatv(" Other numbers of teams and threads alone give the exact program {0:f2}x, "
+                      "which leaves {1:f2}x to the rest.",
+                      *GainOfShapes, Gain->Median / *GainOfShapes);
     for (const auto &[Other, Own] : Validations)
       Told.Checked.push_back("the error on '" + Other + "' is " + How.Accepted.show(Own));
     Told.Unchecked.emplace_back(Validations.empty() ? "any other input, which --validate would run"

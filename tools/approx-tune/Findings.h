@@ -34,6 +34,8 @@ struct Findings {
   /// All off, where nothing beats the exact program.
   Settings Winner;
   std::optional<Spread> Gain;
+  /// What `launch` alone gains, where it does.
+  std::optional<double> GainOfShapes;
   double Error = 0;
   /// The speedups of the kernels, the device and the process, where the runs were watched.
   std::optional<std::array<double, 3>> Levels;

@@ -1,4 +1,5 @@
 // approx-tune: from an error bound to the best configuration, with one binary.
+#include "Models.h"
 #include "Patch.h"
 #include "Tuner.h"
 #include "runtime/host/Energy.h"
@@ -48,9 +49,12 @@ Error checkOptions(const Setup &How) {
   if (any_of(Validations, [](StringRef Text) { return splitCommand(Text).empty(); }))
     return createStringError("--validate needs a command");
   for (const std::string &Name : Without)
-    if (!is_contained({"perfo", "memo", "every", "precision", "math", "storage"}, StringRef(Name)))
-      return createStringError(
-          "--without takes perfo, memo, every, precision, math or storage, not '" + Name + "'");
+    if (!is_contained({"perfo", "memo", "every", "idle", "precision", "math", "storage", "choice",
+                       "launch", "table", "model"},
+                      StringRef(Name)))
+      return createStringError("--without takes perfo, memo, table, model, every, idle, precision, "
+                               "math, storage, choice or launch, not '" +
+                               Name + "'");
   if (Jobs == 0)
     return createStringError("--jobs must be at least 1");
   if (Jobs > 1 && !How.OutputFiles.empty())
@@ -102,8 +106,13 @@ int main(int Argc, char **Argv) {
     Others.emplace_back(How, splitCommand(Text), false, *Kept, Folder + "/" + Name, Name);
   }
 
-  const Findings Found = Tuner(How, Wanted, First, Others, OrExit).run();
-  OrExit(writeWhole(OutputPath, configurationOf(Found.spelledWinner())));
+  Findings Found = Tuner(How, Wanted, First, Others, OrExit).run();
+  OrExit(keepModels(Found.Winner, OutputPath));
+  // The configuration and its models may then move together.
+  tune::Settings Spelled = Found.spelledWinner();
+  for (auto &[Label, Clauses] : Spelled)
+    Clauses = withModelPath(Clauses, [](StringRef Own) { return sys::path::filename(Own).str(); });
+  OrExit(writeWhole(OutputPath, configurationOf(Spelled)));
   if (!PagePath.empty())
     OrExit(writeWhole(PagePath, Found.page(How)));
   Found.print(How, outs());

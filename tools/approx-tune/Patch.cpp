@@ -1,5 +1,6 @@
 #include "Patch.h"
 
+#include "Models.h"
 #include "Space.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -36,9 +37,9 @@ struct Edit {
 using Edits = std::map<size_t, Edit>;
 
 /// The index of the line on which the region's pragma starts. An implicit region's may be a
-/// macro's.
+/// macro's, and a part has only its statement.
 std::optional<size_t> startOf(const std::vector<std::string> &Lines, size_t Number,
-                              bool IsImplicit) {
+                              const RegionReport &Region) {
   static const RE2 Own(R"(^\s*#\s*pragma[\s\\]+approx\b)", RE2::Latin1),
       OfOpenMP(
           R"(^\s*(#\s*pragma[\s\\]+omp\b|_Pragma\b|[A-Z_][A-Za-z0-9_]*\s*(\(|$|//|/\*|for\b)))",
@@ -49,7 +50,10 @@ std::optional<size_t> startOf(const std::vector<std::string> &Lines, size_t Numb
   while (Start && continues(Lines[Start - 1]))
     --Start;
   const std::string Text = join(ArrayRef(Lines).slice(Start, Number - Start), "");
-  return RE2::PartialMatch(Text, IsImplicit ? OfOpenMP : Own) ? std::optional(Start) : std::nullopt;
+  return Region.offers("part") ||
+                 RE2::PartialMatch(Text, Region.offers("implicit") ? OfOpenMP : Own)
+             ? std::optional(Start)
+             : std::nullopt;
 }
 
 /// The compiler knew the path from the folder that it ran in, which may be any under the root.
@@ -137,25 +141,32 @@ Expected<std::string> patchOf(const Findings &Found, const std::string &GivenRoo
   std::map<fs::path, Edits> ByFile;
   for (const RegionReport &Region : Found.Gain ? ArrayRef(Found.Regions) : std::nullopt) {
     const StringRef Chosen = Found.Winner.at(Region.Label);
-    if (Chosen == AsWritten || (Chosen == "off" && Region.offers("auto")))
+    if (Chosen == AsWritten || (Chosen == "off" && Region.offers("auto")) ||
+        Found.directivesFor(Region) == std::vector{"#pragma approx " + Region.Clauses})
       continue;
     const bool IsImplicit = Region.offers("implicit");
     const auto [Given, Digits] = StringRef(Region.Location).rsplit(':');
     const size_t Number = std::atol(Digits.str().c_str());
     Expected<fs::path> Path = findSource(Root, Given.str(), [&](const fs::path &Own) {
-      return startOf(linesOf(Own), Number, IsImplicit).has_value();
+      return startOf(linesOf(Own), Number, Region).has_value();
     });
     if (!Path)
       return createStringError("cannot patch " + Region.Location + ": " +
                                toString(Path.takeError()));
     const std::vector<std::string> Lines = linesOf(Root / *Path);
-    const size_t Start = *startOf(Lines, Number, IsImplicit);
+    const size_t Start = *startOf(Lines, Number, Region);
     Edit Own = {!IsImplicit, {}};
     while (Own.Removed && Start + Own.Removed < Lines.size() &&
            continues(Lines[Start + Own.Removed - 1]))
       ++Own.Removed;
     for (const std::string &Directive : Found.directivesFor(Region))
-      append_range(Own.Added, layOut(Directive, Lines[Start]));
+      append_range(
+          Own.Added,
+          layOut(withModelPath(Directive,
+                               [&](const fs::path &Model) {
+                                 return fs::proximate(Model, (Root / *Path).parent_path()).string();
+                               }),
+                 Lines[Start]));
     ByFile[*Path].emplace(Start, Own);
   }
   std::string Text;

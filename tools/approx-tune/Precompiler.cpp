@@ -70,12 +70,17 @@ std::vector<Precompiler::Task> Precompiler::tasksOf(const Activity &Kernel, cons
   bool Differs = false;
   for (const Activity::Region &Inside : Kernel.Regions) {
     host::RegionChoice &Own = Request.Regions.emplace_back(host::RegionChoice{Inside.Identity});
-    const std::optional<Override> Wanted = overrideOf(Chosen, Inside.Label);
+    std::optional<Override> Wanted = overrideOf(Chosen, Inside.Label);
+    for (const RegionReport &Region : Regions)
+      if (const json::Array *Values = Region.Offers.getArray("values");
+          Values && Wanted && Region.Label == Inside.Label)
+        Wanted->Parsed.Values[field::Selected] =
+            double(find(*Values, Wanted->Selected) - Values->begin());
     const uint32_t Techniques = Wanted ? Wanted->Parsed.Techniques & Inside.Techniques : 0;
     Request.Idles |= (Techniques & Idle) != 0;
     if (Wanted)
       Own.replaceClauses(Techniques, Wanted->Parsed.Values.data(), Varying ? host::TunedNumbers : 0,
-                         Wanted->Wide);
+                         Wanted->Wide, hexOf(Wanted->Model.Network));
     Differs |= Techniques || (Wanted && any_of(Regions, [&](const RegionReport &Region) {
                                 return Region.Label == Inside.Label && !Region.offers("auto");
                               }));
@@ -152,7 +157,7 @@ void Precompiler::foreseeControls() {
       for (const Activity::Region &Inside : Kernel.Regions)
         Request.Regions
             .emplace_back(host::RegionChoice{Inside.Identity, false, Inside.Label == LeftOut.Label})
-            .replaceClauses(0, nullptr, 0, {});
+            .replaceClauses(0, nullptr, 0, {}, "");
       if (!Kernel.Saved.empty() && !(Kernel.Flags & KernelEntry::IsOpen))
         Queue.push_back({&Kernel, Request.textFor({})});
     }

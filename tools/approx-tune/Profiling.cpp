@@ -1,8 +1,11 @@
 // The runs before the search: how long the exact program takes, where, and what this input can
 // judge.
 #include "Candidates.h"
+#include "Models.h"
 #include "Tuner.h"
 #include "tools/trials/Profile.h"
+
+#include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
 
@@ -11,6 +14,8 @@ namespace {
 
 /// With fewer, recording what each block touches cannot pay.
 constexpr int64_t FewestIdleLaunches = 16;
+/// Of the time. Fitting takes a part of the budget.
+constexpr double LeastModelShare = 0.1;
 
 /// Anything coarser could meet the bound by freezing the state.
 void keepOnlyFloat(Offer &Own) {
@@ -19,6 +24,12 @@ void keepOnlyFloat(Offer &Own) {
   });
   for (std::vector<std::string> *Formats : {&Own.Precisions, &Own.Storages})
     erase_if(*Formats, [](StringRef Name) { return Name != "float"; });
+}
+
+bool isEmpty(const Offer &Offered) {
+  const RegionSpace Space(Offered);
+  return Space.Techniques.size() + Space.Arithmetics.size() + Space.Storages.size() == 3 &&
+         !is_contained(Offered.Techniques, "memo(model)");
 }
 
 } // namespace
@@ -48,8 +59,8 @@ void Tuner::timeExactRuns(const Measurement &Reference, const Measurement &Profi
   Found.Timed = Again.Timed;
 }
 
-void Tuner::addSpaces(const std::string &Label, const Measurement &Profiled,
-                      const Measurement &Counted) {
+std::vector<Offer> Tuner::offersWorthTrying(const std::string &Label, const Measurement &Profiled,
+                                            const Measurement &Counted) {
   constexpr double LeastShare = 0.01;
   const RegionReport *Any = nullptr;
   double Seconds = 0, AllSeconds = 0;
@@ -85,20 +96,25 @@ void Tuner::addSpaces(const std::string &Label, const Measurement &Profiled,
                                   : percent(Share) + " of the time")
            << (Matters ? "\n" : ", so it stays off\n");
   if (!Matters)
-    return;
+    return {};
 
   std::vector<Offer> Offers = offersOf(Counted, Label, Wanted.Without);
   Offer &Own = Offers.front();
   Own.Share = IsOutsideKernels ? std::max(Share, 0.5) : Share;
-  const auto IsEmpty = [](const Offer &Offered) {
-    const RegionSpace Space(Offered);
-    return Space.Techniques.size() + Space.Arithmetics.size() + Space.Storages.size() == 3;
-  };
-  if (all_of(Offers, IsEmpty))
-    return;
+  // Only a GPU's launches have a shape, and only its clock tells one kernel's time from the noise.
+  if (is_contained(Own.Techniques, "launch") && Profiled.Seen && Profiled.Seen->HasDeviceClock &&
+      2 * LaunchTrials * ExactWall < Wanted.Budget / 3)
+    OpenLaunches[Label] = {Any->offers("open_teams"), Any->offers("open_threads")};
+  // A choice has no work of its own to leave out, and may be exact.
+  const Bound &Limit = How.Accepted.main();
+  if (is_contained(Own.Techniques, "choice") && !Found.Tested->hardlyMoves())
+    return Offers;
+  const bool IsExactOnly = Limit.Limit == 0 && How.Accepted.ByName.empty();
+  if (IsExactOnly || all_of(Offers, isEmpty))
+    return {};
   if (!Found.Tested->canJudge(*Any)) {
     errs() << "warning: " << Found.Tested->Warnings.back() << "\n";
-    return;
+    return {};
   }
   if (Found.Tested->hardlyMoves())
     for_each(Offers, keepOnlyFloat);
@@ -106,9 +122,46 @@ void Tuner::addSpaces(const std::string &Label, const Measurement &Profiled,
     erase(Own.Techniques, "every");
   if (Launches < FewestIdleLaunches)
     erase(Own.Techniques, "idle");
-  for (const Offer &Offered : Offers)
-    if (!IsEmpty(Offered))
-      Spaces.emplace_back(Offered);
+  if (Own.Share < LeastModelShare || !Any->Offers.getString("code"))
+    erase(Own.Techniques, "memo(model)");
+  if (!Limit.IsAbsolute && Limit.Limit > 0)
+    Own.Accuracy = Limit.Limit;
+  return Offers;
+}
+
+void Tuner::addModels(std::vector<Offer> &Offers) {
+  auto Fittable = make_filter_range(
+      Offers, [](const Offer &Own) { return is_contained(Own.Techniques, "memo(model)"); });
+  Settings Recorded = settingsOf({});
+  double Shares = 0;
+  for (Offer &Own : Fittable)
+    if ((Own.Models = modelsIn(First.Folder, Own.Label)).empty()) {
+      Recorded[Own.Label] = R"(memo(model:""))";
+      Shares += Own.Share;
+    }
+  if (Shares == 0)
+    return;
+  for (const std::string &Path : filesIn(First.Folder, ".samples"))
+    (void)sys::fs::remove(Path);
+  Job Record("samples", configurationOf(Recorded));
+  Record.LeavesSamples = true;
+  if (const Measurement Done = measureOne(Record); !Done.Failure.empty()) {
+    errs() << "warning: no model is fitted, since while samples were taken " << Done.Failure
+           << '\n';
+    return;
+  }
+  const auto Start = std::chrono::steady_clock::now();
+  for (Offer &Own : Fittable) {
+    if (!Own.Models.empty())
+      continue;
+    const RegionReport &Region =
+        *find_if(Found.Regions, [&](const RegionReport &Any) { return Any.Label == Own.Label; });
+    OrExit(fitModels(First.Folder,
+                     {Own.Label, std::stoull(Region.Offers.getString("code")->str()), Own.Accuracy,
+                      std::min(Wanted.Budget / 8, 120.0) * Own.Share / Shares}));
+    Own.Models = modelsIn(First.Folder, Own.Label);
+  }
+  FittingSeconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - Start).count();
 }
 
 void Tuner::profile() {
@@ -147,9 +200,16 @@ void Tuner::profile() {
   Tested.testSensitivity();
   for (const std::string &Warning : Tested.Warnings)
     errs() << "warning: " << Warning << "\n";
+  std::vector<Offer> Offers;
   for (const std::string &Label : to_vector(make_first_range(settingsOf({}))))
-    addSpaces(Label, Profiled, Counted);
+    append_range(Offers, offersWorthTrying(Label, Profiled, Counted));
   Found.ControlSeconds = elapsed() - Before;
+  addModels(Offers);
+  for (Offer &Own : Offers) {
+    erase(Own.Techniques, "memo(model)");
+    if (!isEmpty(Own))
+      Spaces.emplace_back(Own);
+  }
 }
 
 } // namespace approx::tune

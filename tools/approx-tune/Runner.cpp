@@ -104,8 +104,9 @@ bool Runner::canReuse(const RunKey &Stored, const Job &Wanted, const Measurement
       any_of(Known.Seen->Parts, [&](const Activity &Part) {
         return !Part.Saved.empty() && !sys::fs::exists(Folder + "/" + Part.Saved + ".ir");
       });
-  return !LacksSavedFiles && (Known.Failure.empty() || Known.IsLasting || Wanted.ExpectsFailure ||
-                              Failed.count({Stored.Purpose, Stored.Configuration, Stored.Repeat}));
+  return !LacksSavedFiles && !Wanted.LeavesSamples &&
+         (Known.Failure.empty() || Known.IsLasting || Wanted.ExpectsFailure ||
+          Failed.count({Stored.Purpose, Stored.Configuration, Stored.Repeat}));
 }
 
 Measurement Runner::run(Job Own, std::optional<size_t> Gpu) {
@@ -114,7 +115,7 @@ Measurement Runner::run(Job Own, std::optional<size_t> Gpu) {
       Gpus && *Gpu < Gpus->Ids.size())
     Own.Wanted.Environment[Gpus->Variable] = Gpus->Ids[*Gpu];
   const auto KeepSavedFiles = [&](Trial &, const std::string &In) {
-    for (const std::string &Path : filesIn(In, ".ir"))
+    for (const std::string &Path : filesIn(In, Own.LeavesSamples ? ".samples" : ".ir"))
       (void)sys::fs::rename(Path, Folder + "/" + sys::path::filename(Path));
   };
   const Measurement First = Judge.judge(Own.Wanted, KeepSavedFiles);

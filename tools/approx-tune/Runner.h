@@ -20,6 +20,8 @@ struct Job {
   Experiment Wanted;
   /// For a control, which may well fail.
   bool ExpectsFailure = false;
+  /// It is run for the samples that it leaves in the folder, which the study does not keep.
+  bool LeavesSamples = false;
 };
 
 class Runner {

@@ -161,6 +161,8 @@ std::array<std::vector<Point>, 4> Search::neighboursOf(const Point &Centre) {
           C.Wide.clear();
         Add(Index <= 1 ? 1 : 3, Centre, Region, C);
       }
+    for (int Value = 0; Space.IsChoice && Value < int(Space.Techniques.size()); ++Value)
+      Add(0, Centre, Region, {Value});
     // Another technique may do as well alone, and better here.
     const std::vector<Estimate> Alone = estimatesOf(Region);
     const auto Now = std::find_if(Alone.begin(), Alone.end(),
@@ -201,7 +203,7 @@ std::array<std::vector<Point>, 4> Search::neighboursOf(const Point &Centre) {
 std::vector<Point> Search::stepsTowardsBound(double Slack) const {
   std::multimap<double, Point> ByPromise;
   for (const auto &[At, Found] : Tried) {
-    const double Excess = Found.Error / P.Bound,
+    const double Excess = Found.Error == 0 ? 0 : Found.Error / P.Bound,
                  Promise = Found.Cost * std::pow(std::max(Excess, 0.25), 0.2);
     if (!(Promise < Slack * Tried.at(Best).Cost))
       continue;
@@ -234,8 +236,10 @@ void Search::polish() {
 void Search::run() {
   std::vector<size_t> Order(P.Regions.size());
   std::iota(Order.begin(), Order.end(), 0);
-  std::sort(Order.begin(), Order.end(),
-            [&](size_t A, size_t B) { return P.Regions[A].Share > P.Regions[B].Share; });
+  std::sort(Order.begin(), Order.end(), [&](size_t A, size_t B) {
+    return std::pair(P.Regions[A].IsChoice, P.Regions[A].Share) >
+           std::pair(P.Regions[B].IsChoice, P.Regions[B].Share);
+  });
   // The source's own settings come first, so that the tuner never does worse than they do.
   Point Written = Exact;
   for (size_t Region = 0; Region < Written.size(); ++Region)
@@ -255,7 +259,9 @@ void Search::run() {
   for (const size_t Region : Order) {
     const bool IsArray = !P.Regions[Region].Array.empty();
     const double Share = P.Regions[Region].Share,
-                 Until = IsArray ? End : P.Spent() + (End - P.Spent()) * Share / Left;
+                 Until = IsArray || P.Regions[Region].IsChoice
+                             ? End
+                             : P.Spent() + (End - P.Spent()) * Share / Left;
     searchRegion(Region, HasFormats ? Base[Region] : chooseFormats(Region, Until), Until);
     Left -= IsArray ? 0 : Share;
   }

@@ -1,8 +1,10 @@
 #include "Settings.h"
 
+#include "Models.h"
 #include "Space.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
 
 #include <re2/re2.h>
 #include <sstream>
@@ -53,7 +55,9 @@ std::string summaryOf(const Settings &Chosen) {
   std::vector<std::string> Parts;
   for (const auto &[Label, Clauses] : Chosen)
     if (Clauses != "off" && ByClauses[Clauses].front() == Label)
-      Parts.push_back(join(ByClauses[Clauses], ", ") + ": " + Clauses);
+      Parts.push_back(
+          join(ByClauses[Clauses], ", ") + ": " +
+          withModelPath(Clauses, [](StringRef Path) { return sys::path::filename(Path).str(); }));
   return Parts.empty() ? "all off" : join(Parts, "; ");
 }
 

@@ -94,18 +94,30 @@ Rungs periodRungs() {
   return Made;
 }
 
+Rungs accuracyRungs(double Accuracy) {
+  const auto Times = [&](double Factor) {
+    return print(rounded(std::clamp(Factor * Accuracy, 1e-12, 1.0)));
+  };
+  Rungs Made = {{}, Times(0.5)};
+  for (const double Factor : {0.001, 0.01, 0.03, 0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 20.0})
+    if (!has(Made.Values, Times(Factor)))
+      Made.Values.push_back(Times(Factor));
+  return Made;
+}
+
 std::string replaced(std::string Pattern, const char *Name, const std::string &Value) {
   const size_t At = Pattern.find(Name);
   return At == std::string::npos ? Pattern : Pattern.replace(At, 2, Value);
 }
 
-/// The ladders that Techniques.def lists.
-void addListedLadders(const Offer &Offered, std::vector<Ladder> &Into) {
+/// The ladders that Techniques.def lists, of those among the `Wanted` techniques.
+void addListedLadders(const Offer &Offered, uint32_t Wanted, std::vector<Ladder> &Into) {
   const Rungs Thresholds = thresholdRungs(), Periods = periodRungs(),
+              Accuracies = accuracyRungs(Offered.Accuracy),
               LongPeriods = {{"4", "8", "16", "32", "64", "128", "256", "1024"}, "128"};
   const auto Add = [&](Technique Own, const char *Pattern, std::initializer_list<double> Variants,
                        double FirstVariant, const Rungs &Steps) {
-    if (!has(Offered.Techniques, techniqueNames(Own).front()))
+    if (!(Own & Wanted) || !has(Offered.Techniques, techniqueNames(Own).front()))
       return;
     Ladder Made = {{},
                    0,
@@ -134,13 +146,23 @@ void addListedLadders(const Offer &Offered, std::vector<Ladder> &Into) {
 
 RegionSpace::RegionSpace(const Offer &Offered)
     : Label(Offered.Label), Array(Offered.Array), Share(Offered.Share), Techniques{{{{""}}}},
-      Arithmetics{""}, Storages{""}, Variables(Offered.Variables) {
-  if (Offered.HasClauses)
+      IsChoice(has(Offered.Techniques, "choice")), Arithmetics{""}, Storages{""},
+      Variables(Offered.Variables) {
+  if (Offered.HasClauses && Offered.Values.empty())
     Techniques.push_back({{{AsWritten}}});
+  for (const std::string &Value : IsChoice ? Offered.Values : Texts())
+    Techniques.push_back({{{"choice(" + Value + ")"}}});
+  // Where these pay, they pay most. So they are tried first.
+  Texts Models;
+  for (const std::string &Path : Offered.Models)
+    Models.push_back("memo(model:" + toLiteral(Path) + ")");
+  if (!Models.empty())
+    Techniques.push_back({{Models}});
+  addListedLadders(Offered, MemoTable, Techniques);
   if (has(Offered.Techniques, "perfo") && !Offered.Fills.empty())
     addPerforation(Offered.Fills, Techniques);
-  addListedLadders(Offered, Techniques);
-  // It is the last in the table.
+  addListedLadders(Offered, ~MemoTable, Techniques);
+  // It is the last of those.
   IdleLadder = has(Offered.Techniques, "idle") ? int(Techniques.size()) - 1 : 0;
 
   const bool MayBeFast = has(Offered.Techniques, "math(fast)");

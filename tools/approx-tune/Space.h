@@ -23,6 +23,10 @@ struct Offer {
   bool LaunchesKernels = false;
   /// Those that `wide` could name.
   std::vector<std::string> Variables = {};
+  /// Those of a `choice`, and the paths of the models that were fitted, the most accurate first.
+  std::vector<std::string> Values = {}, Models = {};
+  /// The relative error that the region's results may roughly have.
+  double Accuracy = 1e-3;
 };
 
 /// One technique's settings. Each rung skips more than the one before, and so mostly errs more.
@@ -59,7 +63,9 @@ struct RegionSpace {
   /// The first of each is empty.
   std::vector<Ladder> Techniques;
   /// Of `Techniques`, or 0.
-  int IdleLadder;
+  int IdleLadder = 0;
+  /// Its ladders are then its values, which may well be exact.
+  bool IsChoice;
   std::vector<std::string> Arithmetics, Storages;
   std::vector<std::string> Variables;
 

@@ -9,7 +9,7 @@ using namespace llvm;
 namespace approx::tune {
 
 double Tuner::elapsed() const {
-  double Sum = First.elapsed() + (Compiler ? Compiler->waited() : 0);
+  double Sum = First.elapsed() + FittingSeconds + (Compiler ? Compiler->waited() : 0);
   for (const Runner &Other : Others)
     Sum += Other.elapsed();
   return Sum;
@@ -33,7 +33,7 @@ bool Tuner::addsNoError(const Point &At, size_t Region, const Measurement &Done)
   Point Twin = At;
   Twin[Region].Technique = Twin[Region].Variant = Twin[Region].Rung = 0;
   const auto Known = Trials.find(Twin);
-  return Twin != At && !Spaces[Region].isAsWritten(At[Region]) &&
+  return Twin != At && !Spaces[Region].IsChoice && !Spaces[Region].isAsWritten(At[Region]) &&
          Done.Error == (Known == Trials.end() ? 0 : Known->second.Error);
 }
 
@@ -107,16 +107,19 @@ Findings Tuner::run() {
   Found.GainName = Wanted.SavesEnergy ? "energy saving" : "speedup";
   profile();
   Found.Winner = settingsOf({});
-  if (Spaces.empty())
+  if (Spaces.empty() && OpenLaunches.empty())
     return std::move(Found);
   // Another input that cannot run must not wait until the budget is spent.
   double OthersWall = 0;
   for (Runner &Other : Others)
     OthersWall += OrExit(Other.reference({true, /*RecordsWhole=*/true})).Wall;
   Outcomes[Compiler->prepare(settingsOf({}), /*Varying=*/true)] = {1, 0};
+  shapeExactProgram();
 
   const double ForConfirming =
-      double(2 * How.Runs + 3 * Finalists + 4) * ExactWall + 2 * OthersWall;
+      double(2 * How.Runs + 3 * Finalists + 4 + (OpenLaunches.empty() ? 0 : LaunchTrials)) *
+          ExactWall +
+      2 * OthersWall;
   const double Start = elapsed(),
                ForSearch = std::max(Wanted.Budget - Start - ForConfirming, Wanted.Budget / 3);
   Search({Spaces, How.Accepted.main().Limit, Wanted.Jobs, Wanted.Seed,

@@ -3,6 +3,7 @@
 #define APPROX_TOOLS_APPROX_TUNE_TUNER_H
 
 #include "Findings.h"
+#include "LaunchSearch.h"
 #include "Precompiler.h"
 #include "Runner.h"
 #include "Search.h"
@@ -45,6 +46,10 @@ private:
 
   Findings Found = {};
   std::vector<RegionSpace> Spaces;
+  /// The kernels whose launches are worth a search, and the exact program's best.
+  std::map<std::string, OpenNumbers> OpenLaunches;
+  Settings ShapedExact;
+  double FittingSeconds = 0;
   std::optional<Precompiler> Compiler;
   double ExactCost = 0, ExactWall = 0, BestGain = 1;
   /// How far the exact runs' costs lie apart, as a share of the least.
@@ -69,7 +74,13 @@ private:
   // Profiling.cpp
   void profile();
   void timeExactRuns(const Measurement &Reference, const Measurement &Profiled);
-  void addSpaces(const std::string &Label, const Measurement &Profiled, const Measurement &Counted);
+  std::vector<Offer> offersWorthTrying(const std::string &Label, const Measurement &Profiled,
+                                       const Measurement &Counted);
+  void addModels(std::vector<Offer> &Offers);
+
+  // Shapes.cpp
+  Settings shaped(const Settings &Chosen);
+  void shapeExactProgram();
 
   Job trialOf(const Point &At, int Repeat = 0) const;
   bool addsNoError(const Point &At, size_t Region, const Measurement &Done) const;
@@ -79,11 +90,13 @@ private:
 
   // Confirmation.cpp
   void chooseWinner();
+  void chooseApproximation();
   std::vector<Point> finalists(const std::set<Point> &Excluded, double Ceiling);
   /// The worst error on the whole of all inputs. It stops at the first that breaks the bound.
-  double check(const Point &Candidate, Measurement &Thorough, const Probe &Asked);
+  /// `Thorough` starts as a run of the search.
+  double check(const Settings &Candidate, Measurement &Thorough, const Probe &Asked);
   bool confirm(const Settings &Candidate);
-  void measureParts(const Point &Winner);
+  void measureParts();
 };
 
 } // namespace approx::tune

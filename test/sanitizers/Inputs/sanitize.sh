@@ -25,7 +25,8 @@ compile trials "$root"/tools/trials/*.cpp "$root"/runtime/host/Energy.cpp
 compile shared "$root"/clauses/*.cpp "$root"/runtime/host/{KernelCache,Request,SpecializerProcess}.cpp
 for tool in compare tune; do
   compile $tool "$root/tools/approx-$tool"/*.cpp
-  clang++ "${flags[@]}" $tool.o trials.o shared.o -L"$(llvm-config --libdir)" -lLLVMSupport -lLLVMDemangle -lre2 -lsqlite3 -o $tool
+  clang++ "${flags[@]}" $tool.o trials.o shared.o "$(dirname "$(command -v approx-clang)")/../tools/libapprox-fit.a" \
+    -L"$(llvm-config --libdir)" -lLLVMSupport -lLLVMDemangle -lre2 -lsqlite3 -o $tool
 done
 approx-clang -w "$root/test/tune/Inputs/Curve.c" -o curve
 options=(--max-error 0.1% --runs 1 --time-regex 'time (\d+)')

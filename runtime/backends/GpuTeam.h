@@ -1,0 +1,40 @@
+// What a GPU team does as one, through shared memory and OpenMP's own barrier, which knows the
+// kernel's execution mode. Included by a backend after it has defined `thread` and `add`.
+#ifndef APPROX_RUNTIME_BACKENDS_GPUTEAM_H
+#define APPROX_RUNTIME_BACKENDS_GPUTEAM_H
+
+extern "C" void __kmpc_barrier(void *Location, int32_t Thread);
+
+namespace approx::lanes {
+
+APPROX_INLINE uint32_t teamSum(uint32_t Value) {
+  [[clang::loader_uninitialized]] static uint32_t Shared __attribute__((address_space(3)));
+  uint32_t *Total = (uint32_t *)&Shared;
+  if (thread() == 0)
+    *Total = 0;
+  __kmpc_barrier(nullptr, 0);
+  add(Total, Value);
+  __kmpc_barrier(nullptr, 0);
+  const uint32_t Sum = *Total;
+  __kmpc_barrier(nullptr, 0);
+  return Sum;
+}
+
+APPROX_INLINE bool leadsTeam() { return thread() == 0; }
+
+APPROX_INLINE void broadcast(uint64_t *Words, int Count) {
+  constexpr int Room = 16;
+  [[clang::loader_uninitialized]] static uint64_t Shared[Room] __attribute__((address_space(3)));
+  for (int First = 0; First < Count; First += Room) {
+    for (int I = First; leadsTeam() && I < Count && I < First + Room; ++I)
+      Shared[I - First] = Words[I];
+    __kmpc_barrier(nullptr, 0);
+    for (int I = First; I < Count && I < First + Room; ++I)
+      Words[I] = Shared[I - First];
+    __kmpc_barrier(nullptr, 0);
+  }
+}
+
+} // namespace approx::lanes
+
+#endif
