@@ -84,9 +84,10 @@ inline Vec3 sumCorners(const double *CornerForce, int Elements, const int *Corne
   Vec3 Sum = {};
 #pragma unroll
   for (int C = 0; C < 8; ++C) {
-    // Loading without a branch lets all 24 loads be in flight at once.
+    // Loading without a branch lets all 24 loads be in flight at once. The stand-in is the far
+    // corner: the blast's own element would keep every boundary node awake.
     int E = CornerOwner[C * Nodes + N];
-    Vec3 Force = load(CornerForce, 8 * Elements, C * Elements + (E == None ? 0 : E));
+    Vec3 Force = load(CornerForce, 8 * Elements, C * Elements + (E == None ? Elements - 1 : E));
     Sum = Sum + (E == None ? 0.0 : 1.0) * Force;
   }
   return Sum;

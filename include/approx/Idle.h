@@ -83,6 +83,12 @@ struct Census {
 
 enum class Operator : int64_t { Add, Multiply, Least, Most, And, Or, Xor, Both, Either };
 
+/// So many of a footprint's are loaded together, so that a search waits for memory less often.
+constexpr int EntriesAtOnce = 8;
+struct alignas(16) Entries {
+  uint64_t Each[EntriesAtOnce];
+};
+
 /// One for each kernel and trip count.
 struct Loop {
   const Changes *Memory;
@@ -129,7 +135,7 @@ struct Round {
 };
 
 /// Never 0, which is a granule that no store has marked.
-constexpr uint32_t markAt(uint32_t Time) { return Time % 255 + 1; }
+[[gnu::always_inline]] constexpr uint32_t markAt(uint32_t Time) { return Time % 255 + 1; }
 
 /// What an iteration carries from its start to its end.
 struct Visit {

@@ -7,16 +7,19 @@ extern "C" void __kmpc_barrier(void *Location, int32_t Thread);
 
 namespace approx::lanes {
 
+APPROX_INLINE void barrier() { __kmpc_barrier(nullptr, 0); }
+
 APPROX_INLINE uint32_t teamSum(uint32_t Value) {
   [[clang::loader_uninitialized]] static uint32_t Shared __attribute__((address_space(3)));
   uint32_t *Total = (uint32_t *)&Shared;
   if (thread() == 0)
     *Total = 0;
-  __kmpc_barrier(nullptr, 0);
-  add(Total, Value);
-  __kmpc_barrier(nullptr, 0);
+  barrier();
+  if (Value)
+    add(Total, Value);
+  barrier();
   const uint32_t Sum = *Total;
-  __kmpc_barrier(nullptr, 0);
+  barrier();
   return Sum;
 }
 
@@ -28,10 +31,10 @@ APPROX_INLINE void broadcast(uint64_t *Words, int Count) {
   for (int First = 0; First < Count; First += Room) {
     for (int I = First; leadsTeam() && I < Count && I < First + Room; ++I)
       Shared[I - First] = Words[I];
-    __kmpc_barrier(nullptr, 0);
+    barrier();
     for (int I = First; I < Count && I < First + Room; ++I)
       Words[I] = Shared[I - First];
-    __kmpc_barrier(nullptr, 0);
+    barrier();
   }
 }
 

@@ -50,6 +50,10 @@ APPROX_INLINE uint32_t teamSum(uint32_t Value) {
 #endif
 }
 
+APPROX_INLINE void barrier() {
+#pragma omp barrier
+}
+
 APPROX_INLINE bool leadsTeam() {
   bool Leads = false;
 #pragma omp master

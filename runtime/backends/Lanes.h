@@ -7,6 +7,7 @@
 //   thread(), threads()      this thread's number in its team, and the team's size
 //   team(), teams()          the team's number in the launch, and their count
 //   teamSum(Value)           the sum over the team; the whole team must call
+//   barrier()                waits for the whole team
 //   leadsTeam()              whether this is the team's first thread
 //   broadcast(Words, Count)  gives all the first thread's words; the whole team must call
 //   IsGpu                    whether a launch's threads start at once, with caches that go stale

@@ -46,15 +46,17 @@ APPROX_INLINE uint32_t hashOfGranule(const idle::Array &A, uint64_t Address, int
       Add(wordWithin(A, Address + 8 * uint64_t(I)));
     return scatter(Hash);
   }
-  // All loads are under way before the first is needed.
-  Bits Content[Words];
-  APPROX_UNROLL
-  for (int I = 0; I < Words; ++I)
-    Content[I] = static_cast<const Bits *>(
-        __builtin_assume_aligned(reinterpret_cast<const void *>(Address), idle::GranuleSize))[I];
-  APPROX_UNROLL
-  for (int I = 0; I < Words; ++I)
-    Add(Content[I]);
+  // Half of the loads are under way before the first is needed. More would cost a GPU its threads.
+  for (uint64_t Half = Address; Half < Address + idle::GranuleSize; Half += idle::GranuleSize / 2) {
+    Bits Content[Words / 2];
+    APPROX_UNROLL
+    for (int I = 0; I < Words / 2; ++I)
+      Content[I] = static_cast<const Bits *>(
+          __builtin_assume_aligned(reinterpret_cast<const void *>(Half), idle::GranuleSize / 2))[I];
+    APPROX_UNROLL
+    for (const Bits Word : Content)
+      Add(Word);
+  }
   return scatter(Hash);
 }
 

@@ -63,10 +63,20 @@ APPROX_INLINE void addToFootprint(idle::Visit &V, uint32_t Page, uint32_t Granul
   const uint64_t Wanted = uint64_t(Page + 1) << 32 | Granules;
   const auto IsOfPage = [&](uint64_t Entry)
                             __attribute__((always_inline)) { return Entry >> 32 == Wanted >> 32; };
+  const auto Search = [&]() __attribute__((always_inline)) {
+    uint32_t I = 0;
+    for (uint32_t Passed = idle::EntriesAtOnce; I < Capacity && Passed == idle::EntriesAtOnce;
+         I += Passed) {
+      const idle::Entries Own = *reinterpret_cast<const idle::Entries *>(Footprint + I);
+      for (int J = idle::EntriesAtOnce - 1; J >= 0; --J)
+        Passed = !Own.Each[J] || IsOfPage(Own.Each[J]) ? J : Passed;
+    }
+    return I;
+  };
   const uint32_t Next = least(V.Cursor + 1, Capacity - 1);
   for (uint32_t I = IsOfPage(Footprint[V.Cursor]) ? V.Cursor
                     : IsOfPage(Footprint[Next])   ? Next
-                                                  : 0;
+                                                  : Search();
        I < Capacity; ++I) {
     uint64_t Entry = Footprint[I];
     const bool IsNew = !Entry && __atomic_compare_exchange_n(&Footprint[I], &Entry, Wanted, false,

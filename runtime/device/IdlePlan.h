@@ -6,16 +6,33 @@
 
 namespace approx::device {
 
+/// The clock may wrap.
+APPROX_INLINE bool isRecent(uint32_t Time, const idle::Round &R) {
+  return Time - R.Since - 1 < R.Now - R.Since;
+}
+
+/// A first look, for most blocks the only one.
+APPROX_INLINE bool hasChangedPage(const idle::Loop &L, const uint64_t *Footprint,
+                                  const idle::Round &R) {
+  const uint32_t *ChangedAt = L.Memory->PageChangedAt;
+  for (uint32_t First = 0; First < L.Capacity; First += idle::EntriesAtOnce) {
+    const idle::Entries Own = *reinterpret_cast<const idle::Entries *>(Footprint + First);
+    bool Found = false;
+    APPROX_UNROLL
+    for (const uint64_t Entry : Own.Each)
+      Found |= isRecent(ChangedAt[most<uint64_t>(Entry >> 32, 1) - 1], R) & (Entry != 0);
+    if (Found || !Own.Each[idle::EntriesAtOnce - 1])
+      return Found;
+  }
+  return false;
+}
+
 APPROX_INLINE bool hasChanged(const idle::Changes &C, uint64_t Entry, const idle::Round &R) {
-  // The clock may wrap.
-  const auto IsRecent = [&](uint32_t Time) __attribute__((always_inline)) {
-    return Time - R.Since - 1 < R.Now - R.Since;
-  };
   const uint64_t Page = (Entry >> 32) - 1;
-  if (!IsRecent(C.PageChangedAt[Page]))
+  if (!isRecent(C.PageChangedAt[Page], R))
     return false;
   for (auto Granules = uint32_t(Entry); Granules; Granules &= Granules - 1)
-    if (IsRecent(C.Granules[Page * idle::GranulesInPage + __builtin_ctz(Granules)].ChangedAt))
+    if (isRecent(C.Granules[Page * idle::GranulesInPage + __builtin_ctz(Granules)].ChangedAt, R))
       return true;
   return false;
 }
@@ -33,21 +50,17 @@ APPROX_INLINE void review(idle::Block &B, bool HasChanged) {
   B.WasRecorded = B.HasGrown = false;
 }
 
+APPROX_INLINE uint64_t *footprintOf(const idle::Loop &L, int64_t Number) {
+  return L.Footprints + Number * L.Capacity;
+}
+
 APPROX_INLINE void planBlock(idle::Loop &L, const idle::Round &R, uint32_t Number,
-                             lanes::Mask Warp) {
+                             bool HasChanged) {
   idle::Block B = L.Blocks[Number];
   const bool HasTurn = (R.Launch + uint64_t(Number) * R.Cycle / L.BlockCount) % R.Cycle == 0,
              StartsOver = B.IsRestless && HasTurn;
-  uint64_t *Footprint = L.Footprints + uint64_t(Number) * L.Capacity;
-  bool HasChanged = false;
-  for (uint32_t I = lanes::id(); I < L.Capacity && Footprint[I]; I += lanes::width()) {
-    HasChanged = HasChanged || hasChanged(*L.Memory, Footprint[I], R);
-    if (StartsOver)
-      Footprint[I] = 0;
-  }
-  HasChanged = lanes::ballot(Warp, HasChanged);
-  if (lanes::id())
-    return;
+  for (uint32_t I = 0, Capacity = L.Capacity; StartsOver && I < Capacity; ++I)
+    footprintOf(L, Number)[I] = 0;
 
   review(B, HasChanged);
   B.IsRestless &= !StartsOver;
@@ -72,7 +85,8 @@ APPROX_INLINE void planBlock(idle::Loop &L, const idle::Round &R, uint32_t Numbe
   L.Blocks[Number] = B;
 }
 
-/// A warp takes a block.
+/// Each lane takes a block, and the warp shares the footprints that need a closer look. Such blocks
+/// lie together, so a warp's are far apart.
 APPROX_INLINE void planLoop(idle::Loop &L, const idle::Round &R, ControlBlock &Region) {
   const lanes::Mask Warp = lanes::active();
   if (!threadInLaunch()) {
@@ -81,9 +95,24 @@ APPROX_INLINE void planLoop(idle::Loop &L, const idle::Round &R, ControlBlock &R
     L.Mark = idle::markAt(R.Now);
     L.Counted[(R.Launch + 1) % 2] = {};
   }
-  for (int64_t Number = threadInLaunch() / lanes::width(); Number < L.BlockCount;
-       Number += threadsInLaunch() / lanes::width())
-    planBlock(L, R, uint32_t(Number), Warp);
+  const int64_t Warps = threadsInLaunch() / lanes::width();
+  for (int64_t First = threadInLaunch() / lanes::width(); First < L.BlockCount;
+       First += threadsInLaunch()) {
+    const int64_t Own = First + lanes::id() * Warps;
+    bool HasChanged = false;
+    for (lanes::Mask Near =
+             lanes::ballot(Warp, Own < L.BlockCount && hasChangedPage(L, footprintOf(L, Own), R));
+         Near; Near &= Near - 1) {
+      const int Lane = __builtin_ctzll(Near);
+      const uint64_t *Footprint = footprintOf(L, First + Lane * Warps);
+      bool Found = false;
+      for (uint32_t I = lanes::id(); !Found && I < L.Capacity && Footprint[I]; I += lanes::width())
+        Found = hasChanged(*L.Memory, Footprint[I], R);
+      HasChanged |= lanes::ballot(Warp, Found) && Lane == lanes::id();
+    }
+    if (Own < L.BlockCount)
+      planBlock(L, R, uint32_t(Own), HasChanged);
+  }
 }
 
 APPROX_INLINE void doIdleJob(const idle::Changes &C, void *Address, idle::Job Job,

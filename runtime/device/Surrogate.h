@@ -26,7 +26,7 @@ template <bool InLockstep> struct Surrogated {
   }
   APPROX_INLINE static void sync() {
     if constexpr (InLockstep)
-      lanes::teamSum(0);
+      lanes::barrier();
   }
 
   APPROX_INLINE void readKeys() const {
@@ -79,11 +79,11 @@ template <bool InLockstep> struct Surrogated {
   }
 
 private:
-  /// The low bits of the sum count the threads.
   APPROX_INLINE static bool agreeOn(Bits Hash) {
     if constexpr (InLockstep) {
-      const uint32_t Own = uint32_t(Hash) << 11 | 1, Sum = lanes::teamSum(Own);
-      return Sum == Own * (Sum & 2047);
+      Bits Leaders = Hash;
+      lanes::broadcast(&Leaders, 1);
+      return !lanes::teamSum(Hash != Leaders);
     }
     return true;
   }

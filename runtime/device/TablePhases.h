@@ -123,6 +123,10 @@ private:
       return refuse(TooCheap);
     // A GPU's threads all arrive at once, so it cannot wait to see how many visits there are.
     W.Credit = most(W.Credit, In.Trips ? double(In.Trips) / 2 : lanes::IsGpu ? 1 << 14 : 0);
+    // Visits that miss a table whose range is growing do not ask for a finer one.
+    for (int A = 0; A < G.Axes; ++A)
+      if (W.Columns[W.KeyOf[A]].GrowsDown || W.Columns[W.KeyOf[A]].GrowsUp)
+        W.Patience = 0;
     W.WantedNodes = least(most(W.Credit / 64, W.IsAudit ? 0 : double(W.Patience) / 4), 0x1p16);
     for (AxisPlan &P : W.Plans)
       P = {FirstProbeCells, false, 0, 0};

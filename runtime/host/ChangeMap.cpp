@@ -94,7 +94,7 @@ void ChangeMap::scanPages(idle::Job Job, uint32_t First, uint32_t End) {
 
 void ChangeMap::scanMarked(char *Loop, uint32_t Mark) {
   // A warp for each page, up to about what a large GPU holds at once.
-  constexpr int64_t MostWarps = 8192;
+  constexpr int64_t MostWarps = 4096;
   run(idle::Job::ScanMarked, 32 * std::min<int64_t>(PageCount, MostWarps), Loop,
       {tick(), PageCount, Mark});
 }

@@ -58,7 +58,7 @@ bool IdleLoop::start() {
   Own.Capacity = std::max(128U, 1U << (Own.BlockShift - 3));
   size_t Size = sizeof Own;
   const auto Take = [&](size_t EachBlock) {
-    return std::exchange(Size, (Size + BlockCount * EachBlock + 7) / 8 * 8);
+    return std::exchange(Size, (Size + BlockCount * EachBlock + 63) / 64 * 64);
   };
   const size_t Blocks = Take(sizeof(idle::Block)), Footprints = Take(8 * size_t(Own.Capacity)),
                Shares = Take(8 * size_t(idle::MostReductions)), Tasks = Take(sizeof(uint32_t));
@@ -115,8 +115,8 @@ void IdleLoop::plan(const IdleRequest &Wanted) {
     --Latest.Cycle;
   std::array<uint64_t, 4> Numbers = {0, 0, 0, reinterpret_cast<uintptr_t>(ControlBlock.Address)};
   std::memcpy(Numbers.data(), &Latest, sizeof Latest);
-  // A warp for each few blocks.
-  Changes.run(idle::Job::Plan, 8 * int64_t(BlockCount), Memory.Where.Address, Numbers);
+  // Half of each warp's lanes get a block.
+  Changes.run(idle::Job::Plan, 2 * int64_t(BlockCount), Memory.Where.Address, Numbers);
 }
 
 void IdleLoop::scanAndReview() {

@@ -104,10 +104,10 @@ void broadcast(uint64_t *Words, int Count) {
   static const uint64_t *Leaders;
   if (leadsTeam())
     Leaders = Words;
-  teamSum(0);
+  barrier();
   if (!leadsTeam())
     std::copy_n(Leaders, Count, Words);
-  teamSum(0);
+  barrier();
 }
 
 void simulate(int Width, const std::vector<bool> &Present, const std::function<void()> &Work) {
