@@ -81,13 +81,19 @@ template <Forces Which> void computeCornerForces(Mesh &M) {
 
 inline Vec3 sumCorners(const double *CornerForce, int Elements, const int *CornerOwner, int Nodes,
                        int N) {
+  int Owners[8], Any = None;
+#pragma unroll
+  for (int C = 0; C < 8; ++C) {
+    Owners[C] = CornerOwner[C * Nodes + N];
+    Any = Owners[C] > Any ? Owners[C] : Any;
+  }
   Vec3 Sum = {};
 #pragma unroll
   for (int C = 0; C < 8; ++C) {
-    // Loading without a branch lets all 24 loads be in flight at once. The stand-in is the far
-    // corner: the blast's own element would keep every boundary node awake.
-    int E = CornerOwner[C * Nodes + N];
-    Vec3 Force = load(CornerForce, 8 * Elements, C * Elements + (E == None ? Elements - 1 : E));
+    // Loading without a branch lets all 24 loads be in flight at once. A neighbour stands in for a
+    // missing element, since `idle` wakes a node for whatever it loads.
+    const int E = Owners[C];
+    Vec3 Force = load(CornerForce, 8 * Elements, C * Elements + (E == None ? Any : E));
     Sum = Sum + (E == None ? 0.0 : 1.0) * Force;
   }
   return Sum;
