@@ -39,12 +39,16 @@ double roundsOf(Stmt *S, const ASTContext &Context) {
     return 1;
   const auto *For = dyn_cast<ForStmt>(S);
   const auto *Test = For ? dyn_cast_or_null<BinaryOperator>(For->getCond()) : nullptr;
-  Expr::EvalResult Bound;
-  const bool IsKnown = Test && llvm::is_contained({BO_LT, BO_LE, BO_NE}, Test->getOpcode()) &&
-                       !Test->getRHS()->isValueDependent() &&
-                       Test->getRHS()->EvaluateAsInt(Bound, Context) &&
-                       Bound.Val.getInt().isStrictlyPositive();
-  return IsKnown ? Bound.Val.getInt().roundToDouble() : Unknown;
+  const VarDecl *Counter = Test && Test->isComparisonOp() ? variableOf(Test->getLHS()) : nullptr;
+  const auto ValueOf = [&](const Expr *E) -> std::optional<double> {
+    Expr::EvalResult Found;
+    if (!E || E->isValueDependent() || !E->EvaluateAsInt(Found, Context))
+      return std::nullopt;
+    return Found.Val.getInt().roundToDouble(Found.Val.getInt().isSigned());
+  };
+  const std::optional<double> Bound = Counter ? ValueOf(Test->getRHS()) : std::nullopt;
+  const double Rounds = Bound ? std::abs(*Bound - ValueOf(Counter->getInit()).value_or(0)) : 0;
+  return Rounds > 0 ? Rounds : Unknown;
 }
 
 double costOfRoutine(const FunctionDecl &Callee) {

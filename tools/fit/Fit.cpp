@@ -19,6 +19,7 @@ std::variant<std::vector<Fitted>, std::string> fitNetworks(Samples Given, double
     return *Why;
 
   const size_t Cores = std::max(std::thread::hardware_concurrency(), 1U);
+  const double Rounds = std::ceil(double(Widths.size()) / double(Cores));
   std::vector<Fitted> Kept;
   double Least = HUGE_VAL;
   for (size_t First = 0; First < Widths.size() && Least > Target; First += Cores) {
@@ -26,7 +27,7 @@ std::variant<std::vector<Fitted>, std::string> fitNetworks(Samples Given, double
     for (size_t I = First; I < std::min(First + Cores, Widths.size()); ++I)
       Running.push_back(std::async(std::launch::async, train,
                                    std::cref(std::get<Features>(Prepared)), Widths[I], Target,
-                                   Effort * OperationsInSecond));
+                                   Effort * OperationsInSecond / Rounds));
     for (std::future<Fitted> &Own : Running)
       if (Fitted Done = Own.get(); Done.Error < Least && Least > Target) {
         Least = Done.Error;

@@ -25,7 +25,7 @@ struct Fitted {
 
 /// Tries wider networks until one has well under this error. Returns those that come near it, the
 /// most accurate first, or says why there are none. `Effort` is roughly in seconds, but counts
-/// operations, so that the same samples give the same networks.
+/// operations, so that a busy machine gives the same networks.
 std::variant<std::vector<Fitted>, std::string> fitNetworks(Samples Given, double Bound,
                                                            double Effort);
 
