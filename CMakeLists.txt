@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
 
-set(APPROX_LLVM_ROOT /usr/lib/llvm-19 CACHE PATH "The LLVM 19 that the plugins load into")
+include(cmake/ChooseLLVM.cmake)
 # Under FetchContent, the outer project may have chosen either compiler already.
 if(NOT DEFINED CMAKE_C_COMPILER)
   set(CMAKE_C_COMPILER "${APPROX_LLVM_ROOT}/bin/clang")
@@ -39,13 +39,16 @@ if(NOT CMAKE_BUILD_TYPE)
   add_compile_options(-O1)
 endif()
 include_directories(. include)
+add_compile_definitions(APPROX_LLVM=${APPROX_LLVM})
 
 include(cmake/LLVM.cmake)
+include(cmake/OpenMP.cmake)
 
 file(GLOB_RECURSE generating CONFIGURE_DEPENDS
   clang-plugin/* clauses/* include/* llvm-passes/* runtime/backends/* runtime/device/* tools/approx-specialize/*)
 add_custom_command(OUTPUT BuildId.cpp
-  COMMAND ${CMAKE_COMMAND} "-DINPUTS=${generating}" -DOUTPUT=BuildId.cpp -P "${PROJECT_SOURCE_DIR}/cmake/BuildId.cmake"
+  COMMAND ${CMAKE_COMMAND} "-DINPUTS=${generating}" -DLLVM=${APPROX_LLVM} -DOUTPUT=BuildId.cpp
+    -P "${PROJECT_SOURCE_DIR}/cmake/BuildId.cmake"
   DEPENDS ${generating} COMMENT "Hashing the compiler's sources" VERBATIM)
 add_library(approx-build-id OBJECT "${PROJECT_BINARY_DIR}/BuildId.cpp")
 

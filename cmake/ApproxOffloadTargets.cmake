@@ -1,14 +1,14 @@
 # Defines ApproxOffload::approx, for an installed tree or a build tree under `root`.
 #
 # A target that links it gets the plugins, the runtime and OpenMP offload to APPROX_OFFLOAD_ARCH. Its
-# compiler is Clang 19, or approx-clang itself.
-function(approx_define_target root)
+# compiler is the Clang whose major version is `llvm`, or approx-clang itself.
+function(approx_define_target root llvm)
   set(APPROX_OFFLOAD_ARCH native CACHE STRING "GPUs such as sm_90;gfx90a, or host, or native")
   foreach(language C CXX)
     if(CMAKE_${language}_COMPILER_LOADED AND NOT (CMAKE_${language}_COMPILER_ID STREQUAL "Clang"
-        AND CMAKE_${language}_COMPILER_VERSION MATCHES "^19\\."))
-      message(FATAL_ERROR "ApproxOffload loads into Clang 19, but the ${language} compiler is "
-        "${CMAKE_${language}_COMPILER}. Configure a new build folder with CC=clang-19 CXX=clang++-19.")
+        AND CMAKE_${language}_COMPILER_VERSION MATCHES "^${llvm}\\."))
+      message(FATAL_ERROR "ApproxOffload loads into Clang ${llvm}, but the ${language} compiler is "
+        "${CMAKE_${language}_COMPILER}. Configure a new build folder with CC=clang-${llvm} CXX=clang++-${llvm}.")
     endif()
   endforeach()
 

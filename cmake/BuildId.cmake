@@ -1,4 +1,5 @@
-# Run as a script: writes OUTPUT, which defines approx::BuildId from the files in INPUTS.
+# Run as a script: writes OUTPUT, which defines approx::BuildId from the version LLVM and the files in INPUTS.
+set(digests ${LLVM})
 foreach(input ${INPUTS})
   file(SHA256 "${input}" digest)
   string(APPEND digests "${digest}")

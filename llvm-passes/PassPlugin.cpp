@@ -3,8 +3,7 @@
 #include "approx/BuildId.h"
 #include "kernels/DeviceModule.h"
 #include "kernels/HostModule.h"
-
-#include "llvm/Passes/PassPlugin.h"
+#include "support/PassPluginApi.h"
 
 using namespace llvm;
 

@@ -91,7 +91,7 @@ void registerPipeline(PassBuilder &Builder, PipelineSteps Steps) {
     Passes.addPass(NarrowPhisPass());
     Passes.addPass(NarrowLocalArraysPass());
   });
-  Builder.registerOptimizerEarlyEPCallback([=](ModulePassManager &Passes, OptimizationLevel) {
+  Builder.registerOptimizerEarlyEPCallback([=](ModulePassManager &Passes, auto...) {
     Passes.addPass(NarrowTeamArraysPass());
     Passes.addPass(NarrowKernelsPass(Steps));
     Passes.addPass(FootprintsPass());

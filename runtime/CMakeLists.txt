@@ -1,6 +1,7 @@
 # libapprox.a is static, so that a program can be copied to a machine without this product.
 add_library(approx STATIC
   host/ArrayRecord.cpp
+  host/Attachments.cpp
   host/ChangeMap.cpp
   host/Cupti.cpp
   host/DeviceStorage.cpp

@@ -36,6 +36,8 @@ if missing and lit_config.params.get("strict"):
 if lit_config.params.get("slow"):
     config.available_features.add("slow")
 llvm = os.path.dirname(targets["host"].split("ok, with ")[1])
+major = subprocess.check_output([os.path.join(llvm, "clang"), "-dumpversion"], text=True).split(".")[0]
+config.available_features.add(f"llvm{major}")
 
 config.environment["PATH"] = os.pathsep.join([programs, llvm, os.environ["PATH"]])
 config.environment["OMP_TARGET_OFFLOAD"] = "mandatory"
@@ -57,6 +59,7 @@ config.substitutions += [
     ("%mpirun", "mpirun --allow-run-as-root --oversubscribe --bind-to none --host localhost:8 --mca btl self,vader --mca pml ob1"),
     ("%fuzz-length", f"-max_total_time={seconds}" if (seconds := lit_config.params.get("fuzz")) else "-runs=10000"),
     ("%sequences", lit_config.params.get("sequences", "25")),
+    ("%llvm", major),
     ("%bin", programs),
     ("%build", build),
     ("%root", source),

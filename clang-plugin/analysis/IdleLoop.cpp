@@ -36,7 +36,8 @@ std::optional<idle::Operator> operatorOf(const OMPReductionClause &Clause, const
     return std::nullopt;
   std::string Name = Clause.getNameInfo().getAsString();
   return llvm::StringSwitch<std::optional<Operator>>(Name)
-      .Cases("operator+", "operator-", Operator::Add)
+      .Case("operator+", Operator::Add)
+      .Case("operator-", Operator::Add)
       .Case("operator*", Operator::Multiply)
       .Case("min", Operator::Least)
       .Case("max", Operator::Most)
@@ -51,7 +52,7 @@ std::optional<idle::Operator> operatorOf(const OMPReductionClause &Clause, const
 bool findReductions(const LoopNest &Nest, const ASTContext &Context, Diagnostics &Diags,
                     SmallVectorImpl<IdleLoop::Reduction> &Found) {
   for (const auto *Clause : Nest.Construct->getClausesOfKind<OMPReductionClause>())
-    for (const auto &[Listed, Combiner] : llvm::zip(Clause->varlists(), Clause->reduction_ops())) {
+    for (const auto &[Listed, Combiner] : llvm::zip(itemsOf(Clause), Clause->reduction_ops())) {
       const VarDecl *Variable = variableOf(Listed);
       const QualType Type = Listed->getType();
       const std::optional<idle::Operator> Combines = operatorOf(*Clause, Combiner);

@@ -323,11 +323,11 @@ bool Lists::addFilled(ArrayRef<const VarDecl *> Counters, FillKind &Allowed) {
       return false;
   }
   for (const Footprint &F :
-       IsAsked && !isGiven(ListKind::Out) ? ArrayRef(Found.Footprints) : std::nullopt)
+       IsAsked && !isGiven(ListKind::Out) ? ArrayRef(Found.Footprints) : ArrayRef<Footprint>())
     if (F.IsAssigned && (!F.Place || Moves(F.Place)) && outlivesRegion(F) &&
         !addInferred(F, Filled, "out"))
       return false;
-  for (const Footprint &F : IsAsked ? ArrayRef(Found.Footprints) : std::nullopt) {
+  for (const Footprint &F : IsAsked ? ArrayRef(Found.Footprints) : ArrayRef<Footprint>()) {
     if (!F.isWritten() || (F.Place && !Moves(F.Place)) || !outlivesRegion(F))
       continue;
     if (Entries.empty())

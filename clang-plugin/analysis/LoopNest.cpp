@@ -144,7 +144,7 @@ bool LoopNest::mayRelyOnSchedule() const {
 ArrayRef<const Attr *> LoopNest::hintsOfWrapper() const {
   const auto Above = llvm::find_if_not(llvm::reverse(Outside.take_front(*Wrapper)), isWrapper);
   const auto *Hinted = dyn_cast<AttributedStmt>(*Above);
-  return Hinted ? Hinted->getAttrs() : std::nullopt;
+  return Hinted ? Hinted->getAttrs() : ArrayRef<const Attr *>();
 }
 
 bool LoopNest::isKernelLoop(const Builder &Build) const {

@@ -1,5 +1,7 @@
 #include "ast/Builder.h"
 
+#include "ast/Versions.h"
+
 #include "clang/AST/Attr.h"
 
 using namespace clang;
@@ -195,7 +197,7 @@ FunctionDecl *Builder::declareHook(Hook Which) const {
                                              SC_None, nullptr));
   Function->setParams(Parameters);
   Function->setImplicit();
-  Function->addAttr(AsmLabelAttr::CreateImplicit(Context, Symbol, /*IsLiteralLabel=*/false));
+  Function->addAttr(symbolAttribute(Context, Symbol));
   Function->addAttr(NoThrowAttr::CreateImplicit(Context));
   Function->addAttr(NoDebugAttr::CreateImplicit(Context));
   return Function;

@@ -2,6 +2,8 @@
 #ifndef APPROX_CLANG_PLUGIN_AST_TRAVERSAL_H
 #define APPROX_CLANG_PLUGIN_AST_TRAVERSAL_H
 
+#include "ast/Versions.h"
+
 #include "clang/AST/StmtOpenMP.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 
@@ -29,7 +31,7 @@ template <class Clause>
 llvm::SmallVector<clang::Expr *> listedIn(const clang::OMPExecutableDirective *Construct) {
   llvm::SmallVector<clang::Expr *> Listed;
   for (const Clause *C : Construct->getClausesOfKind<Clause>())
-    llvm::append_range(Listed, const_cast<Clause *>(C)->varlists());
+    llvm::append_range(Listed, itemsOf(const_cast<Clause *>(C)));
   return Listed;
 }
 

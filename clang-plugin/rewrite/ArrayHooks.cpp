@@ -84,7 +84,7 @@ private:
       const auto Bit = int64_t(Layout.getFieldOffset(Field->getFieldIndex()));
       if (Field->isBitField())
         Parts.push_back(
-            {Offset + Bit / 8, (Bit % 8 + Field->getBitWidthValue(Context) + 7) / 8, 0});
+            {Offset + Bit / 8, (Bit % 8 + bitWidthOf(Field) + 7) / 8, 0});
       else
         scan(Field->getType(), Offset + Bit / 8);
     }

@@ -75,7 +75,7 @@ void guardLastPrivates(OMPLoopDirective *Construct, const HookedLoop &Loop, cons
   const auto Discarded = [&](Expr *E) { return Build.cast(E, Build.Context.VoidTy, CK_ToVoid); };
   for (const auto *Clause : Construct->getClausesOfKind<OMPLastprivateClause>()) {
     auto *Own = const_cast<OMPLastprivateClause *>(Clause);
-    for (const auto &[Listed, Copy] : llvm::zip(Own->varlists(), Own->assignment_ops()))
+    for (const auto &[Listed, Copy] : llvm::zip(itemsOf(Own), Own->assignment_ops()))
       if (Copy && llvm::none_of(Construct->counters(),
                                 [Variable = variableOf(Listed)](const Expr *Counter) {
                                   return variableOf(Counter) == Variable;
@@ -94,7 +94,7 @@ void finishLinearVariables(OMPLinearClause *Linear, Stmt *Body, const HookedLoop
   auto *SavedStep = cast_or_null<BinaryOperator>(Linear->getCalcStep());
   Expr *Step = SavedStep ? SavedStep->getLHS() : Linear->getStep();
   for (const auto &[Listed, First, Final] :
-       llvm::zip(Linear->varlists(), Linear->inits(), Linear->finals())) {
+       llvm::zip(itemsOf(Linear), Linear->inits(), Linear->finals())) {
     auto *Copy = dyn_cast_or_null<BinaryOperator>(Final);
     if (!Copy || !variableOf(Copy->getRHS()) || Copy->getRHS()->getType()->isRecordType())
       continue;

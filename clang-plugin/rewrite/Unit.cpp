@@ -26,7 +26,7 @@ void Unit::checkNarrowRegions() {
     if (Own.OnDevice || Own.OnlyKernels || !isNarrow(Own.Format))
       continue;
     for (const SourceLocation Loop :
-         Reals.LaunchesKernels ? ArrayRef(Reals.RealLoops) : std::nullopt)
+         Reals.LaunchesKernels ? ArrayRef(Reals.RealLoops) : ArrayRef<SourceLocation>())
       Diags.report(Loop, Diag::HostControl, "this loop's condition", "how often it runs");
     for (const SourceLocation Timer : Reals.Timers)
       Diags.report(Timer, Diag::HostControl, "the arithmetic on this timer",

@@ -1,17 +1,64 @@
-// All that the product knows of LLVM 19's OpenMP libraries, and of the code that Clang generates
-// for them: names, structs and the positions of arguments. A port to another LLVM starts here.
+// All that the product knows of LLVM's OpenMP libraries, and of the code that Clang generates for
+// them: names, structs and the positions of arguments. test/abi/ checks it against the toolchain.
 #ifndef APPROX_OPENMPABI_H
 #define APPROX_OPENMPABI_H
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 
 namespace approx::openmp {
 
+// What differs between the versions. APPROX_LLVM is the one that the product is built for.
+
+#if APPROX_LLVM == 19
+
 constexpr const char *OffloadLibrary = "libomptarget.so.19.1";
-/// Followed by the processor and ".bc".
-constexpr const char *AmdDeviceLibrary = "libomptarget-amdgpu-",
-                     *NvidiaDeviceLibrary = "libomptarget-nvptx-";
+constexpr const char *EntrySection = "omp_offloading_entries";
+constexpr const char *Parallel = "__kmpc_parallel_51";
+
+/// The device runtime's bitcode, from a `lib` folder.
+inline std::string deviceLibrary(bool IsAmd, const std::string &Processor) {
+  return (IsAmd ? "libomptarget-amdgpu-" : "libomptarget-nvptx-") + Processor + ".bc";
+}
+
+/// `__tgt_offload_entry`: a kernel, or a variable if it has a size.
+struct OffloadEntry {
+  OffloadEntry(void *Address, const char *Name) : Address(Address), Name(Name) {}
+
+  void *Address;
+  const char *Name;
+  size_t Size = 0;
+  int32_t Flags = 0, Data = 0;
+};
+
+#elif APPROX_LLVM == 22
+
+constexpr const char *OffloadLibrary = "libomptarget.so.22.1";
+constexpr const char *EntrySection = "llvm_offload_entries";
+constexpr const char *Parallel = "__kmpc_parallel_60";
+
+inline std::string deviceLibrary(bool IsAmd, const std::string & /*Processor*/) {
+  return IsAmd ? "amdgcn-amd-amdhsa/libomptarget-amdgpu.bc"
+               : "nvptx64-nvidia-cuda/libomptarget-nvptx.bc";
+}
+
+struct OffloadEntry {
+  OffloadEntry(void *Address, const char *Name) : Address(Address), Name(Name) {}
+
+  uint64_t Reserved = 0;
+  /// The kind is OpenMP.
+  uint16_t Version = 1, Kind = 1;
+  uint32_t Flags = 0;
+  void *Address;
+  const char *Name;
+  uint64_t Size = 0, Data = 0;
+  void *Auxiliary = nullptr;
+};
+
+#else
+#error "APPROX_LLVM must be 19 or 22"
+#endif
 
 // The names that Clang makes up.
 
@@ -27,7 +74,6 @@ constexpr const char *EnvironmentSuffixes[] = {"_dynamic_environment", "_kernel_
 constexpr unsigned MostThreadsInEnvironment[] = {0, 4};
 constexpr const char *ThreadLimitAttributes[][2] = {
     {"omp_target_thread_limit", ""}, {"nvvm.maxntid", ""}, {"amdgpu-flat-work-group-size", "1,"}};
-constexpr const char *EntrySection = "omp_offloading_entries";
 /// Holds the devices' objects in the host's.
 constexpr const char *ObjectSection = ".llvm.offloading";
 constexpr const char *KernelArgumentsType = "__tgt_kernel_arguments";
@@ -54,7 +100,7 @@ constexpr const char *ForkCall = "__kmpc_fork_call", *ForkTeams = "__kmpc_fork_t
                      *ForkCallIf = "__kmpc_fork_call_if";
 /// Its captures follow.
 constexpr unsigned ForkedRegion = 2;
-constexpr const char *Parallel = "__kmpc_parallel_51";
+/// Of `Parallel`, which starts a region on a GPU.
 constexpr unsigned ParallelRegion = 5, ParallelCaptures = 7;
 constexpr const char *TaskAllocationSuffix = "task_alloc";
 constexpr const char *AllocateShared = "__kmpc_alloc_shared", *FreeShared = "__kmpc_free_shared";
@@ -78,6 +124,8 @@ constexpr const char *MemoryRoutinePrefix = "omp_target_mem";
 /// Returns OMP_TARGET_OFFLOAD, of which 0 is `disabled`. The devices are counted all the same.
 constexpr const char *OffloadPolicy = "__kmpc_get_target_offload";
 constexpr const char *RegisterImages = "__tgt_register_lib";
+/// An environment variable, with which every `AttachOnly` entry counts as `Always`.
+constexpr const char *AlwaysAttachVariable = "LIBOMPTARGET_TREAT_ATTACH_AUTO_AS_ALWAYS";
 
 /// X(function, step, whether it is `nowait`). The `nowait` forms have four more parameters, which
 /// they ignore: the task round the call has the dependences.
@@ -109,6 +157,9 @@ enum MapType : int64_t {
   Present = 0x1000,
   /// `ompx_hold`, whose references are counted apart.
   Hold = 0x2000,
+  /// Clang 22 has this in place of `Attach`. The entry maps nothing: its base is the address of a
+  /// pointer, which is attached if it or its target is newly mapped, or with `Always`.
+  AttachOnly = 0x4000,
   Strided = int64_t(1) << 44,
 };
 
@@ -132,8 +183,12 @@ struct Maps {
         return true;
     return false;
   }
-  /// False for a value or a private copy.
-  bool isMapped(int Entry) const { return !(Types[Entry] & (Literal | Private)); }
+  /// False for a value, a private copy or a mere attachment.
+  bool isMapped(int Entry) const { return !(Types[Entry] & (Literal | Private | AttachOnly)); }
+  /// Whether the pointer at the entry's base is sure to be attached.
+  bool attaches(int Entry) const {
+    return Types[Entry] & Attach || (Types[Entry] & AttachOnly && Types[Entry] & (Always | Private));
+  }
 };
 
 /// How many references OpenMP holds to a mapping. It tells nobody, so the runtime counts along.
@@ -163,14 +218,6 @@ struct KernelArguments {
   uint32_t SharedBytes;
 
   Maps maps() const { return {int32_t(Count), Bases, Pointers, Sizes, Types, Names, Mappers}; }
-};
-
-/// `__tgt_offload_entry`: a kernel, or a variable if it has a size.
-struct OffloadEntry {
-  void *Address;
-  const char *Name;
-  size_t Size;
-  int32_t Flags, Data;
 };
 
 /// `__tgt_device_image`.

@@ -177,7 +177,7 @@ void reschedule(Function &Kernel, bool Walks) {
         Walks && Inner->is(OMPScheduleType::UnorderedStaticChunked) && Chunk && Chunk->isOne();
     for (User *U : F->users())
       giveEachTeamOneChunk(*cast<Instruction>(U)->getFunction(),
-                           IsOurs ? ArrayRef(Regions) : std::nullopt);
+                           IsOurs ? ArrayRef(Regions) : ArrayRef<CallInst *>());
     if (IsOurs)
       walkInRuns(*F, *Inner, Regions);
   }

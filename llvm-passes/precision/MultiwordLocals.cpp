@@ -103,7 +103,7 @@ SmallVector<AllocaInst *> exposeWideLocals(Function &F, FunctionAnalysisManager 
   for (Instruction &I : F.getEntryBlock())
     if (isa<AllocaInst>(I) && !isOwn(I))
       Pins.push_back(new PtrToIntInst(&I, Type::getInt64Ty(F.getContext()), "",
-                                      F.getEntryBlock().getTerminator()));
+                                      F.getEntryBlock().getTerminator()->getIterator()));
   do {
     Analyses.clear(F, F.getName());
     SROAPass(SROAOptions::PreserveCFG).run(F, Analyses);

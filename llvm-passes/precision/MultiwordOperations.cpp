@@ -40,7 +40,7 @@ public:
     for (Instruction *I : InOrder) {
       if (auto *Join = dyn_cast<PHINode>(I); Join && (isReal(I) || isWord(I->getType()))) {
         for (int Word = 0; Word < Count; ++Word)
-          Known[I].push_back(PHINode::Create(Type::getDoubleTy(F.getContext()), 2, "", Join));
+          Known[I].push_back(PHINode::Create(Type::getDoubleTy(F.getContext()), 2, "", Join->getIterator()));
         Joins.push_back(Join);
       } else if (!passOn(*I) && Mode::of(*I).words() && !Mode::of(*I).Kept) {
         extend(*I);

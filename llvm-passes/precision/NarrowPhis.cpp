@@ -41,7 +41,7 @@ public:
     for (Instruction *Member : Members) {
       Instruction *Copy = Copies[Member] = Member->clone();
       Copy->mutateType(Narrow);
-      Copy->insertBefore(Member);
+      Copy->insertBefore(Member->getIterator());
     }
     for (Instruction *Member : Members) {
       auto *Phi = dyn_cast<PHINode>(Copies[Member]);

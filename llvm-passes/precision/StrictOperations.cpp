@@ -1,6 +1,7 @@
 // Under -frounding-math and its kin, Clang writes each operation as an intrinsic. An approximated
 // one has no exact rounding to keep.
 #include "precision/Precision.h"
+#include "support/Versions.h"
 
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -33,7 +34,7 @@ Value *replaceWithPlain(ConstrainedFPIntrinsic &Strict) {
     Plain = Build.CreateNAryOp(Opcode, Operands);
   else
     Plain = Build.CreateIntrinsic(Strict.getType(),
-                                  Function::lookupIntrinsicID(("llvm." + Name).str()), Operands);
+                                  intrinsicNamed(("llvm." + Name).str()), Operands);
   Strict.replaceAllUsesWith(Plain);
   return Plain;
 }

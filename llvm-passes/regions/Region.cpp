@@ -150,7 +150,7 @@ Fork::Fork(Instruction &I) : Before(I.getParent()), Original(I) {
                            : Own->splitBasicBlock(I.getNextNode(), "approx");
   if (I.getType()->isVoidTy())
     return;
-  Result = PHINode::Create(I.getType(), 2, "", &After->front());
+  Result = PHINode::Create(I.getType(), 2, "", After->begin());
   I.replaceAllUsesWith(Result);
   Result->addIncoming(&I, Own);
 }

@@ -46,8 +46,8 @@ void hoistTeamArrays(CallInst *Enter, const Region::Border &Outside) {
       copy_if(Call->users(), std::back_inserter(Frees),
               [](User *U) { return endsOrStartsLife(*cast<Instruction>(U)); });
     if (Frees.size() == 1) {
-      Call->moveBefore(Enter);
-      cast<Instruction>(Frees.front())->moveBefore(&*End->getFirstInsertionPt());
+      Call->moveBefore(*Enter->getParent(), Enter->getIterator());
+      cast<Instruction>(Frees.front())->moveBefore(*End, End->getFirstInsertionPt());
     } else if (InlineFunctionInfo Inlined;
                leadsToTeamArray(*Call) && InlineFunction(*Call, Inlined).isSuccess()) {
       append_range(Pending, Inlined.InlinedCallSites);

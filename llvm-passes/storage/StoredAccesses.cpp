@@ -4,6 +4,7 @@
 #include "storage/StoredAccesses.h"
 #include "support/Addresses.h"
 #include "support/Emitter.h"
+#include "support/Versions.h"
 
 #include "precision/Precision.h"
 
@@ -195,7 +196,7 @@ void decodeBytes(MemIntrinsic &I, Decoding To, Decoding From) {
   Value *Count =
       Build.CreateLShr(Build.CreateZExt(I.getLength(), Build.getInt64Ty()), Log2_32(To.CellSize));
   Instruction *Guarded = SplitBlockAndInsertIfThen(Build.CreateIsNotNull(Count), &I, false);
-  auto [Body, Index] = SplitBlockAndInsertSimpleForLoop(Count, Guarded);
+  auto [Body, Index] = insertCountedLoop(Count, Guarded);
   Build.SetInsertPoint(Body);
   Build.SetCurrentDebugLocation(I.getDebugLoc());
   Cells Destination(Build, I.getRawDest(), To);

@@ -1,5 +1,7 @@
 #include "support/Addresses.h"
 
+#include "support/Versions.h"
+
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Operator.h"
 #include "llvm/Support/KnownBits.h"
@@ -12,7 +14,7 @@ CellAddress::CellAddress(Value *Pointer, unsigned CellSize, const DataLayout &La
     : Base(Pointer), CellSize(CellSize) {
   while (auto *Step = dyn_cast<GEPOperator>(Base->stripPointerCasts())) {
     const unsigned Width = Layout.getIndexTypeSizeInBits(Step->getType());
-    MapVector<Value *, APInt> Own;
+    OffsetTerms Own;
     APInt Fixed(Width, 0);
     const auto IsWhole = [&](const std::pair<Value *, APInt> &Term) {
       return Term.second.countr_zero() +

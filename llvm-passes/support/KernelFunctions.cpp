@@ -1,8 +1,8 @@
 #include "support/KernelFunctions.h"
 
 #include "support/Emitter.h"
+#include "support/Versions.h"
 
-#include "llvm/Frontend/Offloading/Utility.h"
 #include "llvm/IR/ConstantFold.h"
 #include "llvm/IR/InstIterator.h"
 
@@ -106,7 +106,7 @@ Constant *kernelId(Module &Host, StringRef Kernel) {
   auto *Id = new GlobalVariable(Host, Byte, false, GlobalValue::WeakAnyLinkage,
                                 Constant::getNullValue(Byte), idName(Kernel));
   Id->setVisibility(GlobalValue::HiddenVisibility);
-  offloading::emitOffloadingEntry(Host, Id, Kernel, 0, 0, 0, openmp::EntrySection);
+  addOffloadEntry(*Id, Kernel, 0);
   return Id;
 }
 
@@ -120,9 +120,7 @@ bool isHostVersion(const Function &F) {
 }
 
 void registerVariable(GlobalVariable &OnHost) {
-  offloading::emitOffloadingEntry(*OnHost.getParent(), &OnHost, OnHost.getName(),
-                                  OnHost.getDataLayout().getTypeAllocSize(OnHost.getValueType()), 0,
-                                  0, openmp::EntrySection);
+  addOffloadEntry(OnHost, OnHost.getName(), OnHost.getDataLayout().getTypeAllocSize(OnHost.getValueType()));
 }
 
 } // namespace approx

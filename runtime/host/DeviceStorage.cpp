@@ -210,9 +210,9 @@ void DeviceStorage::forgetAttachments(const offload::Maps &Listed) {
 
 void DeviceStorage::noteAttachments(const offload::Maps &Listed) {
   for (int Entry = 0; Entry < Listed.Count; ++Entry) {
-    if (!(Listed.Types[Entry] & openmp::Attach))
+    if (!Listed.attaches(Entry))
       continue;
-    Attachments[Listed.Bases[Entry]] = {Listed.baseOf(Entry),
+    Attachments[Listed.Bases[Entry]] = {*static_cast<char **>(Listed.Bases[Entry]),
                                         static_cast<char *>(Listed.Pointers[Entry])};
     if (StoredArray *Array = find(Listed.Pointers[Entry], Listed.Sizes[Entry]))
       expose(*Array, StoredArray::Attached);

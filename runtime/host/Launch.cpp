@@ -1,4 +1,5 @@
 // Every kernel launch passes through here, to get its version, its size and its settings.
+#include "Attachments.h"
 #include "DeviceStorage.h"
 #include "IdleLaunch.h"
 #include "Mappings.h"
@@ -87,6 +88,9 @@ bool Runtime::leavesOut(const KernelEntry *Entry, uint32_t Surrounding) {
 }
 
 int Runtime::launch(KernelEntry *Entry, uint32_t Surrounding, offload::Launch Request) {
+  std::vector<int64_t> Settled = settleAttachments(Request.Device, Request.Arguments->maps());
+  if (!Settled.empty())
+    Request.Arguments->Types = Settled.data();
   Observer *Watching = Observer::ifEnabled();
   const int Device = Watching ? offload::resolveDevice(Request.Device) : offload::Host;
   if (Device == offload::Host)

@@ -76,7 +76,7 @@ void MappedArrays::noteCopies(const offload::Maps &Listed, bool CopiesAll) {
       noteAllWritten();
     else if (Listed.isMapped(I) && Type & openmp::To && (CopiesAll || Type & openmp::Always))
       noteWrite(offload::rangeOf(Listed, I));
-    if (Type & openmp::Attach)
+    if (Listed.attaches(I))
       noteWrite({Listed.Bases[I], sizeof(void *)});
   }
 }

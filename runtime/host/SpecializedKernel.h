@@ -26,8 +26,8 @@ private:
 
   /// OpenMP keeps pointers to these.
   char Id = 0, LocatorId = 0;
-  openmp::OffloadEntry Entries[2] = {{&Id, specialized::Kernel, 0, 0, 0},
-                                     {&LocatorId, specialized::Locator, 0, 0, 0}};
+  openmp::OffloadEntry Entries[2] = {{&Id, specialized::Kernel},
+                                     {&LocatorId, specialized::Locator}};
   std::vector<openmp::DeviceImage> Images;
   openmp::ImageList Registered = {};
 

@@ -27,7 +27,7 @@ std::vector<DeviceStorage::Section> transferWith(offload::Transfer Call,
 } // namespace
 
 void DeviceStorage::noteMapperSection(Section Named) {
-  if (MapperSections)
+  if (MapperSections && !(Named.Type & openmp::AttachOnly))
     MapperSections->push_back(Named);
 }
 

@@ -1,5 +1,6 @@
 #include "Transfers.h"
 
+#include "Attachments.h"
 #include "ChangeMap.h"
 #include "DeviceStorage.h"
 #include "Mappings.h"
@@ -14,7 +15,12 @@ void transferUnseen(const offload::Transfer &Call) {
     offload::transfer(Call);
 }
 
-void transfer(const offload::Transfer &Call) {
+void transfer(offload::Transfer Call) {
+  std::vector<int64_t> Settled;
+  if (Call.Kind == offload::Transfer::Begin)
+    Settled = settleAttachments(Call.Device, Call.Listed);
+  if (!Settled.empty())
+    Call.Listed.Types = Settled.data();
   Mappings *Tracked = Mappings::ifEnabled();
   ChangeMap *Changes = ChangeMap::of(Call.Device);
   const int Device = Tracked ? offload::resolveDevice(Call.Device) : offload::Host;

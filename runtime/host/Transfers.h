@@ -6,7 +6,7 @@
 
 namespace approx::host {
 
-void transfer(const offload::Transfer &Call);
+void transfer(offload::Transfer Call);
 /// The same for one of the runtime's own, of which only the narrow arrays hear.
 void transferUnseen(const offload::Transfer &Call);
 

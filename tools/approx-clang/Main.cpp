@@ -1,5 +1,6 @@
 // approx-clang and approx-clang++: Clang, with the plugins, the runtime and the GPU paths added.
 #include "Toolchain.h"
+#include "Versions.h"
 #include "approx/BuildId.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -25,7 +26,7 @@ namespace {
 using Arguments = std::vector<std::string>;
 
 constexpr const char *Help =
-    R"(Clang 19 with '#pragma approx'. It takes all of Clang's options, and:
+    R"( with '#pragma approx'. It takes all of Clang's options, and:
   --offload-arch=host    offload to OpenMP's CPU device; 'native' does so where there is no GPU
   -fno-approx            compile the exact program
   -fapprox-auto          leave every kernel and mapped array open to approx-tune, with no directive
@@ -37,6 +38,8 @@ constexpr const char *Help =
   --approx-dry-run       print Clang's command line, and stop
 
 )";
+
+constexpr const char *Nvidia = "nvptx64-nvidia-cuda", *Amd = "amdgcn-amd-amdhsa";
 
 ExitOnError OrExit;
 
@@ -149,8 +152,6 @@ std::vector<std::string> withLocalGpus(ArrayRef<std::string> Names, const Toolch
 }
 
 void addTargets(const Request &R, const Toolchain &Tools, Arguments &Command) {
-  constexpr const char *Nvidia = "nvptx64-nvidia-cuda", *Amd = "amdgcn-amd-amdhsa";
-
   // Clang derives the triples from the architectures, but the CPU device has none.
   if (R.wants("host"))
     Command.push_back("-fopenmp-targets=" + sys::getProcessTriple() +
@@ -166,12 +167,12 @@ void addTargets(const Request &R, const Toolchain &Tools, Arguments &Command) {
 
   if (R.wantsNvidia() && !R.has({"-nogpulib"})) {
     Command.push_back("--cuda-path=" + OrExit(findCuda(R.valueOf("--cuda-path="))));
-    Command.push_back("--libomptarget-nvptx-bc-path=" + Tools.Libraries);
+    Command.push_back("--libomptarget-nvptx-bc-path=" + OrExit(Tools.findDeviceRuntime(/*IsAmd=*/false)));
     Command.push_back("-Wno-unknown-cuda-version");
   }
   if (R.wantsAmd() && !R.has({"-nogpulib"}) && R.valueOf("--rocm-device-lib-path=").empty() &&
       R.valueOf("--rocm-path=").empty())
-    Command.push_back("--rocm-device-lib-path=" + OrExit(findRocmDeviceLibraries()));
+    Command.push_back("--rocm-device-lib-path=" + OrExit(findRocmDeviceLibraries(R.Architectures)));
 }
 
 void addConfiguration(const Request &R, const std::string &Own, Arguments &Options) {
@@ -193,6 +194,8 @@ void addConfiguration(const Request &R, const std::string &Own, Arguments &Optio
 /// What the driver adds to a compilation or a link, wherever the user's arguments stand.
 Arguments ownOptions(const Request &R, const Toolchain &Tools, const std::string &Own) {
   Arguments Options = {"--start-no-unused-arguments", "-isystem", Own + "/include"};
+  if (sys::fs::exists(Tools.Added + "/include"))
+    append_values(Options, "-isystem", Tools.Added + "/include");
   // The CMake package's flags name the plugins already.
   if (R.Approximates && !R.has({"-D_APPROX=1"}))
     append_values(Options, "-D_APPROX=1", "-fplugin=" + Own + "/ApproxPlugin.so",
@@ -218,10 +221,18 @@ Arguments ownOptions(const Request &R, const Toolchain &Tools, const std::string
 
 Arguments ownLinkOptions(const Request &R, const Toolchain &Tools) {
   // An executable exports the whole runtime, so that its libraries share it.
-  Arguments Options = {"-Xlinker", "-rpath", "-Xlinker", Tools.Libraries,
+  Arguments Options = {"-Xlinker", "-rpath", "-Xlinker", Tools.Runtimes,
                        "-Wl,--export-dynamic-symbol=*approx_*"};
-  // Below -O2, LLVM 19 crashes as it links AMD kernels. What was compiled at -O0 stays unoptimized.
-  if (R.wantsAmd() && R.has({"-fopenmp", "-fopenmp=libomp"}) &&
+  if (sys::fs::exists(Tools.Added + "/lib/libomp.so"))
+    Options.push_back("-L" + Tools.Added + "/lib");
+  if (!R.has({"-fopenmp", "-fopenmp=libomp"}))
+    return Options;
+  for (const bool IsAmd : {false, true})
+    if (LinksDeviceRuntime && (IsAmd ? R.wantsAmd() : R.wantsNvidia()) && !R.has({"-nogpulib"}))
+      append_values(Options, std::string("-Xoffload-linker-") + (IsAmd ? Amd : Nvidia),
+                    "-L" + OrExit(Tools.findDeviceRuntime(IsAmd)));
+  // What was compiled at -O0 stays unoptimized.
+  if (MustOptimizeAmdLink && R.wantsAmd() &&
       !is_contained({"2", "3", "fast", "s", "z"}, R.valueOf("-O")))
     Options.push_back("-Wl,--opt-level=O3");
   return Options;
@@ -290,16 +301,18 @@ void printCheck(const Toolchain &Tools) {
     outs() << left_justify(Target, 8)
            << (Found ? "ok, with " + *Found : "missing: " + toString(Found.takeError())) << '\n';
   };
-  const auto NeedsFile = [&](const std::string &Path, StringRef Package,
-                             Expected<std::string> Rest) -> Expected<std::string> {
-    if (!Rest || sys::fs::exists(Path))
-      return Rest;
-    return createStringError("install " + Package + ".");
+  const auto After = [](Expected<std::string> Needed, auto Find) -> Expected<std::string> {
+    if (!Needed)
+      return Needed;
+    return Find();
   };
-  Row("host",
-      NeedsFile(Tools.Libraries + "/libomptarget.so", "libomp-19-dev", Tools.Programs + "/clang"));
-  Row("nvidia", findCuda(""));
-  Row("amd", NeedsFile(Tools.Programs + "/ld.lld", "lld-19", findRocmDeviceLibraries()));
+  Row("host", After(Tools.findHostRuntime(), [&] { return Tools.Programs + "/clang"; }));
+  Row("nvidia", After(Tools.findDeviceRuntime(/*IsAmd=*/false), [] { return findCuda(""); }));
+  Row("amd", After(Tools.findDeviceRuntime(/*IsAmd=*/true), [&]() -> Expected<std::string> {
+        if (!sys::fs::exists(Tools.Programs + "/ld.lld"))
+          return createStringError("install lld-" + Version + ".");
+        return findRocmDeviceLibraries({});
+      }));
   const std::vector<std::string> Gpus = Tools.localGpus();
   outs() << "native  " << (Gpus.empty() ? "host" : join(Gpus, ",")) << '\n';
 }
@@ -317,7 +330,7 @@ Arguments scanCommand(ArrayRef<char *> Given, const Toolchain &Tools, const std:
   append_values(Command, "--",
                 Tools.Programs +
                     (sys::path::filename(Compiler[1]).contains("++") ? "/clang++" : "/clang"),
-                "-isystem", Own + "/include");
+                "-isystem", Own + "/include", "-isystem", Tools.Added + "/include");
   if (R.Approximates)
     Command.push_back("-D_APPROX=1");
   copy_if(R.ForClang, std::back_inserter(Command),
@@ -330,11 +343,11 @@ Arguments scanCommand(ArrayRef<char *> Given, const Toolchain &Tools, const std:
 int main(int Argc, char **Argv) {
   const StringRef Name = sys::path::filename(Argv[0]);
   OrExit.setBanner((Name + ": error: ").str());
-  const Toolchain Tools = OrExit(Toolchain::find());
   const std::string Self =
       sys::fs::getMainExecutable(Argv[0], reinterpret_cast<void *>(&readRequest));
   const std::string Own =
       (sys::path::parent_path(sys::path::parent_path(Self)) + "/lib/approx").str();
+  const Toolchain Tools = OrExit(Toolchain::find(Own));
   const ArrayRef<char *> Given(Argv + 1, Argv + Argc);
   if (Name == "approx-clang-scan-deps")
     becomeCommand(scanCommand(Given, Tools, Own));
@@ -351,7 +364,7 @@ int main(int Argc, char **Argv) {
     return 0;
   }
   if (R.has({"--help"}))
-    outs() << Help;
+    outs() << "Clang " << Version << Help;
   // Build systems read Clang's version from standard output.
   if (R.has({"--version"}))
     errs() << "ApproxOffload " APPROX_VERSION ", build " << BuildId << '\n';

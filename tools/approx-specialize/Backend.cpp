@@ -40,6 +40,9 @@ Expected<std::string> findTool(StringRef Name, Vendor Target, const BuildOptions
   return createStringError("'" + Name + "' is neither in '" + Folder + "' nor on the PATH");
 }
 
+/// The parts of OpenMP that LLVM's own prefix lacks.
+std::string addedLibraries() { return ownFolder() + "/openmp/lib"; }
+
 OptimizationLevel levelOf(const BuildOptions &Options) {
   const OptimizationLevel ForSpeed[] = {OptimizationLevel::O0, OptimizationLevel::O1,
                                         OptimizationLevel::O2, OptimizationLevel::O3};
@@ -78,9 +81,9 @@ Expected<Backend> Backend::forKernel(const Function &Kernel, const BuildOptions 
 }
 
 std::string Backend::deviceLibraryFor(const Module &M) const {
-  const char *Stem =
-      vendorOf(M) == Vendor::Amd ? openmp::AmdDeviceLibrary : openmp::NvidiaDeviceLibrary;
-  return (libraries() + "/" + Stem + Machine->getTargetCPU() + ".bc").str();
+  const std::string File =
+      "/" + openmp::deviceLibrary(vendorOf(M) == Vendor::Amd, Machine->getTargetCPU().str());
+  return (sys::fs::exists(libraries() + File) ? libraries() : addedLibraries()) + File;
 }
 
 Error Backend::linkDeviceLibrary(Module &M) const {
@@ -127,7 +130,7 @@ std::vector<Backend::Command> Backend::commandsFor(Vendor Target) const {
   case Vendor::Amd:
     return {{"ld.lld", "--no-undefined", "-shared"}};
   default:
-    return {{"clang++", "-shared", "-Wl,-Bsymbolic,--no-undefined,--as-needed", "-L" + libraries(),
+    return {{"clang++", "-shared", "-Wl,-Bsymbolic,--no-undefined,--as-needed", "-L" + libraries(), "-L" + addedLibraries(),
              "-Wl,-rpath," + libraries(), "-lomp", "-lomptarget", "-latomic"}};
   }
 }

@@ -8,7 +8,7 @@ export TSAN_OPTIONS="halt_on_error=1 report_thread_leaks=0 detect_deadlocks=0 ig
 
 compile() {
   printf '#include "%s"\n' "${@:2}" | grep -v Startup >"$1.cpp"
-  clang++ -std=c++17 -fPIC -c "${flags[@]}" -DAPPROX_VERSION='""' -I"$root"/{,include,runtime} \
+  clang++ -std=c++17 -fPIC -c "${flags[@]}" -DAPPROX_VERSION='""' -DAPPROX_LLVM=__clang_major__ -I"$root"/{,include,runtime} \
     -isystem "$(llvm-config --includedir)" "$1.cpp"
 }
 
