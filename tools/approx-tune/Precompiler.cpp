@@ -151,7 +151,7 @@ void Precompiler::foresee(const std::vector<Settings> &Likely, bool Varying) {
 
 void Precompiler::foreseeControls() {
   const std::lock_guard Held(Lock);
-  for (const Activity &Kernel : Seen.HasDeviceClock ? ArrayRef(Seen.Parts) : std::nullopt)
+  for (const Activity &Kernel : Seen.HasDeviceClock ? ArrayRef(Seen.Parts) : ArrayRef<Activity>())
     for (const Activity::Region &LeftOut : Kernel.Regions) {
       host::KernelRequest Request = requestOf(Kernel);
       for (const Activity::Region &Inside : Kernel.Regions)

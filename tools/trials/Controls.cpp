@@ -61,7 +61,7 @@ Controls::Controls(const Setup &How, Measurement Reference, Runner Run)
 /// The kernel that is launched most, of those that both runs launch equally often.
 const Activity *Controls::clockFor(const Measurement *Approximate) const {
   const Activity *Best = nullptr;
-  for (const Activity &Part : Exact.Seen ? ArrayRef(Exact.Seen->Parts) : std::nullopt)
+  for (const Activity &Part : Exact.Seen ? ArrayRef(Exact.Seen->Parts) : ArrayRef<Activity>())
     if (Part.Launches &&
         (!Approximate || !Approximate->Seen ||
          Approximate->Seen->launchesOf(Part.Name) == Part.Launches) &&

@@ -3,7 +3,6 @@
 #include "Numbers.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSwitch.h"
 
 #include <fstream>
 #include <re2/re2.h>
@@ -77,14 +76,17 @@ Error recordNumbers(const std::string &Stem, StringRef Name,
 double secondsInUnit(StringRef Text) {
   const StringRef Word =
       Text.ltrim(" \t([").take_while([](char C) { return isAlpha(C) || C & 0x80; });
-  return StringSwitch<double>(Word.lower())
-      .Cases("ns", "nsec", "nanoseconds", 1e-9)
-      .Cases("us", "µs", "μs", "usec", "microseconds", 1e-6)
-      .Cases("ms", "msec", "milliseconds", 1e-3)
-      .Cases("s", "sec", "secs", "second", "seconds", 1)
-      .Cases("min", "minute", "minutes", 60)
-      .Cases("h", "hour", "hours", 3600)
-      .Default(0);
+  const std::pair<std::vector<StringRef>, double> Units[] = {
+      {{"ns", "nsec", "nanoseconds"}, 1e-9},
+      {{"us", "µs", "μs", "usec", "microseconds"}, 1e-6},
+      {{"ms", "msec", "milliseconds"}, 1e-3},
+      {{"s", "sec", "secs", "second", "seconds"}, 1},
+      {{"min", "minute", "minutes"}, 60},
+      {{"h", "hour", "hours"}, 3600}};
+  for (const auto &[Names, Seconds] : Units)
+    if (is_contained(Names, Word.lower()))
+      return Seconds;
+  return 0;
 }
 
 } // namespace

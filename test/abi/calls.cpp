@@ -1,0 +1,197 @@
+// Stands between Clang's code and libomptarget, and reads what passes as OpenMPAbi.h describes it.
+// Then it calls libomptarget with structs of its own.
+// DEFINE: %{build} = %cxx -fno-approx -O1 -I %root/include %s -o %t
+// RUN: %{build} -DAPPROX_LLVM=%llvm && %t
+//
+// What the header says of the other version does not pass.
+// RUN: %{build} -DAPPROX_LLVM=%if llvm19 %{22%} %else %{19%} && not %t
+#include "Check.h"
+#include "approx/OpenMPAbi.h"
+
+#include <dlfcn.h>
+#include <omp.h>
+#include <vector>
+
+using namespace approx::openmp;
+
+#define REAL(Name) reinterpret_cast<decltype(&Name)>(dlsym(RTLD_NEXT, #Name))
+
+namespace {
+
+struct Item {
+  void *Base, *Pointer;
+  int64_t Size, Type;
+};
+std::vector<Item> Items;
+KernelArguments Launched;
+void *KernelId;
+ImageList *Registered;
+
+void record(const Maps &Listed) {
+  Items.clear();
+  for (int I = 0; I < Listed.Count; ++I)
+    Items.push_back({Listed.Bases[I], Listed.Pointers[I], Listed.Sizes[I], Listed.Types[I]});
+}
+
+/// Of the latest construct's first entry for this address.
+int64_t typeOf(const void *Pointer) {
+  for (const Item &Own : Items)
+    if (Own.Pointer == Pointer)
+      return Own.Type;
+  return -1;
+}
+
+} // namespace
+
+// NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier)
+#define SPY(Name, Step, NoWait)                                                                    \
+  extern "C" void Name(void *Location, int64_t Device, int32_t Count, void **Bases,                \
+                       void **Pointers, int64_t *Sizes, int64_t *Types, void **Names,              \
+                       void **Mappers, int32_t, void *, int32_t, void *) {                         \
+    record({Count, Bases, Pointers, Sizes, Types, Names, Mappers});                                \
+    REAL(Name)                                                                                     \
+    (Location, Device, Count, Bases, Pointers, Sizes, Types, Names, Mappers, 0, {}, 0, {});        \
+  }
+APPROX_DATA_ENTRY_POINTS(SPY)
+
+extern "C" int __tgt_target_kernel(void *Location, int64_t Device, int32_t Teams, int32_t Threads,
+                                   void *Id, KernelArguments *Arguments) {
+  Launched = *Arguments;
+  KernelId = Id;
+  record(Arguments->maps());
+  return REAL(__tgt_target_kernel)(Location, Device, Teams, Threads, Id, Arguments);
+}
+
+extern "C" void __tgt_register_lib(ImageList *Images) {
+  Registered = Images;
+  REAL(__tgt_register_lib)(Images);
+}
+// NOLINTEND(readability-identifier-naming, bugprone-reserved-identifier)
+
+#pragma omp declare target
+double Global[3];
+#pragma omp end declare target
+
+namespace {
+
+const OffloadEntry *entryOf(const void *Address) {
+  for (const OffloadEntry *Own = Registered->EntriesBegin; Own < Registered->EntriesEnd; ++Own)
+    if (Own->Address == Address)
+      return Own;
+  return nullptr;
+}
+
+void checkLaunches() {
+  int Values[100] = {}, Scalar = 7, Copied[2] = {1, 2};
+#pragma omp target teams distribute parallel for num_teams(3) thread_limit(5) map(Values)          \
+    firstprivate(Copied) nowait
+  for (int I = 0; I < 100; ++I)
+    Values[I] = Scalar + Copied[1];
+#pragma omp taskwait
+  EQUAL(Values[99], 9);
+  EQUAL(Launched.Version, KernelArguments::CurrentVersion);
+  EQUAL(Launched.Count, 3);
+  EQUAL(Launched.TripCount, 100);
+  EQUAL(Launched.NoWait, 1);
+  EQUAL(Launched.Teams[0], 3);
+  EQUAL(Launched.Threads[0], 5);
+  EQUAL(typeOf(Values), To | From | Parameter);
+
+#pragma omp target map(from : Values) firstprivate(Copied) ompx_dyn_cgroup_mem(0)
+  Values[0] = Scalar + Copied[1];
+  EQUAL(Launched.NoWait, 0);
+  EQUAL(Launched.SharedBytes, 0);
+  EQUAL(typeOf(Copied), To | Private | Parameter);
+  EQUAL(typeOf(reinterpret_cast<void *>(7)) & (Literal | Parameter), Literal | Parameter);
+}
+
+/// The runtime's own entries are byte for byte what Clang makes, and its own launches run.
+void checkEntries() {
+  int Number = 1, *Address = &Number;
+#pragma omp target map(Address[0 : 1])
+  *Address *= 2;
+  HOLDS(Registered && Registered->Count == 1 && Registered->Images->Begin < Registered->Images->End);
+  HOLDS(Registered->Images->EntriesEnd == Registered->EntriesEnd);
+  const OffloadEntry *Kernel = entryOf(KernelId), *Variable = entryOf(Global);
+  HOLDS(Kernel && Variable);
+  HOLDS(!strncmp(Kernel->Name, KernelPrefix, strlen(KernelPrefix)));
+  const OffloadEntry Own(KernelId, Kernel->Name);
+  HOLDS(!memcmp(&Own, Kernel, sizeof Own));
+  HOLDS(!strcmp(Variable->Name, "Global"));
+  EQUAL(Variable->Size, sizeof Global);
+
+  void *Pointer = Address;
+  int64_t Size = sizeof Number, Type = To | From | Parameter;
+  KernelArguments Arguments = {
+      KernelArguments::CurrentVersion, 1, &Pointer, &Pointer, &Size, &Type, {}, {}, 0, 0, 0, {1}, {1}, 0};
+  EQUAL(REAL(__tgt_target_kernel)(nullptr, -1, 1, 1, KernelId, &Arguments), 0);
+  EQUAL(Number, 4);
+}
+
+void checkMapTypes() {
+  double Row[8] = {}, *Start = Row;
+#pragma omp target enter data map(always, close, to : Row)
+  EQUAL(typeOf(Row), To | Always | Close);
+#pragma omp target data map(present, ompx_hold, alloc : Row)
+  EQUAL(typeOf(Row), Present | Hold);
+#pragma omp target data use_device_ptr(Start)
+  EQUAL(typeOf(Row), Return);
+#pragma omp target update from(Row[0 : 4 : 2])
+  EQUAL(Items.front().Type, From | Strided);
+#pragma omp target exit data map(delete : Row) nowait
+#pragma omp taskwait
+  EQUAL(typeOf(Row), Delete);
+
+  struct {
+    int First, Second;
+  } Pair = {};
+#pragma omp target data map(Pair.First, Pair.Second)
+  {
+    int64_t Type = typeOf(&Pair.Second);
+    EQUAL((Maps{1, {}, {}, {}, &Type, {}, {}}.parentOf(0)), 0);
+  }
+}
+
+void checkAttachments() {
+  double First = 1, Second = 2, Seen = 0;
+  struct {
+    long Before;
+    double *Pointer;
+  } Holder = {0, &First};
+  const auto Read = [&] {
+#pragma omp target map(alloc : Holder) map(from : Seen)
+    Seen = *Holder.Pointer;
+    return Seen;
+  };
+#pragma omp target enter data map(to : Holder, Second)
+#pragma omp target enter data map(to : Holder.Pointer[0 : 1])
+  HOLDS(Items.back().Base == &Holder.Pointer && Items.back().Pointer == &First);
+  EQUAL(Items.back().Type & (Attach | AttachOnly), APPROX_LLVM == 19 ? Attach : AttachOnly);
+  EQUAL(Read(), 1);
+
+  // Neither the pointer nor its target is new.
+  Holder.Pointer = &Second;
+#pragma omp target enter data map(to : Holder.Pointer[0 : 1])
+  Item Last = Items.back();
+  EQUAL(Read(), APPROX_LLVM == 19 ? 2 : 1);
+  if (Last.Type & AttachOnly) {
+    Last.Type |= Always;
+    __tgt_target_data_begin_mapper(nullptr, -1, 1, &Last.Base, &Last.Pointer, &Last.Size,
+                                   &Last.Type, {}, {}, 0, {}, 0, {});
+  }
+  EQUAL(Read(), 2);
+}
+
+} // namespace
+
+int main() {
+  checkLaunches();
+  checkEntries();
+  checkMapTypes();
+  checkAttachments();
+  void *Library = dlopen(OffloadLibrary, RTLD_LAZY | RTLD_NOLOAD);
+  HOLDS(Library);
+  for (const char *Name : {LaunchKernel, RegisterImages, DataBegin, ThreadNumber, TaskWait, ForkCall,
+                           ForkTeams, ForkCallIf, HostReduce, OffloadPolicy})
+    HOLDS(dlsym(Library, Name));
+}
