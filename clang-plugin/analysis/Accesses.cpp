@@ -293,7 +293,7 @@ bool AccessWalker::walkCountedLoop(ForStmt *Loop) {
 }
 
 void AccessWalker::walkConstruct(OMPExecutableDirective *Construct) {
-  const OpenMPDirectiveKind Kind = Construct->getDirectiveKind();
+  const OpenMPDirectiveKind Kind = kindOf(Construct);
   if (isa<OMPAtomicDirective, OMPCriticalDirective>(Construct))
     sideEffect(Construct,
                isa<OMPAtomicDirective>(Construct) ? SideEffect::Atomic : "a critical section");

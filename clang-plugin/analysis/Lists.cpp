@@ -351,7 +351,7 @@ bool Lists::addFilled(ArrayRef<const VarDecl *> Counters, FillKind &Allowed) {
 }
 
 bool Lists::addRescaled(const OMPLoopDirective *Construct) {
-  const OpenMPDirectiveKind Kind = Construct ? Construct->getDirectiveKind() : llvm::omp::OMPD_simd;
+  const OpenMPDirectiveKind Kind = Construct ? kindOf(Construct) : llvm::omp::OMPD_simd;
   for (const auto &[Index, Listed] : llvm::enumerate(D.Lists)) {
     if (Listed.List != ListKind::Rescale)
       continue;

@@ -26,7 +26,7 @@ bool canPerforate(OMPLoopDirective *Loop, Diagnostics &Diags) {
 
 /// One that OpenMP shares out in the same way each time, among threads or teams that already run.
 bool isReproducible(const OMPLoopDirective *Loop) {
-  const OpenMPDirectiveKind Kind = Loop->getDirectiveKind();
+  const OpenMPDirectiveKind Kind = kindOf(Loop);
   const auto *Schedule = Loop->getSingleClause<OMPScheduleClause>();
   const auto *Order = Loop->getSingleClause<OMPOrderClause>();
   if (isOpenMPDistributeDirective(Kind))
@@ -37,8 +37,7 @@ bool isReproducible(const OMPLoopDirective *Loop) {
 }
 
 bool hasNoBarrier(const OMPLoopDirective *Loop) {
-  return Loop->getSingleClause<OMPNowaitClause>() ||
-         isOpenMPDistributeDirective(Loop->getDirectiveKind());
+  return Loop->getSingleClause<OMPNowaitClause>() || isOpenMPDistributeDirective(kindOf(Loop));
 }
 
 } // namespace
@@ -63,10 +62,9 @@ std::optional<LoopNest> LoopNest::find(const Directive &D, Ancestors Outside,
                  "statements between the loops of a 'collapse' whose depth is no literal");
   } else {
     Nest.Loops.truncate(Depth);
-    const OpenMPDirectiveKind Kind =
-        Nest.Construct ? Nest.Construct->getDirectiveKind() : llvm::omp::OMPD_loop;
     Nest.IsShared =
-        Kind != llvm::omp::OMPD_loop && (!Language.OpenMPSimd || isOpenMPSimdDirective(Kind));
+        Nest.Construct && kindOf(Nest.Construct) != llvm::omp::OMPD_loop &&
+        (!Language.OpenMPSimd || isOpenMPSimdDirective(Nest.Construct->getDirectiveKind()));
     return Nest;
   }
   return std::nullopt;
@@ -174,7 +172,7 @@ uint32_t LoopNest::openLaunchNumbers(const Builder &Build) const {
 bool LoopNest::allowsEvery(const Directive &D, Diagnostics &Diags) const {
   if (!Construct)
     return true;
-  const OpenMPDirectiveKind Kind = Construct->getDirectiveKind();
+  const OpenMPDirectiveKind Kind = kindOf(Construct);
   if (!Wrapper || (!isOpenMPParallelDirective(Kind) && !isOpenMPTeamsDirective(Kind) &&
                    (isOpenMPWorksharingDirective(Kind) || isOpenMPDistributeDirective(Kind))))
     return Diags.report(D.Location, Diag::EveryOnConstruct,

@@ -179,8 +179,7 @@ bool variesBetweenVisits(const VarDecl *Variable, Ancestors Outside) {
   bool InConstruct = false;
   for (Stmt *Outer : llvm::reverse(Outside)) {
     auto *Construct = dyn_cast<OMPExecutableDirective>(Outer);
-    const OpenMPDirectiveKind Kind =
-        Construct ? Construct->getDirectiveKind() : llvm::omp::OMPD_unknown;
+    const OpenMPDirectiveKind Kind = Construct ? kindOf(Construct) : llvm::omp::OMPD_unknown;
     InConstruct = isOpenMPParallelDirective(Kind) || isOpenMPTargetExecutionDirective(Kind);
     if (InConstruct || (!Scope && isRealLoop(Outer)))
       Scope = Outer;

@@ -83,8 +83,7 @@ private:
     for (const FieldDecl *Field : Record->fields()) {
       const auto Bit = int64_t(Layout.getFieldOffset(Field->getFieldIndex()));
       if (Field->isBitField())
-        Parts.push_back(
-            {Offset + Bit / 8, (Bit % 8 + bitWidthOf(Field) + 7) / 8, 0});
+        Parts.push_back({Offset + Bit / 8, (Bit % 8 + bitWidthOf(Field) + 7) / 8, 0});
       else
         scan(Field->getType(), Offset + Bit / 8);
     }

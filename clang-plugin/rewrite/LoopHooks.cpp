@@ -142,7 +142,7 @@ HookedLoop hookOpenMPLoop(OMPLoopDirective *Loop, Expr *Site, const Builder &Bui
     }
   };
   RemapAll(Loop->updates());
-  if (!isOpenMPDistributeDirective(Loop->getDirectiveKind()))
+  if (!isOpenMPDistributeDirective(kindOf(Loop)))
     for (const auto *Linear : Loop->getClausesOfKind<OMPLinearClause>()) {
       RemapAll(const_cast<OMPLinearClause *>(Linear)->updates());
       finishLinearVariables(const_cast<OMPLinearClause *>(Linear), Loop->getBody(), Hooked, Build);

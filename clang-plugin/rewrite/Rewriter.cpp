@@ -509,7 +509,8 @@ private:
     if (!writeItems({Outputs.begin(), FirstSum}, Room::PerThread, Site, Build, Diags, Probe) ||
         !writeItems({FirstSum, Outputs.end()}, Room::PerThread, Site, Build, Diags, Parts))
       return nullptr;
-    for (const IdleLoop::Reduction &Sum : Idling ? ArrayRef(Idling->Reductions) : ArrayRef<IdleLoop::Reduction>())
+    for (const IdleLoop::Reduction &Sum :
+         Idling ? ArrayRef(Idling->Reductions) : ArrayRef<IdleLoop::Reduction>())
       Parts.push_back(writeReduction(Sum, Site, Build));
     if (Compiled.Fill != FillKind::None)
       Parts.push_back(Build.ifElse(Build.call(Hook::Probe, Site), Build.block(Probe)));

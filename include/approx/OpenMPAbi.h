@@ -187,7 +187,8 @@ struct Maps {
   bool isMapped(int Entry) const { return !(Types[Entry] & (Literal | Private | AttachOnly)); }
   /// Whether the pointer at the entry's base is sure to be attached.
   bool attaches(int Entry) const {
-    return Types[Entry] & Attach || (Types[Entry] & AttachOnly && Types[Entry] & (Always | Private));
+    return Types[Entry] & Attach ||
+           (Types[Entry] & AttachOnly && Types[Entry] & (Always | Private));
   }
 };
 

@@ -143,7 +143,7 @@ StringRef mathNameOf(const CallBase &Call) {
   if (!Callee || Call.arg_empty() || !Call.getArgOperand(0)->getType()->isFloatingPointTy())
     return "";
   if (Callee->isIntrinsic())
-    return Call.getType()->isFloatingPointTy()
+    return Call.getType()->isFloatingPointTy() || Call.getType()->isStructTy()
                ? Intrinsic::getBaseName(Callee->getIntrinsicID()).rsplit('.').second
                : "";
   const std::optional<Routine> Known = identify(*Callee);

@@ -3,6 +3,7 @@
 // double.
 #include "precision/Precision.h"
 #include "support/Emitter.h"
+#include "support/Versions.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -40,7 +41,8 @@ public:
     for (Instruction *I : InOrder) {
       if (auto *Join = dyn_cast<PHINode>(I); Join && (isReal(I) || isWord(I->getType()))) {
         for (int Word = 0; Word < Count; ++Word)
-          Known[I].push_back(PHINode::Create(Type::getDoubleTy(F.getContext()), 2, "", Join->getIterator()));
+          Known[I].push_back(
+              PHINode::Create(Type::getDoubleTy(F.getContext()), 2, "", Join->getIterator()));
         Joins.push_back(Join);
       } else if (!passOn(*I) && Mode::of(*I).words() && !Mode::of(*I).Kept) {
         extend(*I);
@@ -99,7 +101,7 @@ private:
   /// Whatever moves a value moves its words, in a wide region or not.
   bool passOn(Instruction &I) {
     Emitter Emit(&I);
-    if (I.isLifetimeStartOrEnd() && planeOf(I.getOperand(1))) {
+    if (I.isLifetimeStartOrEnd() && planeOf(variableOfLifetime(I))) {
       I.eraseFromParent();
     } else if (auto *Bytes = dyn_cast<MemIntrinsic>(&I)) {
       copyPlanes(*Bytes, Emit);

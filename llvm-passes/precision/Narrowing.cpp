@@ -126,12 +126,29 @@ private:
     SmallVector<Value *> Operands;
     for (Value *Operand : Call.args())
       Operands.push_back(IsNative ? round(Operand) : roundToFloat(Operand));
+    if (auto *Parts = dyn_cast<StructType>(I.getType()))
+      return withSeveralResults(Id, Parts, Operands);
     Value *Result = Own.Fast ? emitFastOperation(I, Operands, Build) : nullptr;
     if (!Result)
       Result = Build.CreateIntrinsic(I.getType()->isFPOrFPVectorTy() ? Operands.front()->getType()
                                                                      : I.getType(),
                                      Id, Operands);
     return finish(Result);
+  }
+
+  /// Such as `sincos` and `modf`.
+  Value *withSeveralResults(Intrinsic::ID Id, StructType *Parts, ArrayRef<Value *> Operands) {
+    SmallVector<Type *> Types;
+    for (Type *Part : Parts->elements())
+      Types.push_back(Part->isFPOrFPVectorTy() ? Operands.front()->getType() : Part);
+    Value *Narrow = Build.CreateIntrinsic(StructType::get(I.getContext(), Types), Id, Operands);
+    Value *Result = PoisonValue::get(Parts);
+    for (const auto &[Index, Wide] : enumerate(Parts->elements())) {
+      Value *Part = round(Build.CreateExtractValue(Narrow, Index));
+      Result = Build.CreateInsertValue(
+          Result, Wide->isFPOrFPVectorTy() ? Build.CreateFPCast(Part, Wide) : Part, Index);
+    }
+    return Result;
   }
 
   Value *mathCall(CallBase &Call) {

@@ -33,8 +33,8 @@ Value *replaceWithPlain(ConstrainedFPIntrinsic &Strict) {
   else if (Opcode)
     Plain = Build.CreateNAryOp(Opcode, Operands);
   else
-    Plain = Build.CreateIntrinsic(Strict.getType(),
-                                  intrinsicNamed(("llvm." + Name).str()), Operands);
+    Plain =
+        Build.CreateIntrinsic(Strict.getType(), intrinsicNamed(("llvm." + Name).str()), Operands);
   Strict.replaceAllUsesWith(Plain);
   return Plain;
 }

@@ -120,7 +120,8 @@ bool isHostVersion(const Function &F) {
 }
 
 void registerVariable(GlobalVariable &OnHost) {
-  addOffloadEntry(OnHost, OnHost.getName(), OnHost.getDataLayout().getTypeAllocSize(OnHost.getValueType()));
+  addOffloadEntry(OnHost, OnHost.getName(),
+                  OnHost.getDataLayout().getTypeAllocSize(OnHost.getValueType()));
 }
 
 } // namespace approx

@@ -12,8 +12,9 @@
 namespace approx {
 
 /// What `GEPOperator::collectOffset` fills.
-using OffsetTerms = std::conditional_t<APPROX_LLVM == 19, llvm::MapVector<llvm::Value *, llvm::APInt>,
-                                       llvm::SmallMapVector<llvm::Value *, llvm::APInt, 4>>;
+using OffsetTerms =
+    std::conditional_t<APPROX_LLVM == 19, llvm::MapVector<llvm::Value *, llvm::APInt>,
+                       llvm::SmallMapVector<llvm::Value *, llvm::APInt, 4>>;
 
 inline llvm::Intrinsic::ID intrinsicNamed(llvm::StringRef Name) {
 #if APPROX_LLVM == 19
@@ -21,6 +22,11 @@ inline llvm::Intrinsic::ID intrinsicNamed(llvm::StringRef Name) {
 #else
   return llvm::Intrinsic::lookupIntrinsicID(Name);
 #endif
+}
+
+/// Of `llvm.lifetime.start` or `end`, which in LLVM 19 have a size before it.
+inline llvm::Value *variableOfLifetime(const llvm::Instruction &Marker) {
+  return Marker.getOperand(APPROX_LLVM == 19 ? 1 : 0);
 }
 
 /// Returns the place for its body, and its counter.

@@ -1,37 +1,22 @@
 // Stands between Clang's code and libomptarget, and reads what passes as OpenMPAbi.h describes it.
 // Then it calls libomptarget with structs of its own.
-// DEFINE: %{build} = %cxx -fno-approx -O1 -I %root/include %s -o %t
+// DEFINE: %{build} = %cxx -fno-approx -O1 -I %root/include %s %S/Inputs/Spy.cpp -o %t
 // RUN: %{build} -DAPPROX_LLVM=%llvm && %t
 //
 // What the header says of the other version does not pass.
 // RUN: %{build} -DAPPROX_LLVM=%if llvm19 %{22%} %else %{19%} && not %t
 #include "Check.h"
-#include "approx/OpenMPAbi.h"
+#include "Inputs/Spy.h"
 
 #include <dlfcn.h>
-#include <omp.h>
-#include <vector>
 
 using namespace approx::openmp;
 
-#define REAL(Name) reinterpret_cast<decltype(&Name)>(dlsym(RTLD_NEXT, #Name))
+#pragma omp declare target
+double Global[3];
+#pragma omp end declare target
 
 namespace {
-
-struct Item {
-  void *Base, *Pointer;
-  int64_t Size, Type;
-};
-std::vector<Item> Items;
-KernelArguments Launched;
-void *KernelId;
-ImageList *Registered;
-
-void record(const Maps &Listed) {
-  Items.clear();
-  for (int I = 0; I < Listed.Count; ++I)
-    Items.push_back({Listed.Bases[I], Listed.Pointers[I], Listed.Sizes[I], Listed.Types[I]});
-}
 
 /// Of the latest construct's first entry for this address.
 int64_t typeOf(const void *Pointer) {
@@ -40,39 +25,6 @@ int64_t typeOf(const void *Pointer) {
       return Own.Type;
   return -1;
 }
-
-} // namespace
-
-// NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier)
-#define SPY(Name, Step, NoWait)                                                                    \
-  extern "C" void Name(void *Location, int64_t Device, int32_t Count, void **Bases,                \
-                       void **Pointers, int64_t *Sizes, int64_t *Types, void **Names,              \
-                       void **Mappers, int32_t, void *, int32_t, void *) {                         \
-    record({Count, Bases, Pointers, Sizes, Types, Names, Mappers});                                \
-    REAL(Name)                                                                                     \
-    (Location, Device, Count, Bases, Pointers, Sizes, Types, Names, Mappers, 0, {}, 0, {});        \
-  }
-APPROX_DATA_ENTRY_POINTS(SPY)
-
-extern "C" int __tgt_target_kernel(void *Location, int64_t Device, int32_t Teams, int32_t Threads,
-                                   void *Id, KernelArguments *Arguments) {
-  Launched = *Arguments;
-  KernelId = Id;
-  record(Arguments->maps());
-  return REAL(__tgt_target_kernel)(Location, Device, Teams, Threads, Id, Arguments);
-}
-
-extern "C" void __tgt_register_lib(ImageList *Images) {
-  Registered = Images;
-  REAL(__tgt_register_lib)(Images);
-}
-// NOLINTEND(readability-identifier-naming, bugprone-reserved-identifier)
-
-#pragma omp declare target
-double Global[3];
-#pragma omp end declare target
-
-namespace {
 
 const OffloadEntry *entryOf(const void *Address) {
   for (const OffloadEntry *Own = Registered->EntriesBegin; Own < Registered->EntriesEnd; ++Own)
@@ -110,7 +62,8 @@ void checkEntries() {
   int Number = 1, *Address = &Number;
 #pragma omp target map(Address[0 : 1])
   *Address *= 2;
-  HOLDS(Registered && Registered->Count == 1 && Registered->Images->Begin < Registered->Images->End);
+  HOLDS(Registered && Registered->Count == 1 &&
+        Registered->Images->Begin < Registered->Images->End);
   HOLDS(Registered->Images->EntriesEnd == Registered->EntriesEnd);
   const OffloadEntry *Kernel = entryOf(KernelId), *Variable = entryOf(Global);
   HOLDS(Kernel && Variable);
@@ -122,9 +75,21 @@ void checkEntries() {
 
   void *Pointer = Address;
   int64_t Size = sizeof Number, Type = To | From | Parameter;
-  KernelArguments Arguments = {
-      KernelArguments::CurrentVersion, 1, &Pointer, &Pointer, &Size, &Type, {}, {}, 0, 0, 0, {1}, {1}, 0};
-  EQUAL(REAL(__tgt_target_kernel)(nullptr, -1, 1, 1, KernelId, &Arguments), 0);
+  KernelArguments Arguments = {KernelArguments::CurrentVersion,
+                               1,
+                               &Pointer,
+                               &Pointer,
+                               &Size,
+                               &Type,
+                               {},
+                               {},
+                               0,
+                               0,
+                               0,
+                               {1},
+                               {1},
+                               0};
+  EQUAL(launch(KernelId, Arguments), 0);
   EQUAL(Number, 4);
 }
 
@@ -176,8 +141,7 @@ void checkAttachments() {
   EQUAL(Read(), APPROX_LLVM == 19 ? 2 : 1);
   if (Last.Type & AttachOnly) {
     Last.Type |= Always;
-    __tgt_target_data_begin_mapper(nullptr, -1, 1, &Last.Base, &Last.Pointer, &Last.Size,
-                                   &Last.Type, {}, {}, 0, {}, 0, {});
+    beginData(Last);
   }
   EQUAL(Read(), 2);
 }
@@ -191,7 +155,7 @@ int main() {
   checkAttachments();
   void *Library = dlopen(OffloadLibrary, RTLD_LAZY | RTLD_NOLOAD);
   HOLDS(Library);
-  for (const char *Name : {LaunchKernel, RegisterImages, DataBegin, ThreadNumber, TaskWait, ForkCall,
-                           ForkTeams, ForkCallIf, HostReduce, OffloadPolicy})
+  for (const char *Name : {LaunchKernel, RegisterImages, DataBegin, ThreadNumber, TaskWait,
+                           ForkCall, ForkTeams, ForkCallIf, HostReduce, OffloadPolicy})
     HOLDS(dlsym(Library, Name));
 }

@@ -2,7 +2,7 @@
 // REQUIRES: nvidia
 // RUN: approx-clang++ -O2 -fopenmp --offload-arch=sm_90 --offload-device-only -S %s -o - | FileCheck %s
 // CHECK: .entry {{.*}}_stored0(
-// CHECK: ld.global.v2.f32
+// CHECK: ld.global.v2.{{[fb]}}32
 struct alignas(16) Pair {
   double First, Second;
 };

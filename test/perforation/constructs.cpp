@@ -67,6 +67,12 @@ void nested(int Count, int Step) {
 #pragma omp loop
       LOOP} expectEveryThird(__LINE__);
 
+#pragma omp target parallel map(tofrom : Ran)
+  {
+#pragma approx perfo(large : Step)
+#pragma omp loop
+      LOOP} expectEveryThird(__LINE__);
+
 #pragma approx perfo(large : Step)
 #pragma omp target map(tofrom : Ran)
   LOOP expectEveryThird(__LINE__);

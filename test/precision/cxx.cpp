@@ -10,10 +10,11 @@
 using Complex = std::complex<double>;
 using Vector = double __attribute__((vector_size(16)));
 
+// Not `return chain(X / 3, ...)`, which plain Clang 22 miscompiles for a device.
 static double chain(double X, int Depth) {
   if (Depth == 0)
     return X;
-  return chain(X / 3, Depth - 1);
+  return chain(X, Depth - 1) / 3;
 }
 
 constexpr int Count = 10;

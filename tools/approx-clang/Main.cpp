@@ -167,7 +167,8 @@ void addTargets(const Request &R, const Toolchain &Tools, Arguments &Command) {
 
   if (R.wantsNvidia() && !R.has({"-nogpulib"})) {
     Command.push_back("--cuda-path=" + OrExit(findCuda(R.valueOf("--cuda-path="))));
-    Command.push_back("--libomptarget-nvptx-bc-path=" + OrExit(Tools.findDeviceRuntime(/*IsAmd=*/false)));
+    Command.push_back("--libomptarget-nvptx-bc-path=" +
+                      OrExit(Tools.findDeviceRuntime(/*IsAmd=*/false)));
     Command.push_back("-Wno-unknown-cuda-version");
   }
   if (R.wantsAmd() && !R.has({"-nogpulib"}) && R.valueOf("--rocm-device-lib-path=").empty() &&

@@ -64,9 +64,9 @@ int cudaMajorVersion(const std::string &Folder) {
 }
 
 std::vector<std::string> usualCudaFolders() {
-  std::vector<std::string> Folders = {variable("CUDA_HOME"), variable("CUDA_PATH"),
-                                      variable("CONDA_PREFIX"),
-                                      prefixOf(sys::findProgramByName("ptxas")), cacheFolder("cuda12")};
+  std::vector<std::string> Folders = {
+      variable("CUDA_HOME"), variable("CUDA_PATH"), variable("CONDA_PREFIX"),
+      prefixOf(sys::findProgramByName("ptxas")), cacheFolder("cuda12")};
   for (const char *Parent : {"/usr/local", "/opt", "/usr/lib"}) {
     const size_t First = Folders.size();
     std::error_code Fault;
@@ -90,8 +90,9 @@ Expected<Toolchain> Toolchain::find(const std::string &Own) {
   if (Root.empty())
     Root = "/usr/lib/llvm-" + Version;
   if (!holdsOurClang(Root))
-    return createStringError("no Clang " + Version + " in '" + Root + "'. Install clang-" + Version +
-                             ", clang-tools-" + Version + ", " + OffloadPackage + " and lld-" + Version +
+    return createStringError("no Clang " + Version + " in '" + Root + "'. Install clang-" +
+                             Version + ", clang-tools-" + Version + ", " + OffloadPackage +
+                             " and lld-" + Version +
                              ", or set APPROX_LLVM_PATH to the folder that holds bin/clang.");
   // LLVM's own build puts the runtimes in a folder for each target.
   const std::string Libraries = Root + "/lib", OfTarget = Libraries + "/" + sys::getProcessTriple();

@@ -13,9 +13,9 @@ inline const std::string Version = std::to_string(APPROX_LLVM);
 constexpr const char *OffloadPackage = "libomp-19-dev";
 /// From CUDA 13 on, a cubin has a header that its offload runtime does not recognize.
 constexpr int NewestCuda = 12;
-constexpr const char *NewerCudaFault =
-    "and a program that LLVM 19 builds with it crashes at its start. An ApproxOffload that is built "
-    "for LLVM 22 takes CUDA 13";
+constexpr const char *NewerCudaFault = "and a program that LLVM 19 builds with it crashes at its "
+                                       "start. An ApproxOffload that is built "
+                                       "for LLVM 22 takes CUDA 13";
 /// For the version of AMD's code objects that Clang makes.
 constexpr const char *RocmAbiLibrary = "oclc_abi_version_500.bc";
 /// Whether each GPU's link asks for `-lompdevice`.

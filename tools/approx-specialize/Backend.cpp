@@ -130,8 +130,9 @@ std::vector<Backend::Command> Backend::commandsFor(Vendor Target) const {
   case Vendor::Amd:
     return {{"ld.lld", "--no-undefined", "-shared"}};
   default:
-    return {{"clang++", "-shared", "-Wl,-Bsymbolic,--no-undefined,--as-needed", "-L" + libraries(), "-L" + addedLibraries(),
-             "-Wl,-rpath," + libraries(), "-lomp", "-lomptarget", "-latomic"}};
+    return {{"clang++", "-shared", "-Wl,-Bsymbolic,--no-undefined,--as-needed", "-L" + libraries(),
+             "-L" + addedLibraries(), "-Wl,-rpath," + libraries(), "-lomp", "-lomptarget",
+             "-latomic"}};
   }
 }
 

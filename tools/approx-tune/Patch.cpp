@@ -139,7 +139,8 @@ std::string diffOf(const std::string &Path, const std::vector<std::string> &Line
 Expected<std::string> patchOf(const Findings &Found, const std::string &GivenRoot) {
   const fs::path Root = fs::weakly_canonical(fs::absolute(GivenRoot));
   std::map<fs::path, Edits> ByFile;
-  for (const RegionReport &Region : Found.Gain ? ArrayRef(Found.Regions) : ArrayRef<RegionReport>()) {
+  for (const RegionReport &Region :
+       Found.Gain ? ArrayRef(Found.Regions) : ArrayRef<RegionReport>()) {
     const StringRef Chosen = Found.Winner.at(Region.Label);
     if (Chosen == AsWritten || (Chosen == "off" && Region.offers("auto")) ||
         Found.directivesFor(Region) == std::vector{"#pragma approx " + Region.Clauses})

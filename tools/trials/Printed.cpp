@@ -77,12 +77,9 @@ double secondsInUnit(StringRef Text) {
   const StringRef Word =
       Text.ltrim(" \t([").take_while([](char C) { return isAlpha(C) || C & 0x80; });
   const std::pair<std::vector<StringRef>, double> Units[] = {
-      {{"ns", "nsec", "nanoseconds"}, 1e-9},
-      {{"us", "µs", "μs", "usec", "microseconds"}, 1e-6},
-      {{"ms", "msec", "milliseconds"}, 1e-3},
-      {{"s", "sec", "secs", "second", "seconds"}, 1},
-      {{"min", "minute", "minutes"}, 60},
-      {{"h", "hour", "hours"}, 3600}};
+      {{"ns", "nsec", "nanoseconds"}, 1e-9},  {{"us", "µs", "μs", "usec", "microseconds"}, 1e-6},
+      {{"ms", "msec", "milliseconds"}, 1e-3}, {{"s", "sec", "secs", "second", "seconds"}, 1},
+      {{"min", "minute", "minutes"}, 60},     {{"h", "hour", "hours"}, 3600}};
   for (const auto &[Names, Seconds] : Units)
     if (is_contained(Names, Word.lower()))
       return Seconds;

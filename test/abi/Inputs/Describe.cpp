@@ -20,7 +20,8 @@ int main() {
   FACT(SharingSpace), FACT(SharingSpacePointer), FACT(ThreadsInBlock), FACT(VariablePrefixes);
   FACT(ForStaticInit), FACT(DistributeStaticInit), FACT(TeamLowerBound), FACT(TeamUpperBound);
   using namespace static_init;
-  FACT(Schedule), FACT(IsLast), FACT(Lower), FACT(Upper), FACT(Stride), FACT(Increment), FACT(Chunk);
+  FACT(Schedule), FACT(IsLast), FACT(Lower), FACT(Upper), FACT(Stride), FACT(Increment),
+      FACT(Chunk);
   FACT(sizeof(KernelArguments)), FACT(sizeof(OffloadEntry));
   std::cout << Facts;
 }

@@ -87,6 +87,6 @@ for name in "AllocateShared", "FreeShared", "GetShared":
 parameters(runtime, facts["BeginSharing"])
 for name in "SharingSpace", "SharingSpacePointer":
     assert re.search(rf"^@\w*{facts[name]} = .*addrspace\(3\)", runtime, re.M), f"no {facts[name]}"
-# A specialized image would take any other variable in global memory for the program's.
-for name in re.findall(r"^@(\S+) = (?!.*addrspace\(3\) global)[^\n\"]*\bglobal ", runtime, re.M):
-    assert name.startswith((*facts["VariablePrefixes"], "llvm.")), f"the device runtime has the variable {name}"
+# libomptarget sets these by their names, and a specialized image would hide any other.
+exported = re.findall(r"^@(\S+) = \w* ?protected ", runtime, re.M)
+assert exported and all(name.startswith(tuple(facts["VariablePrefixes"])) for name in exported), exported
