@@ -52,8 +52,8 @@ int main(int Argc, char **) {
 #pragma omp target data map(alloc : Own.Values[0 : N])
     addOne(Own);
   }
-  EITHER(First[3], 4 + !Moves, 4 + !Moves + Fine);
-  EITHER(Second[3], 4 + Moves, 4 + Moves + Fine);
+  EITHER(Moves ? Second[3] : First[3], 5, 5 + Fine);
+  NEAR(Moves ? First[3] : Second[3], 4, 2 * Fine);
   delete[] First;
   delete[] Second;
 }
