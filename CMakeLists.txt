@@ -21,6 +21,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 # The build tree has the layout of an installed one, so the driver finds its files the same way.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
@@ -41,6 +42,7 @@ endif()
 include_directories(. include)
 add_compile_definitions(APPROX_LLVM=${APPROX_LLVM})
 
+include(cmake/Headers.cmake)
 include(cmake/LLVM.cmake)
 include(cmake/OpenMP.cmake)
 

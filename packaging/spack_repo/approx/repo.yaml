@@ -1,0 +1,3 @@
+repo:
+  namespace: approx
+  api: v2.0
