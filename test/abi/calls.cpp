@@ -49,10 +49,10 @@ void checkLaunches() {
   EQUAL(Launched.Threads[0], 5);
   EQUAL(typeOf(Values), To | From | Parameter);
 
-#pragma omp target map(from : Values) firstprivate(Copied) ompx_dyn_cgroup_mem(0)
+#pragma omp target map(from : Values) firstprivate(Copied) ompx_dyn_cgroup_mem(16)
   Values[0] = Scalar + Copied[1];
   EQUAL(Launched.NoWait, 0);
-  EQUAL(Launched.SharedBytes, 0);
+  EQUAL(Launched.SharedBytes, 16);
   EQUAL(typeOf(Copied), To | Private | Parameter);
   EQUAL(typeOf(reinterpret_cast<void *>(7)) & (Literal | Parameter), Literal | Parameter);
 }
@@ -94,14 +94,14 @@ void checkEntries() {
 }
 
 void checkMapTypes() {
-  double Row[8] = {}, *Start = Row;
+  double Row[4][2] = {}, *Start = Row[0];
 #pragma omp target enter data map(always, close, to : Row)
   EQUAL(typeOf(Row), To | Always | Close);
 #pragma omp target data map(present, ompx_hold, alloc : Row)
   EQUAL(typeOf(Row), Present | Hold);
 #pragma omp target data use_device_ptr(Start)
   EQUAL(typeOf(Row), Return);
-#pragma omp target update from(Row[0 : 4 : 2])
+#pragma omp target update from(Row[0 : 2 : 2][0 : 1])
   EQUAL(Items.front().Type, From | Strided);
 #pragma omp target exit data map(delete : Row) nowait
 #pragma omp taskwait
