@@ -88,6 +88,10 @@ StateHomes::StateHomes(Function &F) {
       Value *&Header = Locals[Info.Instance].Header;
       if (!Header)
         Header = Emit.local<Memory>();
+      // On AMD it is a cast, which may lie after the entry's first `alloca`s.
+      if (auto *Made = cast<Instruction>(Header);
+          Made->getParent() == Start->getParent() && !Made->comesBefore(Start))
+        Emit.SetInsertPoint(Made->getNextNode());
       Emit.CreateMemSet(Header, Emit.getInt8(0), sizeof(Memory), Align(8));
       // A perforated loop's guard is told before the loop chooses its iterations.
       if (!OnDevice && Info.Techniques & Guard && Info.CountsVisits)
