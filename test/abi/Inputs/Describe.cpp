@@ -19,6 +19,7 @@ int main() {
   FACT(Parallel), FACT(ParallelRegion), FACT(ParallelCaptures), FACT(FirstCapture);
   FACT(SharingSpace), FACT(SharingSpacePointer), FACT(ThreadsInBlock), FACT(VariablePrefixes);
   FACT(ForStaticInit), FACT(DistributeStaticInit), FACT(TeamLowerBound), FACT(TeamUpperBound);
+  FACT(MostThreadsInEnvironment), FACT(ThreadLimitAttributes);
   using namespace static_init;
   FACT(Schedule), FACT(IsLast), FACT(Lower), FACT(Upper), FACT(Stride), FACT(Increment),
       FACT(Chunk);

@@ -60,6 +60,11 @@ for name, on_host in parameters(host, kernel).items():
     assert len(parameters(device, name)[name]) == len(on_host) + facts["HiddenKernelParameters"]
     for suffix in facts["EnvironmentSuffixes"]:
         assert f"@{name}{suffix} = " in device
+(limited,) = re.findall(rf"_combined_l\d+{facts['EnvironmentSuffixes'][1]} = .*?{{ \S+ {{ (.*?) }}", device)
+outer, place = facts["MostThreadsInEnvironment"]
+assert outer == 0 and [at for at, field in enumerate(split(limited)) if field == "i32 96"] == [place], limited
+repeated = re.findall(r'"([^"]+)"="([^"]*)96"', device)
+assert repeated and all(list(pair) in facts["ThreadLimitAttributes"] for pair in repeated), repeated
 own = "".join(re.findall(rf"^define [^@]*@{facts['KernelPrefix']}.*?^}}", device, re.M | re.S))
 combined, nested = calls(own, facts["Parallel"])
 for parallel in combined, nested:

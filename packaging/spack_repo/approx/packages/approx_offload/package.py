@@ -21,6 +21,7 @@ class ApproxOffload(CMakePackage):  # type: ignore[misc]
         "llvm@19.1,22.1 +clang +lld +offload +libomptarget +llvm_dylib +link_llvm_dylib",
         type=("build", "link", "run"),
     )
+    depends_on("eigen@3", type="build")
     depends_on("nlohmann-json", type="build")
     depends_on("tomlplusplus", type="build")
     depends_on("xxhash@0.8:", type="build")
