@@ -34,6 +34,23 @@ APPROX_INLINE bool lookUp(const Worker &Own, Gate Seen, const Bits *Keys, Bits *
   return isStill(Own.shop(), Seen);
 }
 
+/// A bit for each of the first keys that shares its address with another, as `x[i]` and `x[0]` may.
+/// Those before `First` are the thread's own, and must stay in registers.
+APPROX_INLINE uint32_t aliasedKeys(const Layout &L, int First, const Run *Runs) {
+  constexpr int MostCompared = 16;
+  uint32_t Aliased = 0;
+  APPROX_UNROLL
+  for (int I = First; I < least(L.Keys, MostCompared); ++I) {
+    APPROX_UNROLL
+    for (int J = First; J < I; ++J)
+      if (const Scalar &A = L.key(I), &B = L.key(J);
+          A.Run != B.Run && isReal(A) && isReal(B) &&
+          addressOf(Runs[A.Run], A.Index) == addressOf(Runs[B.Run], B.Index))
+        Aliased |= 1U << I | 1U << J;
+  }
+  return Aliased;
+}
+
 template <bool InLockstep>
 APPROX_INLINE Step decide(const Site &S, const Surrogated<InLockstep> &V, Visit &Own) {
   const Worker Fast = {*S.Block, V.Shape, V.Info, S.Accuracy};
@@ -51,7 +68,8 @@ APPROX_INLINE Step decide(const Site &S, const Surrogated<InLockstep> &V, Visit 
   APPROX_UNROLL
   for (int I = 0; I < V.Shape.Keys; ++I)
     V.Spare[I] = V.Row[I];
-  const Step Next = __approx_take_errand(Slow, Seen, IsStranger, Carried, V.Spare);
+  const Step Next = __approx_take_errand(Slow, Seen, IsStranger, Carried, V.Spare,
+                                         aliasedKeys(V.Shape, V.Info.KeysInPlace, V.Runs));
   Own = Carried;
   return Next;
 }

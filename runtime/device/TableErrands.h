@@ -174,10 +174,24 @@ APPROX_INLINE Step reopen(const Worker &Own, Errand Seen, bool IsAudit) {
   return Wait;
 }
 
+/// A visit cannot give an axis a value of its own while another key is the same memory. A follower
+/// may be that in every visit, and gets the same value.
+APPROX_INLINE bool canSetAxes(const Grid &G, uint32_t Aliased) {
+  uint32_t Axes = 0, Followed = 0;
+  for (int I = 0; Aliased >> I; ++I) {
+    const int64_t Slot = Aliased >> I & 1 ? G.uses()[I].Slot : -1;
+    if (Slot >= G.Axes)
+      Followed |= 1U << G.Following[Slot - G.Axes].Leader;
+    else if (Slot >= 0)
+      Axes |= 1U << Slot;
+  }
+  return Axes == Followed;
+}
+
 /// For a visit that found no use for what lay behind the gate. `Keys` are its own, and become an
-/// errand's.
+/// errand's. `Aliased` has a bit for each that shares its address with another.
 [[gnu::noinline]] inline Step __approx_take_errand(const Worker &Own, Gate Seen, bool IsStranger,
-                                                   Visit &V, Bits *Keys) {
+                                                   Visit &V, Bits *Keys, uint32_t Aliased) {
   Workshop &W = Own.shop();
   const uint64_t Epoch = Own.Block.In.Epoch;
   const Errand Now = {peek(W.Next)};
@@ -208,7 +222,8 @@ APPROX_INLINE Step reopen(const Worker &Own, Errand Seen, bool IsAudit) {
   // Whoever ends a phase must be able to go on with the next, and so must have the fixed keys.
   double Varying[MostVarying];
   lanes::fence();
-  if (Now.phase() > Measuring && !V.IsDone && !matches<false>(W.Draft, Own.L, Keys, Varying))
+  if (Now.phase() > Measuring && ((!V.IsDone && !matches<false>(W.Draft, Own.L, Keys, Varying)) ||
+                                  !canSetAxes(W.Draft, Aliased)))
     return RunExact;
   const Errand Job = {V.Errand = __atomic_fetch_add(&W.Next, 1, __ATOMIC_RELAXED)};
   if (!Job.exists())
@@ -216,7 +231,7 @@ APPROX_INLINE Step reopen(const Worker &Own, Errand Seen, bool IsAudit) {
   lanes::fence();
   if (Job.phase() == Sampling && !V.IsDone)
     return Sample;
-  if (Job.phase() < Probing || Job.phase() > Checking ||
+  if (Job.phase() < Probing || Job.phase() > Checking || !canSetAxes(W.Draft, Aliased) ||
       !matches<false>(W.Draft, Own.L, Keys, Varying) || !pointOf(Own, Job, Varying))
     return __approx_hand_in(Own, Job, nullptr), Wait;
   for (int I = 0; I < Own.L.Keys; ++I)

@@ -83,6 +83,19 @@ static void followers(const double *X, const double *Y, double *Z) {
   NEAR(Z[N - 7], Exact(N - 7), 1e-13);
 }
 
+/// Two inputs are the same memory: in every other visit, and then in all.
+static void aliasedInputs(const double *X, double *Z) {
+  for (const int Step : {2, 1}) {
+#pragma approx memo(table : 1e-4)
+#pragma omp target teams distribute parallel for map(to : X[ : N]) map(from : Z[ : N])
+    for (int I = 0; I < N; ++I)
+      Z[I] = costly(X[I], X[I / Step * Step] / 4);
+    FITTED(N, Z, 2e-4, costly(X[I], X[I / Step * Step] / 4));
+    for (int I = 0; I < N; ++I)
+      NEAR(Z[I] / costly(X[I], X[I / Step * Step] / 4), 1, 2e-3);
+  }
+}
+
 constexpr int Few = 6000;
 
 static void teamsMainThread(const double *X, double *Z) {
@@ -175,6 +188,7 @@ int main() {
   structsAndSeveralOutputs(Z, W);
   updatesInPlace(Z);
   followers(X, Y, Z);
+  aliasedInputs(X, Z);
   teamsMainThread(X, Z);
   teamInLockstep(X, Z);
   sortedOnHost();
