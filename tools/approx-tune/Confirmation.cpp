@@ -2,6 +2,8 @@
 // look better than they are.
 #include "Tuner.h"
 
+#include "llvm/ADT/Sequence.h"
+
 using namespace llvm;
 
 namespace approx::tune {
@@ -42,6 +44,30 @@ std::vector<Point> Tuner::finalists(const std::set<Point> &Excluded, double Ceil
   }
   const auto InOrder = make_second_range(Fresh);
   return {InOrder.begin(), InOrder.end()};
+}
+
+/// Noise may have made a `memo` or `idle` that skips no visit look like a part of the gain.
+Point Tuner::withoutVainTechniques(Point At) {
+  const auto MayBeVain = [&](size_t Region) {
+    const std::string Clauses = Spaces[Region].clausesOf(At[Region]);
+    return StringRef(Clauses).starts_with("memo") || StringRef(Clauses).starts_with("idle");
+  };
+  if (none_of(seq<size_t>(0, At.size()), MayBeVain))
+    return At;
+  Job Count("count", configurationOf(settingsOf(At)));
+  Count.Wanted.Reports = Count.ExpectsFailure = true;
+  const Measurement Counted = measureOne(Count);
+  for (const auto &[Index, Space] : enumerate(Spaces)) {
+    int64_t Visits = 0, Skipped = 0;
+    for (const RegionReport &Region : Counted.Regions)
+      if (Region.Label == Space.Label) {
+        Visits += Region.Visits;
+        Skipped += Region.Approximated;
+      }
+    if (MayBeVain(Index) && Visits && !Skipped && !Counted.HasPartialReport)
+      At[Index].Technique = At[Index].Variant = At[Index].Rung = 0;
+  }
+  return At;
 }
 
 double Tuner::check(const Settings &Candidate, Measurement &Thorough, const Probe &Asked) {
@@ -161,8 +187,13 @@ void Tuner::chooseApproximation() {
       if (Searched.Error > Ceiling || Unconfirmed == MostUnconfirmed)
         continue;
       Excluded.insert(Candidate);
+      const Point Lean = withoutVainTechniques(Candidate);
+      if (Lean == Point(Lean.size())) {
+        ++Unconfirmed;
+        continue;
+      }
       const Probe Asked = Found.Tested->thoroughProbe(Searched);
-      const Settings Chosen = shaped(settingsOf(Candidate));
+      const Settings Chosen = shaped(settingsOf(Lean));
       Measurement Thorough = Searched;
       if (Found.Error = check(Chosen, Thorough, Asked); !How.Accepted.holds(Found.Error)) {
         // Those near the bound fail together, so each refusal asks for a wider margin.
@@ -177,12 +208,12 @@ void Tuner::chooseApproximation() {
       }
       Found.Winner = Chosen;
       std::vector<std::string> Labels;
-      for (const auto &[Label, Clauses] : settingsOf(Candidate))
+      for (const auto &[Label, Clauses] : settingsOf(Lean))
         if (Clauses != "off" && !StringRef(Clauses).starts_with("choice"))
           Labels.push_back(Label);
       Found.Tested->review(Thorough, Asked, Labels);
       for (const auto &[Index, Space] : enumerate(Spaces))
-        if (addsNoError(Candidate, Index, Searched))
+        if (addsNoError(Lean, Index, Searched))
           Found.Tested->Warnings.push_back(
               "what region '" + Space.Label +
               "' skips adds no error at all, so this input repeats itself there. Data that varies "

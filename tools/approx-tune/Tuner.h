@@ -92,6 +92,7 @@ private:
   void chooseWinner();
   void chooseApproximation();
   std::vector<Point> finalists(const std::set<Point> &Excluded, double Ceiling);
+  Point withoutVainTechniques(Point At);
   /// The worst error on the whole of all inputs. It stops at the first that breaks the bound.
   /// `Thorough` starts as a run of the search.
   double check(const Settings &Candidate, Measurement &Thorough, const Probe &Asked);
