@@ -42,6 +42,7 @@ add_library(approx STATIC
   host/Timeline.cpp
   host/Transfers.cpp
   host/Variant.cpp
+  host/WatchedAllocations.cpp
   host/WatchedArrays.cpp
   $<TARGET_OBJECTS:approx-clauses>)
 target_include_directories(approx PRIVATE .)

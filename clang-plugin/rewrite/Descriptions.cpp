@@ -75,11 +75,17 @@ private:
   }
 };
 
-/// Null if the item holds no numbers.
-Stmt *describe(Expr *Mapped, const Builder &Build) {
+/// Null if the item holds no numbers. A device pointer stands for what it points to.
+Stmt *describe(Expr *Mapped, bool IsDevicePointer, const Builder &Build) {
   if (!isNameable(Mapped, Build))
     return nullptr;
   Expr *First = firstElement(Mapped, Build);
+  if (const QualType Type = First->getType(); IsDevicePointer && Type->isPointerType()) {
+    if (Type->getPointeeType()->isIncompleteType() || Type->isFunctionPointerType())
+      return nullptr;
+    First = Build.dereference(Build.load(First), Type->getPointeeType());
+  }
+
   const QualType Element = Build.Context.getBaseElementType(First->getType());
   FieldScan Scan(Build.Context);
   Scan.scan(Element, 0, "");
@@ -96,16 +102,22 @@ Stmt *describe(Expr *Mapped, const Builder &Build) {
 Stmt *withDescriptions(Stmt *S, DeclContext *Owner, Unit &File) {
   auto *Construct = dyn_cast<OMPExecutableDirective>(S);
   if (!Construct ||
-      !(Construct->hasClausesOfKind<OMPMapClause>() || isa<OMPTargetUpdateDirective>(S)) ||
+      !(isKernelConstruct(S) ||
+        isOpenMPTargetDataManagementDirective(Construct->getDirectiveKind())) ||
       !File.Described.insert(S).second)
     return S;
   const Builder Build(File.Sema, File.Hooks, Owner, S->getBeginLoc());
   SmallVector<Stmt *> Parts;
-  for (const auto &List : {listedIn<OMPMapClause>(Construct), listedIn<OMPToClause>(Construct),
-                           listedIn<OMPFromClause>(Construct)})
+  for (const auto &List :
+       {listedIn<OMPMapClause>(Construct), listedIn<OMPToClause>(Construct),
+        listedIn<OMPFromClause>(Construct), listedIn<OMPHasDeviceAddrClause>(Construct)})
     for (Expr *Mapped : List)
-      if (Stmt *Call = describe(Mapped, Build))
+      if (Stmt *Call = describe(Mapped, false, Build))
         Parts.push_back(Call);
+  for (Expr *Pointer : listedIn<OMPIsDevicePtrClause>(Construct))
+    if (Stmt *Call = describe(Pointer, true, Build))
+      Parts.push_back(Call);
+
   Parts.push_back(S);
   return Parts.size() == 1 ? S : Build.block(Parts);
 }

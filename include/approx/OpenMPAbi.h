@@ -14,7 +14,7 @@ namespace approx::openmp {
 #if APPROX_LLVM == 19
 
 constexpr const char *OffloadLibrary = "libomptarget.so.19.1";
-constexpr const char *EntrySection = "omp_offloading_entries";
+#define APPROX_ENTRY_SECTION "omp_offloading_entries"
 constexpr const char *Parallel = "__kmpc_parallel_51";
 
 /// The device runtime's bitcode, from a `lib` folder.
@@ -35,7 +35,7 @@ struct OffloadEntry {
 #elif APPROX_LLVM == 22
 
 constexpr const char *OffloadLibrary = "libomptarget.so.22.1";
-constexpr const char *EntrySection = "llvm_offload_entries";
+#define APPROX_ENTRY_SECTION "llvm_offload_entries"
 constexpr const char *Parallel = "__kmpc_parallel_60";
 
 inline std::string deviceLibrary(bool IsAmd, const std::string & /*Processor*/) {
@@ -59,6 +59,13 @@ struct OffloadEntry {
 #else
 #error "APPROX_LLVM must be 19 or 22"
 #endif
+
+constexpr const char *EntrySection = APPROX_ENTRY_SECTION;
+/// The linker's bounds of that section, or null.
+[[gnu::weak, gnu::visibility("hidden")]] extern const OffloadEntry
+    FirstEntry[] asm("__start_" APPROX_ENTRY_SECTION);
+[[gnu::weak, gnu::visibility("hidden")]] extern const OffloadEntry
+    EndOfEntries[] asm("__stop_" APPROX_ENTRY_SECTION);
 
 // The names that Clang makes up.
 

@@ -1,7 +1,7 @@
 #include "storage/DevicePointers.h"
 
 #include "approx/NarrowArrays.h"
-#include "support/CallTree.h"
+#include "support/Hooks.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Module.h"
@@ -62,7 +62,7 @@ private:
       return isa<ICmpInst>(By);
     // The first is a kernel's host version, which runs only where there is no device.
     if (Callee->getName().starts_with(openmp::KernelPrefix) ||
-        Callee->getName().starts_with(openmp::MemoryRoutinePrefix))
+        Callee->getName().starts_with(openmp::MemoryRoutinePrefix) || isHook(Call, Hook::Describe))
       return true;
     return !Callee->isDeclaration() && !Callee->isInterposable() &&
            U.getOperandNo() < Callee->arg_size() && follows(Callee->getArg(U.getOperandNo()));

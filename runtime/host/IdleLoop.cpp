@@ -30,7 +30,7 @@ bool isUnchanged(uint64_t A, uint64_t B, double Threshold) {
 std::string describeCauses(uint32_t Causes) {
   return Causes & idle::Unfollowed ? "it makes calls or starts threads that cannot be followed"
          : Causes & idle::Unmapped
-             ? "it uses memory that no 'target data' or 'target enter data' has mapped"
+             ? "it uses memory that does not stay on the device, as 'target data' would keep it"
          : Causes & idle::Accumulates ? "its iterations add to arrays with atomics"
          : Causes & idle::Scattered   ? "its iterations touch too many places far apart"
                                       : "most of what it reads or writes keeps changing";

@@ -4,8 +4,8 @@
 #include "DeviceStorage.h"
 #include "Mappings.h"
 #include "Messages.h"
+#include "Observer.h"
 #include "Runtime.h"
-#include "Timeline.h"
 #include "Transfers.h"
 
 #include <algorithm>
@@ -14,10 +14,14 @@ namespace approx::host {
 namespace {
 
 /// `Device` is numbered as the memory routines do, for which -1 is the host.
+offload::Place placeOf(int Device, const void *Start, size_t Offset = 0) {
+  return {Device < 0 ? offload::Host : offload::resolveDevice(Device),
+          Start ? offload::onHost(Start).Address + Offset : nullptr};
+}
+
 DeviceStorage::Access accessOf(int Device, const void *Start, size_t Offset, size_t Size,
                                bool Writes) {
-  const offload::Place Where = {Device < 0 ? offload::Host : offload::resolveDevice(Device),
-                                Start ? offload::onHost(Start).Address + Offset : nullptr};
+  const offload::Place Where = placeOf(Device, Start, Offset);
   if (Mappings *Tracked = Mappings::ifEnabled(); Tracked && Writes && Start)
     Tracked->noteCopy(Where, Size);
   return {Where, Size, !Writes, Writes};
@@ -81,6 +85,33 @@ APPROX_EXPORT void __tgt_push_mapper_component(void *Handle, void *Base, void *S
 // The memory routines. libomptarget's own calls of one from another do not come here, so each is
 // defined.
 
+APPROX_EXPORT void *omp_target_alloc(size_t Size, int Device) {
+  void *Memory = APPROX_OPENMPS(omp_target_alloc)(Size, Device);
+  const offload::Place Start = placeOf(Device, Memory);
+  if (!Memory || Start.Device == offload::Host)
+    return Memory;
+  if (Observer *Watching = Observer::ifEnabled())
+    Watching->noteAllocation(Start, Size);
+  if (ChangeMap *Changes = ChangeMap::of(Start.Device)) {
+    const std::lock_guard Held(Changes->Lock);
+    Changes->Arrays.noteAllocation({Memory, int64_t(Size)});
+  }
+  return Memory;
+}
+
+APPROX_EXPORT void omp_target_free(void *Memory, int Device) {
+  if (const offload::Place Start = placeOf(Device, Memory);
+      Memory && Start.Device != offload::Host) {
+    if (Observer *Watching = Observer::ifEnabled())
+      Watching->noteRelease(Start);
+    if (ChangeMap *Changes = ChangeMap::of(Start.Device)) {
+      const std::lock_guard Held(Changes->Lock);
+      Changes->Arrays.all().erase(Start.Address);
+    }
+  }
+  APPROX_OPENMPS(omp_target_free)(Memory, Device);
+}
+
 APPROX_EXPORT void *omp_get_mapped_ptr(const void *Pointer, int Device) {
   if (DeviceStorage *Storage = DeviceStorage::of(Device))
     Storage->lend(Pointer, "omp_get_mapped_ptr");
@@ -109,15 +140,20 @@ APPROX_EXPORT int omp_target_disassociate_ptr(const void *Pointer, int Device) {
 
 APPROX_EXPORT int omp_target_memcpy(void *To, const void *From, size_t Size, size_t ToOffset,
                                     size_t FromOffset, int ToDevice, int FromDevice) {
-  const Timeline::Span Copying(Timeline::transferAccount("omp_target_memcpy"));
   const DeviceStorage::Access Source = accessOf(FromDevice, From, FromOffset, Size, false),
                               Destination = accessOf(ToDevice, To, ToOffset, Size, true);
   int Status = 0;
-  if (!DeviceStorage::copyWithHost(Destination.Where, Source.Where, Size))
-    DeviceStorage::around({Source, Destination}, [&] {
-      Status = APPROX_OPENMPS(omp_target_memcpy)(To, From, Size, ToOffset, FromOffset, ToDevice,
-                                                 FromDevice);
-    });
+  const auto Copy = [&] {
+    if (!DeviceStorage::copyWithHost(Destination.Where, Source.Where, Size))
+      DeviceStorage::around({Source, Destination}, [&] {
+        Status = APPROX_OPENMPS(omp_target_memcpy)(To, From, Size, ToOffset, FromOffset, ToDevice,
+                                                   FromDevice);
+      });
+  };
+  if (Observer *Watching = Observer::ifEnabled())
+    Watching->aroundCopy(Destination.Where, Source.Where, Size, Copy);
+  else
+    Copy();
   return Status;
 }
 

@@ -39,10 +39,10 @@ LaunchKeys::Key LaunchKeys::next(const offload::Maps &Listed, MappedArrays &Arra
     const int64_t Type = Listed.Types[I], Size = Listed.Sizes[I];
     // A scalar that is copied both ways is a result, as of a reduction.
     const bool IsResult = Type & openmp::From && Size <= 8 && Listed.parentOf(I) < 0;
-    if (Type & openmp::Literal)
-      AddWords(reinterpret_cast<const char *>(&Listed.Pointers[I]), std::min<int64_t>(Size, 8));
-    else if (Arrays.find(Listed, I))
+    if (Arrays.find(Listed, I))
       Made.push_back(reinterpret_cast<uintptr_t>(Listed.Pointers[I]));
+    else if (Type & openmp::Literal)
+      AddWords(reinterpret_cast<const char *>(&Listed.Pointers[I]), std::min<int64_t>(Size, 8));
     else if (Type & openmp::To && Size <= idle::LargestParameter && !IsResult)
       AddWords(static_cast<const char *>(Listed.Pointers[I]), Size);
   }

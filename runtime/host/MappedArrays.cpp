@@ -1,8 +1,23 @@
 #include "MappedArrays.h"
 
+#include "approx/Idle.h"
+
 #include <algorithm>
 
 namespace approx::host {
+
+MappedArrays::MappedArrays(int Device) : Device(Device) {
+  for (const Range Variable : offload::declaredVariables())
+    if (Variable.size() > idle::LargestParameter)
+      if (char *OnDevice = offload::findGlobal(Device, Variable.Begin).Address)
+        Arrays.emplace(Variable.Begin, Array{Variable, OnDevice, ++Serials})
+            .first->second.IsDeclared = true;
+}
+
+void MappedArrays::noteAllocation(Range OnDevice) {
+  Arrays.insert_or_assign(OnDevice.Begin, Array{OnDevice, OnDevice.Begin, ++Serials})
+      .first->second.IsLent = true;
+}
 
 MappedArrays::Array *MappedArrays::holderOf(const void *Address) {
   auto Found = Arrays.upper_bound(static_cast<const char *>(Address));
@@ -11,9 +26,10 @@ MappedArrays::Array *MappedArrays::holderOf(const void *Address) {
 }
 
 MappedArrays::Array *MappedArrays::find(const offload::Maps &Listed, int Entry) {
+  Array *Holder = holderOf(Listed.Pointers[Entry]);
   if (!Listed.isMapped(Entry))
-    return nullptr;
-  if (Array *Holder = holderOf(Listed.Pointers[Entry]))
+    return Holder && Holder->isAllocated() ? Holder : nullptr;
+  if (Holder)
     return Holder;
   const auto Section = Bases.find(static_cast<const char *>(Listed.Pointers[Entry]));
   return Section == Bases.end() || Listed.Sizes[Entry] ? nullptr : holderOf(Section->second);
@@ -55,7 +71,6 @@ void MappedArrays::lend(const void *HostAddress) {
       Own->IsLent = true;
 }
 
-/// A `declare target` variable never is, so it stays unknown. Kernels write it without naming it.
 std::vector<bool> MappedArrays::whichAreNew(const offload::Transfer &Call) const {
   const offload::Maps &Listed = Call.Listed;
   std::vector<bool> AreNew(Listed.Count);
@@ -89,21 +104,26 @@ void MappedArrays::noteTransfer(const offload::Transfer &Call, const std::vector
     if (AreNew[I])
       add(offload::rangeOf(Listed, I), Listed.baseOf(I));
     else if (const Array *Own = Call.Kind == offload::Transfer::End ? find(Listed, I) : nullptr;
-             Own && !offload::mapped(Own->OnHost.Begin, Device))
+             Own && !Own->isAllocated() && !offload::mapped(Own->OnHost.Begin, Device))
       Arrays.erase(Own->OnHost.Begin);
   }
   for (int I = 0; I < Listed.Count; ++I)
     if (Listed.Types[I] & openmp::Return)
       lend(Listed.Pointers[I]);
   for (auto Next = Arrays.begin(); Listed.hasMappers() && Next != Arrays.end();)
-    Next = offload::mapped(Next->first, Device) == Next->second.OnDevice ? std::next(Next)
-                                                                         : Arrays.erase(Next);
+    Next =
+        Next->second.isAllocated() || offload::mapped(Next->first, Device) == Next->second.OnDevice
+            ? std::next(Next)
+            : Arrays.erase(Next);
 }
 
 void MappedArrays::noteLaunch(const offload::Maps &Listed, const KernelVersion *Ran) {
   if (!Ran || Ran->HasUnknownAccesses)
     return noteAllWritten();
   noteCopies(Listed, false);
+  for (auto &[Start, Own] : Arrays)
+    if (Own.IsDeclared)
+      Own.Written = Own.OnHost;
   std::vector<int> Parameters;
   for (int I = 0; I < Listed.Count; ++I)
     if (Listed.Types[I] & openmp::Parameter)

@@ -1,4 +1,4 @@
-// For `idle`: the arrays that stay mapped to one device, and which of their bytes a transfer or a
+// For `idle`: the arrays that stay on one device, and which of their bytes a transfer or a
 // kernel may have written unseen.
 #ifndef APPROX_RUNTIME_HOST_MAPPEDARRAYS_H
 #define APPROX_RUNTIME_HOST_MAPPEDARRAYS_H
@@ -24,15 +24,21 @@ public:
     Range Written = OnHost;
     /// A library may write it at any time.
     bool IsLent = false;
+    /// A `declare target` variable, which a kernel may write without naming it.
+    bool IsDeclared = false;
+
+    /// By `omp_target_alloc`, so that the program has no other address for it.
+    bool isAllocated() const { return IsLent && OnHost.Begin == OnDevice; }
   };
 
-  explicit MappedArrays(int Device) : Device(Device) {}
+  explicit MappedArrays(int Device);
 
   /// Call it before OpenMP does the work, and give the answer to `noteTransfer` afterwards.
   std::vector<bool> whichAreNew(const offload::Transfer &Call) const;
   void noteTransfer(const offload::Transfer &Call, const std::vector<bool> &AreNew);
   /// Null `Ran` is a kernel of which nothing is known.
   void noteLaunch(const offload::Maps &Listed, const KernelVersion *Ran);
+  void noteAllocation(Range OnDevice);
   void noteWrite(Range Part);
   void lend(const void *HostAddress);
 

@@ -90,6 +90,25 @@ void Observer::aroundTransfer(int Device, const offload::Transfer &Call,
   });
 }
 
+void Observer::noteAllocation(offload::Place Start, size_t Size) {
+  prepare(Start.Device);
+  const Pause Recording(*this);
+  Arrays.noteAllocation(Start, Size);
+}
+
+void Observer::aroundCopy(offload::Place To, offload::Place From, size_t Size,
+                          const std::function<void()> &Act) {
+  Pause Recording(*this);
+  Arrays.aroundCopy(To, From, Size, [&] {
+    Recording.resumeFor(Timeline::transferAccount("omp_target_memcpy"), Act);
+  });
+}
+
+void Observer::noteRelease(offload::Place Start) {
+  const Pause Recording(*this);
+  Arrays.noteRelease(Start);
+}
+
 uint64_t Observer::countLaunch(int Device, KernelEntry *Entry, const std::vector<Region *> &Regions,
                                int64_t Bytes) {
   const std::lock_guard Held(Lock);
@@ -139,6 +158,10 @@ int Observer::aroundLaunch(int Device, KernelEntry *Entry, const std::vector<Reg
   }
   Arguments.Types = Types.data();
   Arguments.NoWait = false;
+  {
+    const Pause Recording(*this);
+    Arrays.nameAllocations(Device, Listed);
+  }
   if (HasMaps)
     transfer({offload::Transfer::Begin, Call.Location, Device, Outer, false, true});
   int Status = 0;

@@ -22,6 +22,10 @@ public:
   static double pausedSeconds();
 
   void aroundTransfer(int Device, const offload::Transfer &Call, const std::function<void()> &Act);
+  void noteAllocation(offload::Place Start, size_t Size);
+  void aroundCopy(offload::Place To, offload::Place From, size_t Size,
+                  const std::function<void()> &Act);
+  void noteRelease(offload::Place Start);
   /// Does the launch's maps apart from it, so that `Act` only runs the kernel. `Regions` are the
   /// kernel's.
   int aroundLaunch(int Device, KernelEntry *Entry, const std::vector<Region *> &Regions,

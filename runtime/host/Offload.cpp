@@ -189,6 +189,14 @@ Place findGlobal(int Device, const void *Variable) {
   return {Device, mapped(Variable, Device)};
 }
 
+std::vector<Range> declaredVariables() {
+  std::vector<Range> Found;
+  for (const openmp::OffloadEntry *Own = openmp::FirstEntry; Own != openmp::EndOfEntries; ++Own)
+    if (Own->Size)
+      Found.emplace_back(Own->Address, Own->Size);
+  return Found;
+}
+
 void copy(Place To, Place From, size_t Size) {
   if (Size == 0)
     return;
@@ -201,6 +209,13 @@ void copy(Place To, Place From, size_t Size) {
       find<int(void *, const void *, size_t, size_t, size_t, int, int)>("omp_target_memcpy");
   if (Call(To.Address, From.Address, Size, 0, 0, To.Device, From.Device))
     stop("cannot copy " + std::to_string(Size) + " bytes of a device's memory");
+}
+
+/// omp_target_memset would take a host buffer of the whole size.
+void clear(Place Start, size_t Size) {
+  const std::vector<char> Zeros(std::min<size_t>(Size, 1 << 24));
+  for (size_t Done = 0; Done < Size; Done += Zeros.size())
+    copy(Start + ptrdiff_t(Done), onHost(Zeros.data()), std::min(Zeros.size(), Size - Done));
 }
 
 Place allocate(int Device, size_t Size) {

@@ -6,6 +6,7 @@
 #include "approx/OpenMPAbi.h"
 
 #include <initializer_list>
+#include <vector>
 
 namespace approx::host::offload {
 
@@ -102,10 +103,14 @@ void loadImages(int Device);
 /// The device's copy of a variable of the program, or a null address. Loads the device's code.
 Place findGlobal(int Device, const void *Variable);
 
+/// The `declare target` variables of this executable or library.
+std::vector<Range> declaredVariables();
+
 /// Whether the host cannot read the address, which is then a device's.
 bool isOutsideHostMemory(const void *Pointer);
 
 void copy(Place To, Place From, size_t Size);
+void clear(Place Start, size_t Size);
 /// A null address where there is no room.
 Place allocate(int Device, size_t Size);
 void release(Place Memory);

@@ -55,7 +55,7 @@ WatchedArrays::Array *WatchedArrays::watch(int Device, const offload::Maps &List
       Listed.Types[Entry] & (openmp::Strided | (Part.size() ? 0 : openmp::Return)) || IsParent)
     return nullptr;
   if (Array *Known = holderOf(Device, Part))
-    return Known;
+    return Known->IsAllocated ? nullptr : Known;
   const auto Found = Described.find(Part.Begin);
   if (Found == Described.end() || Part.size() < Found->second->ElementSize)
     return nullptr;
@@ -83,8 +83,9 @@ uint32_t WatchedArrays::flagsOf(const Array &Own, bool OnDevice, bool IsChanged)
 /// `Use` gets each block with its place in the record, and returns whether to write it back.
 void WatchedArrays::read(const Array &Own,
                          const std::function<bool(int64_t, std::vector<char> &)> &Use) const {
-  char *OnDevice = offload::mapped(Own.OnHost.Begin, Own.Device);
-  if (!offload::mapped(Own.OnHost.End - 1, Own.Device) || !OnDevice)
+  char *OnDevice =
+      Own.IsAllocated ? Own.OnHost.Begin : offload::mapped(Own.OnHost.Begin, Own.Device);
+  if (!OnDevice || (!Own.IsAllocated && !offload::mapped(Own.OnHost.End - 1, Own.Device)))
     return;
   std::vector<char> Block;
   int64_t Done = 0;
@@ -115,13 +116,15 @@ const ArrayFile::Record &WatchedArrays::recordOf(const Array &Own, bool OnDevice
   return Found;
 }
 
-void WatchedArrays::recordCopy(Array &Own, Range Part) {
+/// `Copy` is where the part now lies on the host.
+void WatchedArrays::recordCopy(Array &Own, Range Part, const char *Copy) {
   const ArrayFile::Record &Into = recordOf(Own, false);
   int64_t Done = 0;
   for (const auto &[Offset, Size] : blocksOf(Own)) {
     const Range Block(Own.OnHost.Begin + Offset, Size);
     if (const char *First = std::max(Block.Begin, Part.Begin); Block.overlaps(Part))
-      File.write(Into, Done + (First - Block.Begin), First, std::min(Block.End, Part.End) - First);
+      File.write(Into, Done + (First - Block.Begin), Copy + (First - Part.Begin),
+                 std::min(Block.End, Part.End) - First);
     Done += Size;
   }
   File.stamp(Into, flagsOf(Own, false, Own.WasChanged || !Own.WasCopiedIn), 0);
@@ -141,6 +144,13 @@ void WatchedArrays::recordState(const Array &Own, const ArrayFile::Record &Into,
 void WatchedArrays::noteChange(Array &Own) {
   if (Own.Digest && !Own.WasChanged)
     Own.WasChanged = digestOf(Own) != *Own.Digest;
+}
+
+/// After a copy. If it was of a part, what the kernels did to the rest still counts.
+void WatchedArrays::noteAgreement(Array &Own, bool WasSent, bool IsWhole) {
+  if (Observation::get().IsReference && Own.WasCopiedIn &&
+      (IsWhole || (WasSent && !Own.WasChanged)))
+    Own.Digest = digestOf(Own);
 }
 
 void WatchedArrays::aroundTransfer(int Device, const offload::Transfer &Call,
@@ -193,7 +203,7 @@ void WatchedArrays::aroundTransfer(int Device, const offload::Transfer &Call,
   for (const auto &[Own, Entry] : Entries) {
     const bool IsSent = Copies(Own, Entry, openmp::To),
                IsFetched = Copies(Own, Entry, openmp::From);
-    const bool IsWhole = rangeOf(Listed, Entry).holds(Own->OnHost);
+    const Range Part = rangeOf(Listed, Entry);
     // What no kernel writes would come back as whatever the memory held, and differ from run to
     // run.
     OnlySamples = !Own->IsWanted;
@@ -203,12 +213,10 @@ void WatchedArrays::aroundTransfer(int Device, const offload::Transfer &Call,
       });
     OnlySamples = false;
     if (IsFetched)
-      recordCopy(*Own, rangeOf(Listed, Entry));
+      recordCopy(*Own, Part, Part.Begin);
     Own->WasCopiedIn |= IsSent;
-    // After a copy of a part, what the kernels did to the rest still counts.
-    if (Observation::get().IsReference && Own->WasCopiedIn && !Ending.count(Own) &&
-        ((IsSent && !Own->WasChanged) || ((IsSent || IsFetched) && IsWhole)))
-      Own->Digest = digestOf(*Own);
+    if ((IsSent || IsFetched) && !Ending.count(Own))
+      noteAgreement(*Own, IsSent, Part.holds(Own->OnHost));
   }
   for (const Array *Own : Ending)
     Mapped.erase({Device, Own->OnHost.Begin});
@@ -219,9 +227,8 @@ int64_t WatchedArrays::bytesIn(int Device, const offload::Maps &Listed) {
   std::set<const Array *> Given;
   int64_t Sum = 0;
   for (int Entry = 0; Entry < Listed.Count; ++Entry)
-    if (const Array *Own =
-            Listed.isMapped(Entry) ? holderOf(Device, {Listed.Pointers[Entry], 0}) : nullptr;
-        Own && Given.insert(Own).second)
+    if (const Array *Own = holderOf(Device, {Listed.Pointers[Entry], 0});
+        Own && (Own->IsAllocated || Listed.isMapped(Entry)) && Given.insert(Own).second)
       Sum += Own->OnHost.size();
   return Sum;
 }
@@ -270,7 +277,7 @@ void WatchedArrays::finish() {
   const std::lock_guard Held(Lock);
   std::map<uint64_t, const Array *> InOrder;
   for (const auto &[Key, Own] : Mapped)
-    if (Own.WasCopiedIn)
+    if (Own.WasCopiedIn && Own.Element != &Unnamed)
       InOrder[Own.Number] = &Own;
   for (const auto &[Number, Own] : InOrder)
     recordState(*Own, recordOf(*Own, true), 0);
