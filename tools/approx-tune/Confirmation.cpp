@@ -57,16 +57,10 @@ Point Tuner::withoutVainTechniques(Point At) {
   Job Count("count", configurationOf(settingsOf(At)));
   Count.Wanted.Reports = Count.ExpectsFailure = true;
   const Measurement Counted = measureOne(Count);
-  for (const auto &[Index, Space] : enumerate(Spaces)) {
-    int64_t Visits = 0, Skipped = 0;
-    for (const RegionReport &Region : Counted.Regions)
-      if (Region.Label == Space.Label) {
-        Visits += Region.Visits;
-        Skipped += Region.Approximated;
-      }
-    if (MayBeVain(Index) && Visits && !Skipped && !Counted.HasPartialReport)
+  for (const auto &[Index, Space] : enumerate(Spaces))
+    if (const auto [Visits, Skipped] = visitsOf(Counted.Regions, Space.Label);
+        MayBeVain(Index) && Visits && !Skipped && !Counted.HasPartialReport)
       At[Index].Technique = At[Index].Variant = At[Index].Rung = 0;
-  }
   return At;
 }
 

@@ -52,6 +52,14 @@ std::vector<std::string> modelsIn(const std::string &Folder, const std::string &
   return {Paths.begin(), Paths.end()};
 }
 
+bool hasFixedInput(const std::string &Path) {
+  ModelFile Model;
+  if (Model.read(Path))
+    return false;
+  const auto &Shape = *reinterpret_cast<const model::Network *>(Model.Network.data());
+  return Shape.Inputs < Shape.Keys;
+}
+
 Error fitModels(const std::string &Folder, const ModelRequest &Wanted) {
   Expected<fit::Samples> Recorded = readSamples(Folder, Wanted.Label);
   if (!Recorded)

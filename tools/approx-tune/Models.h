@@ -18,6 +18,9 @@ struct ModelRequest {
 /// Those that an earlier tuning left in the folder, the most accurate first.
 std::vector<std::string> modelsIn(const std::string &Folder, const std::string &Label);
 
+/// Whether some input had one value in all the samples, so that any other runs exact.
+bool hasFixedInput(const std::string &Path);
+
 /// Fits to the samples in the folder, leaves the models there, and says what it found.
 llvm::Error fitModels(const std::string &Folder, const ModelRequest &Wanted);
 

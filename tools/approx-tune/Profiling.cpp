@@ -3,6 +3,7 @@
 #include "Candidates.h"
 #include "Models.h"
 #include "Tuner.h"
+#include "clauses/Config.h"
 #include "tools/trials/Profile.h"
 
 #include "llvm/Support/FileSystem.h"
@@ -164,6 +165,46 @@ void Tuner::addModels(std::vector<Offer> &Offers) {
   FittingSeconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - Start).count();
 }
 
+/// Empty if it is not. A region's models all know the same inputs, so the first speaks for them.
+std::string Tuner::whyModelIsTiedToInput(const Offer &Own) {
+  if (Others.empty())
+    return hasFixedInput(Own.Models.front())
+               ? "it holds for only one value of an input that never varied in this run, and "
+                 "--validate would show whether other runs share that value"
+               : "";
+  Settings Alone = settingsOf({});
+  Alone[Own.Label] = "memo(model:" + toLiteral(Own.Models.front()) + ")";
+  Job Count("count", configurationOf(Alone));
+  Count.Wanted.Reports = Count.ExpectsFailure = true;
+  for (Runner &Other : Others) {
+    OrExit(Other.reference({true, /*RecordsWhole=*/true}));
+    const Measurement Counted = OrExit(Other.measure({Count})).front();
+    if (const auto [Visits, Estimated] = visitsOf(Counted.Regions, Own.Label);
+        Estimated < Visits / 2)
+      return "most visits in '" + quoteCommand(Other.Program) +
+             "' are unlike its samples, and run exact";
+  }
+  return "";
+}
+
+/// Such a model would win here and gain nothing in the user's next run. Where a directive asks for
+/// it, the user may know better.
+void Tuner::dropTiedModels(Offer &Own) {
+  const std::string Why = Own.Models.empty() ? "" : whyModelIsTiedToInput(Own);
+  if (Why.empty())
+    return;
+  const bool IsImplicit = any_of(Found.Regions, [&](const RegionReport &Region) {
+    return Region.Label == Own.Label && Region.offers("implicit");
+  });
+  if (!IsImplicit) {
+    errs() << "warning: the model of region '" << Own.Label << "' may not carry over: " << Why
+           << '\n';
+    return;
+  }
+  errs() << "the model of region '" << Own.Label << "' is not tried: " << Why << '\n';
+  Own.Models.clear();
+}
+
 void Tuner::profile() {
   const Measurement Reference = OrExit(First.reference());
   Job Profile("profile", "", 0, {true});
@@ -206,6 +247,7 @@ void Tuner::profile() {
   Found.ControlSeconds = elapsed() - Before;
   addModels(Offers);
   for (Offer &Own : Offers) {
+    dropTiedModels(Own);
     erase(Own.Techniques, "memo(model)");
     if (!isEmpty(Own))
       Spaces.emplace_back(Own);

@@ -77,6 +77,8 @@ private:
   std::vector<Offer> offersWorthTrying(const std::string &Label, const Measurement &Profiled,
                                        const Measurement &Counted);
   void addModels(std::vector<Offer> &Offers);
+  std::string whyModelIsTiedToInput(const Offer &Own);
+  void dropTiedModels(Offer &Own);
 
   // Shapes.cpp
   Settings shaped(const Settings &Chosen);

@@ -42,6 +42,16 @@ json::Value toJSON(const RegionReport &Region) {
                       {"offers", json::Object(Region.Offers)}};
 }
 
+std::pair<int64_t, int64_t> visitsOf(ArrayRef<RegionReport> Regions, StringRef Label) {
+  int64_t Visits = 0, Approximated = 0;
+  for (const RegionReport &Region : Regions)
+    if (Region.Label == Label) {
+      Visits += Region.Visits;
+      Approximated += Region.Approximated;
+    }
+  return {Visits, Approximated};
+}
+
 Expected<std::vector<RegionReport>> readReports(StringRef Folder, bool &IsPartial) {
   const std::vector<std::string> Paths = filesIn(Folder, ".json");
   if (Paths.empty())

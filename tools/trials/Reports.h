@@ -23,6 +23,9 @@ struct RegionReport {
 bool fromJSON(const llvm::json::Value &From, RegionReport &Into, llvm::json::Path Where);
 llvm::json::Value toJSON(const RegionReport &Region);
 
+/// All those of the regions with this label, and the approximated ones.
+std::pair<int64_t, int64_t> visitsOf(llvm::ArrayRef<RegionReport> Regions, llvm::StringRef Label);
+
 /// Sets `IsPartial` if a process ended without writing its report, as a forked worker may.
 llvm::Expected<std::vector<RegionReport>> readReports(llvm::StringRef Folder, bool &IsPartial);
 
