@@ -1,6 +1,7 @@
 // REQUIRES: nvidia, amd
-// RUN: %ptx -x c -O2 -S %s -o - | FileCheck %s --check-prefixes=CHECK,NVIDIA
-// RUN: %gcn -x c -O2 -S %s -o - | FileCheck %s --check-prefixes=CHECK,AMD
+// RUN: %ptx -x c -O2 %s -o - | llvm-dis | FileCheck %s \
+// RUN:   --check-prefixes=CHECK,%if llvm19 %{NVIDIA19%} %else %{NVIDIA22%}
+// RUN: %gcn -x c -O2 %s -o - | llvm-dis | FileCheck %s --check-prefixes=CHECK,AMD
 // RUN: %cc -O2 %s -o %t && %on-and-off %t
 // In a kernel a choice is a constant, and `launch` raises the bound that a team is compiled for.
 #include "Check.h"
@@ -25,7 +26,9 @@ static void chosen(void) {
   EITHER(Y[N - 1], 555, 777);
 }
 
-// NVIDIA: _shaped_l{{.*}}_approx, !"maxntidx", i32 512}
+// NVIDIA19: _shaped_l{{.*}}_approx, !"maxntidx", i32 512}
+// NVIDIA22: ptx_kernel {{.*}}_shaped_l{{.*}}_approx({{.*}} #[[SHAPED:[0-9]+]] {
+// NVIDIA22: attributes #[[SHAPED]] = {{.*}} "nvvm.maxntid"="512"
 // AMD: "amdgpu-flat-work-group-size"="1,512"
 static void shaped(void) {
   int OnGpu = 0;
