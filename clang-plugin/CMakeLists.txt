@@ -32,6 +32,7 @@ approx_add_plugin(ApproxPlugin
     rewrite/Offers.cpp
     rewrite/Parts.cpp
     rewrite/Rewriter.cpp
+    rewrite/SiteDescription.cpp
     rewrite/Unit.cpp
     Plugin.cpp
     $<TARGET_OBJECTS:approx-clauses>

@@ -1,36 +1,29 @@
 // Markers and wrappers are changed in place, since an OpenMP region holds its statement twice.
 #include "rewrite/Rewriter.h"
 
-#include "analysis/Constants.h"
 #include "analysis/Lists.h"
-#include "analysis/Reals.h"
-#include "analysis/Workload.h"
 #include "rewrite/Arithmetic.h"
 #include "rewrite/ArrayHooks.h"
 #include "rewrite/Items.h"
 #include "rewrite/LoopHooks.h"
-#include "rewrite/Models.h"
 #include "rewrite/Offers.h"
 #include "rewrite/Parts.h"
+#include "rewrite/SiteDescription.h"
 
 #include "clang/AST/ASTLambda.h"
 #include "clang/AST/StmtCXX.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/SaveAndRestore.h"
-#include "llvm/Support/xxhash.h"
 
 using namespace clang;
 
 namespace approx {
 namespace {
 
-class Rewriter {
+class Rewriter : PlacedDirective {
 public:
   Rewriter(Directive &D, const Surroundings &Around, Unit &File)
-      : D(D), Around(Around), Outside(Around.Statements), File(File), Diags(File.Diags),
-        Build(File.Sema, File.Hooks, Around.Owner, D.Location), Region(D.Marker->getElse()) {}
+      : PlacedDirective(D, Around, File) {}
 
   void run() {
     // What the user did not write draws no diagnostic, and leaves the code as it was.
@@ -46,7 +39,7 @@ public:
       return;
     if (D.has(LaunchShape) && !checkLaunch())
       return;
-    describe();
+    Described.complete();
     const llvm::SaveAndRestore Quiet(Diags.HidesWarnings, D.IsImplicit && D.has(Auto));
     Stmt *Rewritten = D.has(Selection) ? rewriteChoice()
                       : Nest           ? rewriteLoop()
@@ -69,21 +62,8 @@ public:
   }
 
 private:
-  Directive &D;
-  const Surroundings &Around;
-  Ancestors Outside;
-  Unit &File;
-  Diagnostics &Diags;
-  const Builder Build;
-  Stmt *Region;
-  Descriptor Compiled = {};
-  std::string Where, Arrays, Variables, Network;
+  SiteDescription Described{*this};
   bool MayHaveParts = false;
-
-  std::optional<LoopNest> Nest;
-  std::optional<IdleLoop> Idling;
-  /// For the statement of a `target` construct: the wrapper round that, as a place in `Outside`.
-  std::optional<size_t> KernelWrapper;
 
   bool findShape() {
     if (D.Shape == Form::Function)
@@ -132,11 +112,6 @@ private:
                           : Build.block({}));
   }
 
-  std::optional<size_t> wrapper() const { return Nest ? Nest->Wrapper : KernelWrapper; }
-  /// The statement that `storage` would govern, and what builds code round that.
-  Stmt *whole() const { return wrapper() ? cast<ForStmt>(Outside[*wrapper()])->getBody() : Region; }
-  Builder buildWhole() const { return wrapper() ? Build.within(Around.Owners[*wrapper()]) : Build; }
-
   /// Makes the directive read as if it named all that `auto` may offer.
   void offer() {
     const Offers Found =
@@ -148,134 +123,7 @@ private:
     if (!Found.CanFill && !D.has(AnyMemo | Every))
       llvm::erase_if(D.Lists, [](const Item &Listed) { return Listed.List < ListKind::Rescale; });
     MayHaveParts = Found.MayHaveParts;
-    Compiled.LeastFill = Found.MustFill ? FillKind::Zero : FillKind::None;
-  }
-
-  void describe() {
-    Where = placeOf(D.Location, Build.Context.getSourceManager());
-    if (D.Name.empty())
-      D.Name = llvm::sys::path::filename(Where);
-    const auto Size = [&](field::Id Field) {
-      return D.FromEnvironment >> Field & 1 ? EnvironmentSizeRoom : int32_t(D.Values[Field]);
-    };
-    // A run of unknown length gets a launch that suits the longer ones.
-    const double Prediction = D.Numbers[field::Prediction].Value ? 62 : D.Values[field::Prediction];
-    const LangOptions &Language = Build.Context.getLangOpts();
-    const auto Choices = [&](uint32_t Technique, FloatFormat Written) -> FormatSet {
-      return !D.has(Technique) ? 0 : D.has(Auto) ? EveryNarrowFormat : bitOf(Written);
-    };
-    if (D.has(Storage))
-      Arrays = storedArrayNames(D, whole(), buildWhole());
-    Compiled.Techniques = D.Techniques;
-    Compiled.History = Size(field::History);
-    Compiled.TableSize = Size(field::TableSize);
-    Compiled.Visits = visitsNeeded(D.Techniques, D.Values[field::History], Prediction);
-    Compiled.Format = D.choice<FloatFormat>(field::Format);
-    Compiled.StoredAs = D.choice<FloatFormat>(field::StoredAs);
-    Compiled.Formats =
-        Choices(Precision, Compiled.Format) | (D.has(Precision) ? File.References : 0);
-    Compiled.StorageFormats = Choices(Storage, Compiled.StoredAs);
-    Compiled.FromEnvironment = D.FromEnvironment;
-    Compiled.Offloaded = Language.OpenMPIsTargetDevice || !Language.OMPTargetTriples.empty();
-    Compiled.Written =
-        D.has(Auto) || D.Source == ClauseSource::TurnedOff || (D.has(Selection) && !D.Selected)
-            ? 0
-            : D.Techniques;
-    if (D.Source == ClauseSource::TurnedOff) {
-      D.Values[field::Techniques] = 0;
-      D.Text = "off";
-    }
-    Compiled.Variable = field::Configurable;
-    Compiled.MayCount = true;
-    Compiled.Identity = identity();
-    const bool IsKernelStatement =
-        KernelWrapper || (Nest && !Nest->Construct && *Nest->Wrapper > 0 &&
-                          isa<CapturedStmt>(Outside[*Nest->Wrapper - 1]));
-    Compiled.Traits = (D.IsImplicit ? uint32_t(Descriptor::IsImplicit) : 0) |
-                      (IsKernelStatement ? uint32_t(Descriptor::IsKernelStatement) : 0) |
-                      (Idling && !Idling->Reductions.empty() ? uint32_t(Descriptor::Reduces) : 0);
-    if (D.IsPart)
-      Compiled.Traits |= Descriptor::IsPart;
-    if (D.has(LaunchShape))
-      Compiled.Traits |= Nest->openLaunchNumbers(Build);
-    Compiled.Teams = uint32_t(D.Values[field::Teams]);
-    Compiled.Threads = uint32_t(D.Values[field::Threads]);
-    if (D.has(Arithmetic))
-      describeArithmetic();
-    if (D.has(Surrogate))
-      describeSurrogate();
-  }
-
-  /// The site hook may be written before the items, so this looks at the lists apart.
-  void describeSurrogate() {
-    const bool Iterates = Nest && (Nest->Construct || (D.has(Perfo) && !D.has(Auto)));
-    Stmt *Body = Iterates ? Nest->body() : Nest && Nest->Wrapper ? Nest->whole() : Region;
-    Compiled.Cost = costOf(Body, File.Sema);
-    Compiled.Code = digestOf(Body, File.Sema);
-    Lists Listed(D, {Body, &D},
-                 Iterates         ? Nest->holdersOfBody()
-                 : Body == Region ? Outside
-                                  : Nest->holdersOfWhole(),
-                 Build, Diags);
-    if (!Listed.addReplayed(D.Techniques & Surrogate))
-      return;
-    if (Listed.readsUnlisted())
-      Compiled.Traits |= Descriptor::ReadsUnlisted;
-    if (Listed.accesses().Barrier.isValid() && Listed.leaderUsesResults())
-      Compiled.Traits |= Descriptor::LeaderUsesResults;
-    if (Compiled.Written & MemoModel)
-      Network = readNetwork(D, Compiled.Code, File);
-  }
-
-  void describeArithmetic() {
-    Stmt *Body = Nest ? Nest->body() : Region;
-    if (Nest && !Nest->Construct && !D.has(Perfo))
-      Body = whole();
-    const RealsSurvey Reals =
-        surveyReals(Body, {File.HaveOwnFormat, D.Marker}, File.Sema,
-                    D.has(Auto) ? Templates::Instantiate : Templates::PassOver);
-    const bool OnHost = !runsOnDevice(Outside, Around.Owner);
-    Compiled.WidestReal = Reals.IsIncomplete ? sizeof(long double) : Reals.WidestReal;
-    if (OnHost && (Reals.LaunchesKernels || Reals.IsIncomplete))
-      Compiled.Traits |= Descriptor::LaunchesKernels;
-    if (!D.has(Auto))
-      return;
-    if (OnHost && (!Reals.Timers.empty() || (Reals.LaunchesKernels && !Reals.RealLoops.empty())))
-      Compiled.Traits |= Descriptor::SteersHost;
-    for (const auto &[Name, Statement] : Reals.Computed)
-      if (Statement.isValid() && !OnHost)
-        Variables +=
-            (Name + " " + placeOf(Statement, Build.Context.getSourceManager()) + "\n").str();
-    for (const LostConstant &Lost :
-         findLostConstants(Region, Compiled.Formats, /*OnlyKernels=*/false,
-                           {File.HaveOwnFormat, D.Marker}, File.Sema))
-      Compiled.LossyFormats |= bitOf(Lost.Format);
-  }
-
-  SmallVector<const StringLiteral *> wideNames() const {
-    SmallVector<const StringLiteral *> Names;
-    for (const Item &Listed : D.Lists)
-      if (Listed.List == ListKind::Wide)
-        Names.push_back(cast<StringLiteral>(Listed.Start));
-    return Names;
-  }
-
-  /// A header's path may be spelled in many ways, so its content stands for it. That is the
-  /// original's content: the host and a device each have their own preprocessed file.
-  uint64_t identity() {
-    const SourceManager &Sources = Build.Context.getSourceManager();
-    const PresumedLoc At = Sources.getPresumedLoc(D.Location);
-    uint64_t &Digest = File.FileDigests[At.getFilename()];
-    if (!Digest && At.getFileID().isValid()) {
-      Digest = llvm::xxh3_64bits(Sources.getBufferData(At.getFileID()));
-    } else if (!Digest) {
-      const auto Original = Sources.getFileManager().getBufferForFile(At.getFilename());
-      Digest = llvm::xxh3_64bits(Original ? (*Original)->getBuffer() : At.getFilename());
-    }
-    return llvm::xxh3_64bits(llvm::formatv("{0} {1} {2} {3} {4} {5} {6} {7}", Digest,
-                                           At.getColumn(), llvm::sys::path::filename(Where), D.Name,
-                                           D.Text, Arrays, Compiled.History, Compiled.TableSize)
-                                 .str());
+    Described.Compiled.LeastFill = Found.MustFill ? FillKind::Zero : FillKind::None;
   }
 
   void takeRestOfFunction() {
@@ -286,22 +134,6 @@ private:
     D.Marker->setElse(Region);
     for (Stmt *&Moved : Rest)
       Moved = Build.block({});
-  }
-
-  Expr *siteCall(const Builder &In) const {
-    std::string Bytes(reinterpret_cast<const char *>(&Compiled), sizeof Compiled);
-    Bytes += D.Name + '\0' + Where + '\0' + D.Text + '\0' + Arrays + '\0' + Variables + '\0';
-    for (const auto &[Number, Spelling] : D.Options)
-      Bytes += Number + ' ' + Spelling + '\n';
-    Bytes += '\0' + Network + '\0';
-    for (const StringLiteral *Name : wideNames())
-      Bytes += (Name->getString() + "\n").str();
-    SmallVector<Expr *> Arguments = {In.bytes(Bytes)};
-    for (const auto &[Constant, Given] : llvm::zip(D.Values, D.Numbers))
-      Arguments.push_back(Given.Temporary ? In.read(Given.Temporary)
-                          : Given.Value   ? In.call(Hook::Number, Given.Value)
-                                          : In.packed(Constant));
-    return In.call(Hook::Site, Arguments);
   }
 
   Participants arrivalAt(const Accesses &Found, Ancestors Holders) const {
@@ -353,7 +185,7 @@ private:
                  Expr *Site = nullptr, bool CountsVisits = true) {
     SmallVector<Stmt *> Parts;
     if (!Site) {
-      VarDecl *Variable = In.variable("__approx_site", siteCall(In));
+      VarDecl *Variable = In.variable("__approx_site", Described.call(In));
       Parts.push_back(In.declare(Variable));
       Site = In.read(Variable);
     }
@@ -363,10 +195,10 @@ private:
     if (Techniques & Storage && !writeStoredArrays(D, Body, Site, In, Diags, Parts))
       return nullptr;
     if (Techniques & Precision) {
-      if (Compiled.Written & Precision)
-        File.NarrowRegions.push_back({D.Marker, Body, Compiled.Format,
+      if (Described.Compiled.Written & Precision)
+        File.NarrowRegions.push_back({D.Marker, Body, Described.Compiled.Format,
                                       runsOnDevice(Outside, Around.Owner),
-                                      D.Values[field::OnlyKernels] != 0, wideNames()});
+                                      D.Values[field::OnlyKernels] != 0, Described.wideNames()});
       if (!markKeptUpdates(D, Body, Holders, In, Diags))
         return nullptr;
     }
@@ -387,7 +219,7 @@ private:
 
   Stmt *rewriteChoice() const {
     auto *Pick = cast<BinaryOperator>(Region);
-    VarDecl *Site = Build.variable("__approx_site", siteCall(Build));
+    VarDecl *Site = Build.variable("__approx_site", Described.call(Build));
     return Build.block({Build.declare(Site),
                         BinaryOperator::Create(Build.Context, Pick->getLHS(),
                                                Build.call(Hook::Choose, Build.read(Site)),
@@ -469,7 +301,7 @@ private:
       return false;
     Listed.emplace(D, AccessQuery{Nest->body(), &D, Variables->Locals}, Nest->holdersOfBody(),
                    Build, Diags);
-    return Listed->addFilled(Variables->Counters, Compiled.Fill) &&
+    return Listed->addFilled(Variables->Counters, Described.Compiled.Fill) &&
            Listed->addRescaled(Nest->Construct);
   }
 
@@ -495,8 +327,8 @@ private:
     }
     const std::optional<HookedLoop> Loop =
         Nest->IsShared
-            ? hookOpenMPLoop(Nest->Construct, siteCall(Build), Build)
-            : hookSequentialLoop(Outside[Nest->Loops.front()], siteCall(Build), Build, Diags);
+            ? hookOpenMPLoop(Nest->Construct, Described.call(Build), Build)
+            : hookSequentialLoop(Outside[Nest->Loops.front()], Described.call(Build), Build, Diags);
     if (!Loop)
       return nullptr;
 
@@ -512,7 +344,7 @@ private:
     for (const IdleLoop::Reduction &Sum :
          Idling ? ArrayRef(Idling->Reductions) : ArrayRef<IdleLoop::Reduction>())
       Parts.push_back(writeReduction(Sum, Site, Build));
-    if (Compiled.Fill != FillKind::None)
+    if (Described.Compiled.Fill != FillKind::None)
       Parts.push_back(Build.ifElse(Build.call(Hook::Probe, Site), Build.block(Probe)));
 
     if (Techniques & (AnyMemo | Arithmetic | LaunchShape))
