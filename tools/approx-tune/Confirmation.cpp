@@ -54,13 +54,11 @@ Point Tuner::withoutVainTechniques(Point At) {
   };
   if (none_of(seq<size_t>(0, At.size()), MayBeVain))
     return At;
-  Job Count("count", configurationOf(settingsOf(At)));
-  Count.Wanted.Reports = Count.ExpectsFailure = true;
-  const Measurement Counted = measureOne(Count);
+  const Measurement Counted = measureOne(Job::counting(configurationOf(settingsOf(At))));
   for (const auto &[Index, Space] : enumerate(Spaces))
     if (const auto [Visits, Skipped] = visitsOf(Counted.Regions, Space.Label);
         MayBeVain(Index) && Visits && !Skipped && !Counted.HasPartialReport)
-      At[Index].Technique = At[Index].Variant = At[Index].Rung = 0;
+      At[Index].dropTechnique();
   return At;
 }
 

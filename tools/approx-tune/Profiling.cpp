@@ -174,10 +174,8 @@ std::string Tuner::whyModelIsTiedToInput(const Offer &Own) {
                : "";
   Settings Alone = settingsOf({});
   Alone[Own.Label] = "memo(model:" + toLiteral(Own.Models.front()) + ")";
-  Job Count("count", configurationOf(Alone));
-  Count.Wanted.Reports = Count.ExpectsFailure = true;
+  const Job Count = Job::counting(configurationOf(Alone));
   for (Runner &Other : Others) {
-    OrExit(Other.reference({true, /*RecordsWhole=*/true}));
     const Measurement Counted = OrExit(Other.measure({Count})).front();
     if (const auto [Visits, Estimated] = visitsOf(Counted.Regions, Own.Label);
         Estimated < Visits / 2)
@@ -245,6 +243,11 @@ void Tuner::profile() {
   for (const std::string &Label : to_vector(make_first_range(settingsOf({}))))
     append_range(Offers, offersWorthTrying(Label, Profiled, Counted));
   Found.ControlSeconds = elapsed() - Before;
+  if (Offers.empty() && OpenLaunches.empty())
+    return;
+  // Another input that cannot run must not wait until the budget is spent.
+  for (Runner &Other : Others)
+    OthersWall += OrExit(Other.reference({true, /*RecordsWhole=*/true})).Wall;
   addModels(Offers);
   for (Offer &Own : Offers) {
     dropTiedModels(Own);

@@ -54,6 +54,12 @@ Job::Job(std::string Purpose, std::string Configuration, int Repeat, Probe Asked
 Job::Job(std::string Purpose, Experiment Wanted)
     : Key{std::move(Purpose), Wanted.Configuration.value_or("")}, Wanted(std::move(Wanted)) {}
 
+Job Job::counting(std::string Configuration) {
+  Job Count("count", std::move(Configuration));
+  Count.Wanted.Reports = Count.ExpectsFailure = true;
+  return Count;
+}
+
 Runner::Runner(const Setup &How, Command Program, bool Meters, Study &Kept, std::string Folder,
                std::string Name)
     : Program(Program), Folder(Folder), How(How), Meters(Meters), Kept(Kept), Name(std::move(Name)),

@@ -15,6 +15,8 @@ struct Job {
   /// An empty configuration means an exact run.
   Job(std::string Purpose, std::string Configuration, int Repeat = 0, Probe Asked = {});
   Job(std::string Purpose, Experiment Wanted);
+  /// One that is run for its report's visits, and may well fail.
+  static Job counting(std::string Configuration);
 
   RunKey Key;
   Experiment Wanted;

@@ -44,6 +44,9 @@ struct Choice {
   /// Of `Variables`, in order.
   std::vector<int> Wide = {};
 
+  /// Keeps the formats.
+  void dropTechnique() { Technique = Variant = Rung = 0; }
+
   auto key() const { return std::tie(Technique, Variant, Rung, Arithmetic, Storage, Wide); }
   bool operator<(const Choice &Other) const { return key() < Other.key(); }
   bool operator==(const Choice &Other) const { return key() == Other.key(); }

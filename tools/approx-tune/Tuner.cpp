@@ -31,7 +31,7 @@ Job Tuner::trialOf(const Point &At, int Repeat) const {
 /// Whether what the region skips changes no digit, beside the same formats alone.
 bool Tuner::addsNoError(const Point &At, size_t Region, const Measurement &Done) const {
   Point Twin = At;
-  Twin[Region].Technique = Twin[Region].Variant = Twin[Region].Rung = 0;
+  Twin[Region].dropTechnique();
   const auto Known = Trials.find(Twin);
   return Twin != At && !Spaces[Region].IsChoice && !Spaces[Region].isAsWritten(At[Region]) &&
          Done.Error == (Known == Trials.end() ? 0 : Known->second.Error);
@@ -109,10 +109,6 @@ Findings Tuner::run() {
   Found.Winner = settingsOf({});
   if (Spaces.empty() && OpenLaunches.empty())
     return std::move(Found);
-  // Another input that cannot run must not wait until the budget is spent.
-  double OthersWall = 0;
-  for (Runner &Other : Others)
-    OthersWall += OrExit(Other.reference({true, /*RecordsWhole=*/true})).Wall;
   Outcomes[Compiler->prepare(settingsOf({}), /*Varying=*/true)] = {1, 0};
   shapeExactProgram();
 

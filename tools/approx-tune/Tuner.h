@@ -51,7 +51,7 @@ private:
   Settings ShapedExact;
   double FittingSeconds = 0;
   std::optional<Precompiler> Compiler;
-  double ExactCost = 0, ExactWall = 0, BestGain = 1;
+  double ExactCost = 0, ExactWall = 0, OthersWall = 0, BestGain = 1;
   /// How far the exact runs' costs lie apart, as a share of the least.
   double Noise = 0;
   /// By their machine code.
