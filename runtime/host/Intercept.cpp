@@ -19,11 +19,21 @@ offload::Place placeOf(int Device, const void *Start, size_t Offset = 0) {
           Start ? offload::onHost(Start).Address + Offset : nullptr};
 }
 
+/// For `idle`, which then expects the array to change at any time.
+void lendArray(int Device, const void *Address) {
+  if (ChangeMap *Changes = Device < 0 ? nullptr : ChangeMap::of(Device)) {
+    const std::lock_guard Held(Changes->Lock);
+    Changes->Arrays.lend(Address);
+  }
+}
+
 DeviceStorage::Access accessOf(int Device, const void *Start, size_t Offset, size_t Size,
                                bool Writes) {
   const offload::Place Where = placeOf(Device, Start, Offset);
   if (Mappings *Tracked = Mappings::ifEnabled(); Tracked && Writes && Start)
     Tracked->noteCopy(Where, Size);
+  if (Writes)
+    lendArray(Device, Where.Address);
   return {Where, Size, !Writes, Writes};
 }
 
@@ -115,10 +125,7 @@ APPROX_EXPORT void omp_target_free(void *Memory, int Device) {
 APPROX_EXPORT void *omp_get_mapped_ptr(const void *Pointer, int Device) {
   if (DeviceStorage *Storage = DeviceStorage::of(Device))
     Storage->lend(Pointer, "omp_get_mapped_ptr");
-  if (ChangeMap *Changes = ChangeMap::of(Device)) {
-    const std::lock_guard Held(Changes->Lock);
-    Changes->Arrays.lend(Pointer);
-  }
+  lendArray(Device, Pointer);
   return APPROX_OPENMPS(omp_get_mapped_ptr)(Pointer, Device);
 }
 
@@ -126,8 +133,10 @@ APPROX_EXPORT int omp_target_associate_ptr(const void *Pointer, const void *Memo
                                            size_t Offset, int Device) {
   const int Status =
       APPROX_OPENMPS(omp_target_associate_ptr)(Pointer, Memory, Size, Offset, Device);
-  if (!Status)
+  if (!Status) {
     noteAssociation(Pointer, Size, Device);
+    lendArray(Device, static_cast<const char *>(Memory) + Offset);
+  }
   return Status;
 }
 

@@ -1,6 +1,7 @@
 #include "MappedArrays.h"
 
 #include "approx/Idle.h"
+#include "approx/NarrowArrays.h"
 
 #include <algorithm>
 
@@ -10,13 +11,18 @@ MappedArrays::MappedArrays(int Device) : Device(Device) {
   for (const Range Variable : offload::declaredVariables())
     if (Variable.size() > idle::LargestParameter)
       if (char *OnDevice = offload::findGlobal(Device, Variable.Begin).Address)
-        Arrays.emplace(Variable.Begin, Array{Variable, OnDevice, ++Serials})
-            .first->second.IsDeclared = true;
+        insert(Variable, OnDevice).IsDeclared = true;
+}
+
+MappedArrays::Array &MappedArrays::insert(Range OnHost, char *OnDevice) {
+  ByDeviceAddress.erase(ByDeviceAddress.lower_bound(OnDevice),
+                        ByDeviceAddress.lower_bound(OnDevice + OnHost.size()));
+  ByDeviceAddress[OnDevice] = OnHost.Begin;
+  return Arrays.insert_or_assign(OnHost.Begin, Array{OnHost, OnDevice, ++Serials}).first->second;
 }
 
 void MappedArrays::noteAllocation(Range OnDevice) {
-  Arrays.insert_or_assign(OnDevice.Begin, Array{OnDevice, OnDevice.Begin, ++Serials})
-      .first->second.IsLent = true;
+  insert(OnDevice, OnDevice.Begin).IsLent = true;
 }
 
 MappedArrays::Array *MappedArrays::holderOf(const void *Address) {
@@ -25,14 +31,26 @@ MappedArrays::Array *MappedArrays::holderOf(const void *Address) {
                                                                             : nullptr;
 }
 
-MappedArrays::Array *MappedArrays::find(const offload::Maps &Listed, int Entry) {
-  Array *Holder = holderOf(Listed.Pointers[Entry]);
-  if (!Listed.isMapped(Entry))
-    return Holder && Holder->isAllocated() ? Holder : nullptr;
-  if (Holder)
+MappedArrays::Array *MappedArrays::holderOnDevice(const void *Address) {
+  auto Found = ByDeviceAddress.upper_bound(static_cast<const char *>(Address));
+  Array *Own = Found == ByDeviceAddress.begin() ? nullptr : holderOf((--Found)->second);
+  return Own && Range(Own->OnDevice, Own->OnHost.size()).holds(Address) ? Own : nullptr;
+}
+
+MappedArrays::Array *MappedArrays::pointedToBy(const void *HostAddress) {
+  if (Array *Holder = holderOf(HostAddress))
     return Holder;
-  const auto Section = Bases.find(static_cast<const char *>(Listed.Pointers[Entry]));
-  return Section == Bases.end() || Listed.Sizes[Entry] ? nullptr : holderOf(Section->second);
+  const auto Section = Bases.find(static_cast<const char *>(HostAddress));
+  return Section == Bases.end() ? nullptr : holderOf(Section->second);
+}
+
+MappedArrays::Array *MappedArrays::find(const offload::Maps &Listed, int Entry) {
+  const void *Pointer = Listed.Pointers[Entry];
+  if (Listed.isMapped(Entry) && Listed.Sizes[Entry])
+    return holderOf(Pointer);
+  // OpenMP passes on a pointer to nothing that is mapped.
+  Array *Mapped = Listed.isMapped(Entry) ? pointedToBy(Pointer) : nullptr;
+  return Mapped ? Mapped : holderOnDevice(Pointer);
 }
 
 void MappedArrays::add(Range OnHost, const char *Base) {
@@ -41,7 +59,7 @@ void MappedArrays::add(Range OnHost, const char *Base) {
     --First;
   Arrays.erase(First, Arrays.lower_bound(OnHost.End));
   if (char *OnDevice = offload::mapped(OnHost.Begin, Device))
-    Arrays.emplace(OnHost.Begin, Array{OnHost, OnDevice, ++Serials});
+    insert(OnHost, OnDevice);
   if (Base != OnHost.Begin)
     Bases[Base] = OnHost.Begin;
 }
@@ -63,10 +81,10 @@ void MappedArrays::noteAllWritten() {
     Own.Written = Own.OnHost;
 }
 
-void MappedArrays::lend(const void *HostAddress) {
-  const auto Section = Bases.find(static_cast<const char *>(HostAddress));
-  for (Array *Own :
-       {holderOf(HostAddress), Section == Bases.end() ? nullptr : holderOf(Section->second)})
+void MappedArrays::lend(const void *Address) {
+  const auto Section = Bases.find(static_cast<const char *>(Address));
+  for (Array *Own : {holderOf(Address), holderOnDevice(Address),
+                     Section == Bases.end() ? nullptr : holderOf(Section->second)})
     if (Own)
       Own->IsLent = true;
 }
@@ -108,7 +126,9 @@ void MappedArrays::noteTransfer(const offload::Transfer &Call, const std::vector
       Arrays.erase(Own->OnHost.Begin);
   }
   for (int I = 0; I < Listed.Count; ++I)
-    if (Listed.Types[I] & openmp::Return)
+    if (Listed.Types[I] & TrackedPointer)
+      HasGivenAddresses = true;
+    else if (Listed.Types[I] & openmp::Return)
       lend(Listed.Pointers[I]);
   for (auto Next = Arrays.begin(); Listed.hasMappers() && Next != Arrays.end();)
     Next =
@@ -135,8 +155,8 @@ void MappedArrays::noteLaunch(const offload::Maps &Listed, const KernelVersion *
     // A pointer may also lead into an array from beyond its ends.
     if (Array *Own = Entry < 0 ? nullptr : find(Listed, Entry))
       Own->Written = Own->OnHost;
-    else if (Entry < 0 ||
-             (Listed.isMapped(Entry) && !Listed.Sizes[Entry] && Listed.Pointers[Entry]))
+    else if (Entry < 0 || (Listed.Pointers[Entry] &&
+                           (Listed.isMapped(Entry) ? !Listed.Sizes[Entry] : HasGivenAddresses)))
       noteAllWritten();
   }
 }

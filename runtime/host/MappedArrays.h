@@ -40,7 +40,8 @@ public:
   void noteLaunch(const offload::Maps &Listed, const KernelVersion *Ran);
   void noteAllocation(Range OnDevice);
   void noteWrite(Range Part);
-  void lend(const void *HostAddress);
+  /// By an address of either memory.
+  void lend(const void *Address);
 
   /// The array that OpenMP finds for an entry, or null.
   Array *find(const offload::Maps &Listed, int Entry);
@@ -51,9 +52,16 @@ private:
   std::map<const char *, Array> Arrays;
   /// The program's pointers to sections that start after them.
   std::map<const char *, const char *> Bases;
+  /// Keys of `Arrays`, of which some may be gone.
+  std::map<const char *, const char *> ByDeviceAddress;
   uint64_t Serials = 0;
+  /// `use_device_ptr` has given the program an address that it only passes to OpenMP.
+  bool HasGivenAddresses = false;
 
   Array *holderOf(const void *Address);
+  Array *holderOnDevice(const void *Address);
+  Array *pointedToBy(const void *HostAddress);
+  Array &insert(Range OnHost, char *OnDevice);
   void add(Range OnHost, const char *Base);
   void noteCopies(const offload::Maps &Listed, bool CopiesAll);
   void noteAllWritten();

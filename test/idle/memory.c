@@ -1,6 +1,6 @@
-// `idle` follows `declare target` arrays and memory from omp_target_alloc, whatever writes them.
+// `idle` follows `declare target` arrays and device addresses, whatever writes through them.
 // RUN: %cc -O2 %s -o %t && env APPROX=off %t > %t.off && env APPROX_REPORT=%t.json %t | diff - %t.off
-// RUN: python3 %S/Inputs/skipped.py %t.json declared=0.7 allocated=0.7
+// RUN: python3 %S/Inputs/skipped.py %t.json declared=0.7 allocated=0.7 addressed=0.7
 #include <omp.h>
 #include <stdio.h>
 
@@ -63,7 +63,46 @@ static void allocated(void) {
   show();
 }
 
+/// The addresses reach only OpenMP, which tells of each write.
+static void addressed(void) {
+  static double Buffers[2][Count];
+  double *Rod = Buffers[0], *Copy = Buffers[1];
+  const double Spike = 3;
+#pragma omp target data map(tofrom : Rod[ : Count]) map(to : Copy[ : Count])
+  for (int Step = 0; Step < Steps; ++Step) {
+#pragma omp target data use_device_ptr(Rod, Copy)
+    {
+      double *Before = Rod - 8;
+      if (Step == 20) {
+#pragma omp target
+        Rod[5000] = 1;
+      } else if (Step == 30) {
+#pragma omp target is_device_ptr(Rod)
+        Rod[10000] = 1;
+      } else if (Step == 40) {
+#pragma omp target is_device_ptr(Before)
+        Before[15000] = 1;
+      } else if (Step == 50) {
+        omp_target_memcpy(Rod, &Spike, sizeof Spike, Bytes - 800, 0, omp_get_default_device(),
+                          omp_get_initial_device());
+      }
+#pragma approx idle(1000) label("addressed")
+#pragma omp target teams distribute parallel for
+      for (int I = 1; I < Count - 1; ++I)
+        Copy[I] = smoothed(Rod + I);
+#pragma approx idle(1000) label("addressed")
+#pragma omp target teams distribute parallel for is_device_ptr(Rod, Copy)
+      for (int I = 1; I < Count - 1; ++I)
+        Rod[I] = Copy[I];
+    }
+  }
+  for (int I = 0; I < Count; ++I)
+    Now[I] = Rod[I];
+  show();
+}
+
 int main(void) {
+  addressed();
   declared();
   allocated();
   allocated();
