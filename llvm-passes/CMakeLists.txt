@@ -20,6 +20,7 @@ approx_add_plugin(ApproxPasses
     regions/Choices.cpp
     regions/Footprints.cpp
     regions/Idle.cpp
+    regions/IdleKernel.cpp
     regions/Items.cpp
     regions/Lowering.cpp
     regions/Memo.cpp

@@ -206,6 +206,18 @@ struct Tallies {
 
 namespace idle {
 struct Loop;
+
+/// What each iteration under `idle` reads of the launch's plan. approx/Idle.h has the terms.
+struct Underway {
+  /// The slots of the blocks that run.
+  uint32_t Running;
+  uint32_t Trips, BlockCount, BlockShift;
+  const uint32_t *Tasks;
+  Loop *Own;
+  /// The `Stamps` in which stores leave `StoreTime`.
+  uint32_t *OfPage, *OfGranule;
+  uint32_t GranuleMask, StoreTime, DroppedBits, Records;
+};
 } // namespace idle
 
 /// Each region has one on the host and one on each device.
@@ -213,7 +225,7 @@ struct ControlBlock {
   Settings In;
   Tallies Out;
   /// On a device, for the launch that was planned last.
-  idle::Loop *Idle;
+  idle::Underway Idle;
 };
 
 /// A directive's clauses as they hold for one visit, and that visit's progress.

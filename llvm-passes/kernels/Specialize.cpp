@@ -2,6 +2,7 @@
 
 #include "kernels/Schedule.h"
 #include "precision/Precision.h"
+#include "regions/IdleKernel.h"
 #include "support/KernelFunctions.h"
 #include "support/LoopMarks.h"
 
@@ -102,6 +103,7 @@ Function *specialize(Function &Kernel, const KernelRequest &Request, const Twine
   reschedule(*Made, Request.Walks);
   for (Function *F : WithRegions)
     lowerFunction(*F, Persistent);
+  markIfIdling(*Made, WithRegions);
   // After the regions inside, whose own precision wins.
   if (Request.Surrounding)
     markFunction(*Made, Mode::ofKey(Request.Surrounding));

@@ -1,17 +1,20 @@
-// The function that holds the loop gets two bodies. One only marks its stores, and the other also
-// records every access.
+// The function that holds the loop gets two bodies. One only tells what its stores change, and the
+// other also records every access.
 #include "regions/Footprints.h"
 
 #include "approx/Idle.h"
 #include "precision/Precision.h"
+#include "regions/IdleKernel.h"
 #include "support/Emitter.h"
 #include "support/Linking.h"
 
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/LowerAtomic.h"
 
 using namespace llvm;
 
@@ -52,55 +55,80 @@ void inlineCallees(Function &F) {
 
 class Body {
 public:
-  Body(Function &F, ArrayRef<CallInst *> Begins, bool Records)
-      : F(F), Layout(F.getDataLayout()), Inside(iterationsFrom(Begins)), Records(Records),
+  Body(BasicBlock &Start, ArrayRef<CallInst *> Begins, bool Records)
+      : Start(Start), F(*Start.getParent()), Layout(F.getDataLayout()),
+        Inside(iterationsFrom(Begins)), Records(Records),
         Visit(Emitter(Begins.front()).local<idle::Visit>()) {}
 
   void instrument() {
-    const SmallVector<Value *> Known = Records ? knownMemory() : SmallVector<Value *>();
-    for (Instruction *I : Inside) {
-      Emitter Emit(I);
-      if (isCallOf(*I, IterationBegins))
-        begin(Emit, cast<CallInst>(*I), Known);
-      else if (isCallOf(*I, IterationEnds))
+    for (Instruction *I : Inside)
+      if (!isCallOf(*I, IterationBegins) && !isCallOf(*I, IterationEnds) &&
+          I->mayReadOrWriteMemory())
+        follow(*I);
+    Value *Recorder = Records ? logAccesses() : nullptr;
+    for (Instruction *I : Inside)
+      if (Emitter Emit(I); isCallOf(*I, IterationBegins)) {
+        Emit.run("begin_visit", {Visit, I->getOperand(0), I->getOperand(1)});
+        if (cast<Constant>(I->getOperand(2))->isNullValue())
+          Emit.run("lose_track", Visit);
+      } else if (isCallOf(*I, IterationEnds)) {
+        if (Recorder)
+          Emit.run("end_recording", {Visit, Recorder});
         Emit.run("end_visit", Visit);
-      else if (I->mayReadOrWriteMemory())
-        follow(Emit, *I);
-    }
+      }
   }
 
 private:
+  BasicBlock &Start;
   Function &F;
   const DataLayout &Layout;
   const SetVector<Instruction *> Inside;
   const bool Records;
   Value *const Visit;
-  size_t ControlBlocks = 0;
+  struct Access {
+    Instruction *Before;
+    Value *Pointer, *Size, *Kind;
+  };
+  SmallVector<Access> ToLog;
 
-  SmallVector<Value *> knownMemory() {
+  bool hasInnerLoop() const {
+    SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
+    FindFunctionBackedges(F, BackEdges);
+    return any_of(BackEdges, [&](const auto &Edge) {
+      return Inside.contains(const_cast<Instruction *>(Edge.first->getTerminator()));
+    });
+  }
+
+  /// Returns the `idle::Recorder`.
+  Value *logAccesses() const {
+    // A GPU's threads have 1 KiB of stack without asking.
+    constexpr uint64_t LongestLog = 96;
+    const bool HoldsAll =
+        ToLog.size() <= LongestLog && !hasInnerLoop() && all_of(ToLog, [](const Access &Own) {
+          return isa<Constant>(Own.Size) && cast<Constant>(Own.Size)->isOneValue();
+        });
     SmallVector<Value *> Known;
     for (GlobalValue *Global : globalsReachedBy(F))
       if (isControlBlock(*Global))
         Known.push_back(Global);
-    ControlBlocks = Known.size();
+    const size_t ControlBlocks = Known.size();
     for (Argument &Parameter : F.args())
       if (Parameter.getType()->isPointerTy())
         Known.push_back(&Parameter);
-    return Known;
-  }
 
-  void begin(Emitter &Emit, CallInst &Marker, ArrayRef<Value *> Known) const {
-    Emit.run("begin_visit", {Visit, Marker.getArgOperand(0), Marker.getArgOperand(1)});
-    if (Records) {
-      Value *Table = Emit.local<void *>(Known.size());
-      for (const auto &[Index, Start] : enumerate(Known))
-        Emit.CreateStore(Emit.CreateAddrSpaceCast(Start, Emit.getPtrTy()),
-                         Emit.at(Table, Index * sizeof(void *)));
-      Emit.run("begin_recording",
-               {Visit, Table, Emit.getInt64(ControlBlocks), Emit.getInt64(Known.size())});
-    }
-    if (cast<Constant>(Marker.getArgOperand(2))->isNullValue())
-      Emit.run("lose_track", Visit);
+    Emitter Emit(&*Start.getFirstInsertionPt());
+    Value *Recorder = Emit.local<idle::Recorder>(), *Table = Emit.local<void *>(Known.size()),
+          *Log = Emit.local<uint64_t>(HoldsAll ? ToLog.size() : LongestLog);
+    for (const auto &[Index, Pointer] : enumerate(Known))
+      Emit.CreateStore(Emit.CreateAddrSpaceCast(Pointer, Emit.getPtrTy()),
+                       Emit.at(Table, Index * sizeof(void *)));
+    Emit.run("begin_recording",
+             {Recorder, Log, Table, Emit.getInt64(ControlBlocks), Emit.getInt64(Known.size())});
+    for (const auto &[Before, Pointer, Size, Kind] : ToLog)
+      Emitter(Before).run(
+          "log_access",
+          {Visit, Recorder, Log, Emit.getInt64(HoldsAll ? 0 : LongestLog), Pointer, Size, Kind});
+    return Recorder;
   }
 
   /// A local, a constant, or a global that is read as a parameter is.
@@ -115,33 +143,73 @@ private:
             int64_t(Layout.getTypeAllocSize(Global->getValueType())) <= idle::LargestParameter);
   }
 
+  static Constant *contentOf(Emitter &Emit, const Type *Moved, int64_t Flags = 0) {
+    const Type *Scalar = Moved ? Moved->getScalarType() : Emit.getInt8Ty();
+    return Emit.getInt64((Scalar->isDoubleTy()  ? idle::Doubles
+                          : Scalar->isFloatTy() ? idle::Floats
+                                                : idle::Others) |
+                         Flags);
+  }
+
   void touch(Emitter &Emit, Value *Pointer, Value *Size, Type *Moved, bool Writes,
-             Value *Adds = nullptr) const {
-    if (isUntracked(Pointer, Moved, Writes))
-      return;
+             Value *Adds = nullptr) {
+    // On a CPU these are the captured variables, whose place depends on the thread.
+    const bool IsParameter = !Writes && isa<Argument>(Pointer->stripInBoundsConstantOffsets());
     Pointer = Emit.CreateAddrSpaceCast(Pointer, Emit.getPtrTy());
-    Size = Emit.CreateZExt(Size, Emit.getInt64Ty());
-    if (Writes)
-      Emit.run("mark_store", {Visit, Pointer, Size});
+    if (!IsParameter)
+      Emit.run("trace_access",
+               {Visit, Pointer, Adds ? Emit.CreateZExt(Adds, Emit.getInt64Ty()) : Size});
     if (!Records)
       return;
-    const Type *Scalar = Moved ? Moved->getScalarType() : Emit.getInt8Ty();
-    Value *Kind = Emit.getInt64((Scalar->isDoubleTy()  ? idle::Doubles
-                                 : Scalar->isFloatTy() ? idle::Floats
-                                                       : idle::Others) |
-                                (Writes ? int64_t(idle::Writes) : 0));
+    Value *Kind = contentOf(Emit, Moved, Writes ? int64_t(idle::Writes) : 0);
     if (Adds)
       Kind = Emit.CreateSelect(Adds, Emit.CreateOr(Kind, idle::Adds), Kind);
-    Emit.run("record_access", {Visit, Pointer, Size, Kind});
+    ToLog.push_back({&*Emit.GetInsertPoint(), Pointer, Size, Kind});
+  }
+
+  /// What is written so counts as changed.
+  void touchBytes(Emitter &Emit, Value *Pointer, Value *Size, bool Writes) {
+    if (isUntracked(Pointer, nullptr, Writes))
+      return;
+    Size = Emit.CreateZExt(Size, Emit.getInt64Ty());
+    touch(Emit, Pointer, Size, nullptr, Writes);
+    if (Writes)
+      Emit.run("stamp_store", {Visit, Emit.CreateAddrSpaceCast(Pointer, Emit.getPtrTy()), Size});
   }
 
   /// One that is aligned lies in the granule of its first byte.
-  void touchValue(Emitter &Emit, Value *Pointer, Type *Moved, Align Aligned, bool Writes,
-                  Value *Adds = nullptr) const {
+  Value *extentOf(Emitter &Emit, Type *Moved, Align Aligned) const {
     const uint64_t Size = Layout.getTypeStoreSize(Moved);
-    touch(Emit, Pointer,
-          Emit.getInt64(Size <= std::min<uint64_t>(Aligned.value(), idle::GranuleSize) ? 1 : Size),
-          Moved, Writes, Adds);
+    return Emit.getInt64(Size <= std::min<uint64_t>(Aligned.value(), idle::GranuleSize) ? 1 : Size);
+  }
+
+  /// A comparison waits for the old value, so it comes when the next ones have been asked for.
+  Instruction *placeToCompare(Instruction &Store) const {
+    constexpr int StoresInFlight = 8;
+    Instruction *Place = Store.getNextNode();
+    for (int Passed = 0; !Place->isTerminator() && !isCallOf(*Place, IterationEnds) &&
+                         (Passed += isa<StoreInst>(Place)) < StoresInFlight;)
+      Place = Place->getNextNode();
+    return Place;
+  }
+
+  void compare(Instruction &Store, Value *Pointer, Value *Extent, Value *Old, Value *New) const {
+    Emitter Emit(placeToCompare(Store));
+    Pointer = Emit.CreateAddrSpaceCast(Pointer, Emit.getPtrTy());
+    const auto *Vector = dyn_cast<FixedVectorType>(Old->getType());
+    Type *Scalar = Old->getType()->getScalarType();
+    if (Scalar->isAggregateType() || Layout.getTypeSizeInBits(Scalar) > 64)
+      return void(Emit.run("stamp_store", {Visit, Pointer, Extent}));
+    for (unsigned Index = 0; Index < (Vector ? Vector->getNumElements() : 1); ++Index) {
+      const auto BitsOf = [&](Value *Whole) {
+        return Emit.CreateZExt(
+            Emit.CreateBitOrPointerCast(Vector ? Emit.CreateExtractElement(Whole, Index) : Whole,
+                                        Emit.getIntNTy(Layout.getTypeSizeInBits(Scalar))),
+            Emit.getInt64Ty());
+      };
+      Emit.run("compare_store",
+               {Visit, Pointer, Extent, contentOf(Emit, Scalar), BitsOf(Old), BitsOf(New)});
+    }
   }
 
   /// Whether doing it twice differs from doing it once.
@@ -164,21 +232,42 @@ private:
     }
   }
 
-  void follow(Emitter &Emit, Instruction &I) const {
+  void followValue(Emitter &Emit, Instruction &I, Value *Pointer, Type *Moved, Align Aligned) {
+    const bool Writes = !isa<LoadInst>(I);
+    if (isUntracked(Pointer, Moved, Writes))
+      return;
+    Value *Extent = extentOf(Emit, Moved, Aligned), *Adds = nullptr;
+    Emitter After(I.getNextNode());
+    if (auto *Store = dyn_cast<StoreInst>(&I)) {
+      compare(I, Pointer, Extent, Emit.CreateAlignedLoad(Moved, Pointer, Aligned),
+              Store->getValueOperand());
+    } else if (auto *Update = dyn_cast<AtomicRMWInst>(&I)) {
+      Adds = accumulates(Emit, *Update);
+      compare(I, Pointer, Extent, Update,
+              buildAtomicRMWValue(Update->getOperation(), After, Update, Update->getValOperand()));
+    } else if (auto *Swap = dyn_cast<AtomicCmpXchgInst>(&I)) {
+      Value *Old = Swap->getCompareOperand(), *New = Swap->getNewValOperand();
+      Adds = Emit.CreateICmpNE(New, Old);
+      compare(I, Pointer, Extent, Old,
+              After.CreateSelect(After.CreateExtractValue(Swap, 1), New, Old));
+    }
+    touch(Emit, Pointer, Extent, Moved, Writes, Adds);
+  }
+
+  void follow(Instruction &I) {
+    Emitter Emit(&I);
     if (isa<LoadInst, StoreInst>(I))
-      return touchValue(Emit, getLoadStorePointerOperand(&I), getLoadStoreType(&I),
-                        getLoadStoreAlignment(&I), isa<StoreInst>(I));
+      return followValue(Emit, I, getLoadStorePointerOperand(&I), getLoadStoreType(&I),
+                         getLoadStoreAlignment(&I));
     if (auto *Update = dyn_cast<AtomicRMWInst>(&I))
-      return touchValue(Emit, Update->getPointerOperand(), Update->getType(), Update->getAlign(),
-                        true, accumulates(Emit, *Update));
+      return followValue(Emit, I, Update->getPointerOperand(), I.getType(), Update->getAlign());
     if (auto *Swap = dyn_cast<AtomicCmpXchgInst>(&I))
-      return touchValue(Emit, Swap->getPointerOperand(), Swap->getNewValOperand()->getType(),
-                        Swap->getAlign(), true,
-                        Emit.CreateICmpNE(Swap->getNewValOperand(), Swap->getCompareOperand()));
+      return followValue(Emit, I, Swap->getPointerOperand(), Swap->getNewValOperand()->getType(),
+                         Swap->getAlign());
     if (auto *Bytes = dyn_cast<MemIntrinsic>(&I)) {
       if (auto *Copy = dyn_cast<MemTransferInst>(&I))
-        touch(Emit, Copy->getRawSource(), Copy->getLength(), nullptr, false);
-      return touch(Emit, Bytes->getRawDest(), Bytes->getLength(), nullptr, true);
+        touchBytes(Emit, Copy->getRawSource(), Copy->getLength(), false);
+      return touchBytes(Emit, Bytes->getRawDest(), Bytes->getLength(), true);
     }
     auto *Call = dyn_cast<CallBase>(&I);
     if (!Call || I.isLifetimeStartOrEnd())
@@ -188,12 +277,14 @@ private:
       return void(Emit.run("lose_track", Visit));
     for (Value *Argument : Call->args())
       if (Argument->getType()->isPointerTy() && !isa<ConstantPointerNull>(Argument))
-        touch(Emit, Argument, Emit.getInt64(sizeof(double)), nullptr, !Call->onlyReadsMemory());
+        touchBytes(Emit, Argument, Emit.getInt64(sizeof(double)), !Call->onlyReadsMemory());
   }
 };
 
 void instrument(Function &F) {
   inlineCallees(F);
+  for (Argument &Parameter : F.args())
+    Parameter.removeAttr(Attribute::WriteOnly);
   BasicBlock &Entry = F.getEntryBlock();
   for (Instruction &I : make_early_inc_range(Entry))
     if (auto *Local = dyn_cast<AllocaInst>(&I); Local && Local->isStaticAlloca())
@@ -213,25 +304,26 @@ void instrument(Function &F) {
   Emitter Emit(&Entry);
   Emit.leaveIf(Emit.ask("records_launch", Begins.front()->getArgOperand(0)),
                cast<BasicBlock>(Map[First]));
-  Body(F, Begins, /*Records=*/false).instrument();
-  Body(F, RecordingBegins, /*Records=*/true).instrument();
+  Body(*First, Begins, /*Records=*/false).instrument();
+  Body(*cast<BasicBlock>(Map[First]), RecordingBegins, /*Records=*/true).instrument();
 }
 
 } // namespace
 
 PreservedAnalyses FootprintsPass::run(Module &M, ModuleAnalysisManager &Analyses) {
+  FunctionAnalysisManager &OfFunctions =
+      Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
   FunctionSet WithLoops;
   for (CallInst *Begin : callsOf(M, IterationBegins))
     WithLoops.insert(Begin->getFunction());
-  if (WithLoops.empty())
-    return PreservedAnalyses::all();
   for (Function *F : WithLoops)
     instrument(*F);
+  if (!addIdlePlans(M, OfFunctions) && WithLoops.empty())
+    return PreservedAnalyses::all();
   for (const StringRef Name : {IterationBegins, IterationEnds})
     for (CallInst *Marker : callsOf(M, Name))
       Marker->eraseFromParent();
-  tidyRuntime(inlineRuntime(M),
-              Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager());
+  tidyRuntime(inlineRuntime(M), OfFunctions);
   return PreservedAnalyses::none();
 }
 

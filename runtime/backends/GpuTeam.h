@@ -23,6 +23,11 @@ APPROX_INLINE uint32_t teamSum(uint32_t Value) {
   return Sum;
 }
 
+template <class T> APPROX_INLINE T &teamCopy(T &) {
+  [[clang::loader_uninitialized]] static T Shared __attribute__((address_space(3)));
+  return *(T *)&Shared;
+}
+
 APPROX_INLINE bool leadsTeam() { return thread() == 0; }
 
 APPROX_INLINE void broadcast(uint64_t *Words, int Count) {

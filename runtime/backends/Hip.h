@@ -19,6 +19,12 @@ APPROX_INLINE int id() { return thread() % width(); }
 APPROX_INLINE Mask active() { return __builtin_amdgcn_read_exec(); }
 APPROX_INLINE void fence() { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent"); }
 
+APPROX_INLINE void entryBarrier() {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
+  __builtin_amdgcn_s_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
+}
+
 APPROX_INLINE Mask ballot(Mask Lanes, bool Vote) {
   constexpr int NotEqual = 33;
   return Lanes & __builtin_amdgcn_uicmp(Vote, 0, NotEqual);

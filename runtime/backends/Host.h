@@ -19,6 +19,8 @@ APPROX_INLINE int thread() { return 0; }
 APPROX_INLINE int threads() { return 1; }
 APPROX_INLINE int team() { return 0; }
 APPROX_INLINE int teams() { return 1; }
+APPROX_INLINE void entryBarrier() {}
+template <class T> APPROX_INLINE T &teamCopy(T &Own) { return Own; }
 
 constexpr bool IsGpu = false;
 APPROX_INLINE void pause(uint32_t) { sched_yield(); }

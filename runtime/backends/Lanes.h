@@ -10,6 +10,8 @@
 //   barrier()                waits for the whole team
 //   leadsTeam()              whether this is the team's first thread
 //   broadcast(Words, Count)  gives all the first thread's words; the whole team must call
+//   entryBarrier()           waits for the whole team, before OpenMP has started it
+//   teamCopy(Own)            the team's own variable of that type, unset; `Own` on a CPU
 //   IsGpu                    whether a launch's threads start at once, with caches that go stale
 //   pause(Nanoseconds)       lets other threads run
 //   rejoin()                 keeps a warp's waiting lanes in one loop with those that work

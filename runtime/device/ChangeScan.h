@@ -1,4 +1,4 @@
-// Finds which granules of mapped memory have changed, by hashing them.
+// Finds by their hashes which granules have changed, where no store under `idle` tells.
 #ifndef APPROX_RUNTIME_DEVICE_CHANGESCAN_H
 #define APPROX_RUNTIME_DEVICE_CHANGESCAN_H
 
@@ -23,14 +23,18 @@ template <class Word> APPROX_INLINE Word withoutDigits(Word Value, int DoubleBit
 
 /// The bytes of an aligned word that lie in the array.
 APPROX_INLINE Bits wordWithin(const idle::Array &A, uint64_t Address) {
+  if (Address >= A.Begin && Address + 8 <= A.End)
+    return *reinterpret_cast<const Bits *>(Address);
   Bits Word = 0;
   for (uint64_t At = most(Address, A.Begin); At < least(Address + 8, A.End); ++At)
     Word |= Bits(*reinterpret_cast<const uint8_t *>(At)) << 8 * (At - Address);
   return Word;
 }
 
-APPROX_INLINE uint32_t hashOfGranule(const idle::Array &A, uint64_t Address, int DroppedBits) {
-  Bits Hash = 0;
+/// `Batch` words are loaded at once, where the granule lies in the array whole.
+template <int Batch>
+APPROX_INLINE Bits hashOfGranule(const idle::Array &A, uint64_t Address, int DroppedBits) {
+  Bits Hash = Address;
   const auto Add = [&](Bits Word) __attribute__((always_inline)) {
     if (A.Contents == idle::Doubles)
       Word = withoutDigits(Word, DroppedBits);
@@ -40,97 +44,61 @@ APPROX_INLINE uint32_t hashOfGranule(const idle::Array &A, uint64_t Address, int
     Hash = (Hash ^ Word) * 0x9E3779B97F4A7C15;
     Hash ^= Hash >> 29;
   };
-  constexpr int Words = idle::GranuleSize / 8;
-  if (Address < A.Begin || Address + idle::GranuleSize > A.End) {
-    for (int I = 0; I < Words; ++I)
-      Add(wordWithin(A, Address + 8 * uint64_t(I)));
-    return scatter(Hash);
+  const uint64_t End = Address + idle::GranuleSize;
+  if (Batch == 1 || Address < A.Begin || End > A.End) {
+    for (uint64_t At = most(Address, A.Begin / 8 * 8); At < least(End, A.End); At += 8)
+      Add(wordWithin(A, At));
+    return Hash;
   }
-  // Half of the loads are under way before the first is needed. More would cost a GPU its threads.
-  for (uint64_t Half = Address; Half < Address + idle::GranuleSize; Half += idle::GranuleSize / 2) {
-    Bits Content[Words / 2];
+  for (uint64_t At = Address; At < End; At += uint64_t(8) * Batch) {
+    Bits Content[Batch];
     APPROX_UNROLL
-    for (int I = 0; I < Words / 2; ++I)
+    for (int I = 0; I < Batch; ++I)
       Content[I] = static_cast<const Bits *>(
-          __builtin_assume_aligned(reinterpret_cast<const void *>(Half), idle::GranuleSize / 2))[I];
+          __builtin_assume_aligned(reinterpret_cast<const void *>(At), sizeof Content))[I];
     APPROX_UNROLL
     for (const Bits Word : Content)
       Add(Word);
   }
-  return scatter(Hash);
+  return Hash;
 }
 
-/// Null for a page that no array has.
-APPROX_INLINE const idle::Array *arrayOfPage(const idle::Changes &C, uint32_t Page) {
-  for (const idle::Array *A = C.Arrays; A != C.Arrays + C.ArrayCount; ++A)
-    if (Page >= A->FirstPage && Page < A->endPage())
-      return A;
-  return nullptr;
-}
-
-APPROX_INLINE uint64_t addressOfPage(const idle::Array &A, uint32_t Page) {
-  return ((A.Begin >> idle::PageShift) + (Page - A.FirstPage)) << idle::PageShift;
-}
-
-APPROX_INLINE uint64_t placeOfMark(uint64_t Address) {
-  return (Address >> idle::GranuleShift) % idle::MarkCount;
-}
-
-/// A null array means that it counts as changed.
-APPROX_INLINE void scanGranule(const idle::Changes &C, const idle::Array *A, uint32_t Page,
-                               int Index, uint32_t Now) {
-  idle::Granule &Own = C.Granules[uint64_t(Page) * idle::GranulesInPage + Index];
-  const uint32_t Hash =
-      A ? hashOfGranule(*A, addressOfPage(*A, Page) + uint64_t(Index) * idle::GranuleSize,
-                        int(C.DroppedBits))
-        : ~Own.Hash;
-  if (Hash == Own.Hash)
+/// The kept hash includes the stamps, so it is void once anything else has changed the granule.
+template <int Batch>
+APPROX_INLINE void scanGranule(const idle::Changes &C, const idle::Array &A, uint64_t Address,
+                               uint32_t Now) {
+  const uint32_t Granule = C.Changed.granuleAt(Address);
+  const Bits Hash = hashOfGranule<Batch>(A, Address, int(C.DroppedBits));
+  const auto Kept = [&](uint32_t Stamp) __attribute__((always_inline)) {
+    return scatter(Hash + (Bits(C.AllChangedAt) << 32 | Stamp));
+  };
+  if (C.Hashes[Granule] == Kept(C.Changed.OfGranule[Granule]))
     return;
-  Own = {Hash, Now};
-  C.PageChangedAt[Page] = Now;
+  C.Hashes[Granule] = Kept(Now);
+  C.Changed.set(Address, Now);
 }
 
-APPROX_INLINE void scanPages(const idle::Changes &C, uint32_t First, int64_t Count, uint32_t Now,
-                             bool AreGone) {
-  for (int64_t I = threadInLaunch(); I < Count * idle::GranulesInPage; I += threadsInLaunch()) {
-    const auto Page = uint32_t(First + I / idle::GranulesInPage);
-    if (const idle::Array *A = AreGone ? nullptr : arrayOfPage(C, Page); A || AreGone)
-      scanGranule(C, A, Page, int(I % idle::GranulesInPage), Now);
-  }
+APPROX_INLINE uint64_t startOfGranule(uint64_t Address) {
+  return Address >> idle::GranuleShift << idle::GranuleShift;
 }
 
-APPROX_INLINE bool hasMark(const idle::Changes &C, uint64_t PageAddress, uint32_t Mark) {
-  constexpr Bits Ones = 0x0101010101010101;
-  const auto *Words = reinterpret_cast<const Bits *>(C.Marks + placeOfMark(PageAddress));
-  Bits ZeroBytes = 0;
-  APPROX_UNROLL
-  for (int I = 0; I < idle::GranulesInPage / 8; ++I) {
-    const Bits Other = Words[I] ^ Ones * Mark;
-    ZeroBytes |= (Other - Ones) & ~Other & Ones << 7;
-  }
-  return ZeroBytes;
+/// The launch's threads share the granules of a range.
+template <class Action>
+APPROX_INLINE void forEachGranule(uint64_t Begin, uint64_t End, Action Act) {
+  for (uint64_t At = startOfGranule(Begin) + threadInLaunch() * idle::GranuleSize; At < End;
+       At += threadsInLaunch() * idle::GranuleSize)
+    Act(At);
 }
 
-/// Each lane looks at a page, and the warp shares the granules of those that have a mark. Such
-/// pages lie together, so a warp's are far apart.
-APPROX_INLINE void scanMarked(const idle::Changes &C, int64_t Count, uint32_t Mark, uint32_t Now) {
-  const lanes::Mask Warp = lanes::active();
-  const int64_t Warps = threadsInLaunch() / lanes::width();
-  for (int64_t First = threadInLaunch() / lanes::width(); First < Count;
-       First += threadsInLaunch()) {
-    const int64_t Own = First + lanes::id() * Warps;
-    const idle::Array *OfOwn = Own < Count ? arrayOfPage(C, uint32_t(Own)) : nullptr;
-    for (lanes::Mask Marked =
-             lanes::ballot(Warp, OfOwn && hasMark(C, addressOfPage(*OfOwn, uint32_t(Own)), Mark));
-         Marked; Marked &= Marked - 1) {
-      const int Lane = __builtin_ctzll(Marked);
-      const auto Page = uint32_t(First + Lane * Warps);
-      const idle::Array &A =
-          C.Arrays[lanes::shuffle(Warp, OfOwn ? uint32_t(OfOwn - C.Arrays) : 0, Lane)];
-      for (int Index = lanes::id(); Index < idle::GranulesInPage; Index += lanes::width())
-        if (C.Marks[placeOfMark(addressOfPage(A, Page)) + Index] == Mark)
-          scanGranule(C, &A, Page, Index, Now);
-    }
+/// The team's threads share them.
+APPROX_INLINE void scanSmallArrays(const idle::Changes &C, uint32_t Now) {
+  constexpr uint32_t MostGranules = idle::LargestParameter / idle::GranuleSize + 1;
+  for (uint32_t I = lanes::thread(); I < C.ArrayCount * MostGranules; I += lanes::threads()) {
+    const idle::Array &A = C.Arrays[I % uint32_t(C.ArrayCount)];
+    const uint64_t At =
+        startOfGranule(A.Begin) + uint64_t(I / uint32_t(C.ArrayCount)) * idle::GranuleSize;
+    if (A.IsSmall && At < A.End)
+      scanGranule<1>(C, A, At, Now);
   }
 }
 
@@ -144,6 +112,38 @@ APPROX_INLINE void sampleArrays(const idle::Changes &C, Bits *Into) {
     const uint64_t Stratum = (A.End - A.Begin) / idle::SamplesInArray,
                    Place = A.Begin + Sample * Stratum + scatter(Sample) % (Stratum + 1);
     Into[I] = wordWithin(A, Place / 8 * 8 + 8 * (I % idle::SampleWords));
+  }
+}
+
+APPROX_INLINE void doIdleJob(const idle::Changes &C, void *Address, idle::Job Job, uint64_t First,
+                             uint64_t Second, uint64_t Third) {
+  // More would cost a GPU its threads.
+  constexpr int Batch = 16;
+  const auto Now = uint32_t(First);
+  switch (Job) {
+  case idle::Job::Clear:
+    for (int64_t I = threadInLaunch(); I < int64_t(First); I += threadsInLaunch())
+      static_cast<uint64_t *>(Address)[I] = 0;
+    return;
+  case idle::Job::Sample:
+    return sampleArrays(C, static_cast<Bits *>(Address));
+  case idle::Job::Forget:
+    return forEachGranule(
+        Second, Third, [&](uint64_t At) __attribute__((always_inline)) { C.Changed.set(At, Now); });
+  case idle::Job::Scan:
+  case idle::Job::ScanMarked:
+    const bool IsWhole = Job == idle::Job::Scan;
+    const idle::Array *Named = static_cast<const idle::Array *>(Address);
+    for (uint64_t I = 0; I < (IsWhole ? 1 : C.ArrayCount); ++I) {
+      const idle::Array A = IsWhole ? *Named : C.Arrays[I];
+      forEachGranule(IsWhole ? Second : A.Begin, IsWhole ? Third : A.End,
+                     [&](uint64_t At) __attribute__((always_inline)) {
+                       const uint32_t Granule = C.Marked.granuleAt(At);
+                       if (IsWhole || (C.Marked.OfPage[idle::Stamps::pageOf(Granule)] == Second &&
+                                       C.Marked.OfGranule[Granule] == Second))
+                         scanGranule<Batch>(C, A, At, Now);
+                     });
+    }
   }
 }
 

@@ -2,9 +2,9 @@
 // into the user's module and inlined.
 #include "Conversion.h"
 #include "FillGuard.h"
-#include "Footprint.h"
 #include "Idle.h"
 #include "IdlePlan.h"
+#include "IdleVisit.h"
 #include "Memo.h"
 #include "Model.h"
 #include "Schedule.h"
@@ -168,38 +168,57 @@ APPROX_ENTRY void __approx_rt_end_idle_slot(const Site *S, int64_t Task, const L
   endIdleSlot(*S, Task, {*L, Runs, Totals});
 }
 
+APPROX_ENTRY void __approx_rt_plan_launch(idle::Loop *L, uint64_t First, uint64_t Second,
+                                          uint64_t Third, uint64_t Fourth) {
+  __approx_plan_launch(*L, First, Second, Third, Fourth);
+}
+
 APPROX_ENTRY int64_t __approx_rt_records_launch(const ControlBlock *Block) {
-  return recordsLaunch(*Block->Idle);
+  return Block->Idle.Records;
 }
 
 APPROX_ENTRY void __approx_rt_begin_visit(idle::Visit *V, const ControlBlock *Block, int64_t Task) {
-  beginVisit(*V, *Block->Idle, uint32_t(Task));
+  beginVisit(*V, Block->Idle, uint32_t(Task));
 }
 
-APPROX_ENTRY void __approx_rt_begin_recording(idle::Visit *V, const char *const *Known,
-                                              int64_t ControlBlocks, int64_t KnownCount) {
-  beginRecording(*V, Known, uint32_t(ControlBlocks), uint32_t(KnownCount));
+APPROX_ENTRY void __approx_rt_begin_recording(idle::Recorder *R, uint64_t *Log,
+                                              const char *const *Known, int64_t ControlBlocks,
+                                              int64_t KnownCount) {
+  *R = {Log, lanes::frame(), Known, uint32_t(ControlBlocks), uint32_t(KnownCount)};
+}
+
+APPROX_ENTRY void __approx_rt_end_recording(idle::Visit *V, const idle::Recorder *R) {
+  endRecording(*V, *R);
 }
 
 APPROX_ENTRY void __approx_rt_end_visit(const idle::Visit *V) { endVisit(*V); }
-APPROX_ENTRY void __approx_rt_lose_track(const idle::Visit *V) { keepAwake(*V, idle::Unfollowed); }
+APPROX_ENTRY void __approx_rt_lose_track(const idle::Visit *V) { loseTrack(*V); }
 
-APPROX_ENTRY void __approx_rt_mark_store(idle::Visit *V, const char *Address, int64_t Size) {
-  markStore(*V, reinterpret_cast<uintptr_t>(Address), Size);
+APPROX_ENTRY void __approx_rt_trace_access(idle::Visit *V, const char *Address, int64_t Detail) {
+  traceAccess(*V, reinterpret_cast<uintptr_t>(Address) + Detail);
 }
 
-APPROX_ENTRY void __approx_rt_record_access(idle::Visit *V, const char *Address, int64_t Size,
-                                            int64_t Kind) {
-  if (V->Recorded)
-    __approx_record_access(*V, Address, Size, Kind);
+APPROX_ENTRY void __approx_rt_compare_store(const idle::Visit *V, const char *Address, int64_t Size,
+                                            int64_t Content, Bits Old, Bits New) {
+  if (differ(*V, idle::Content(Content), Old, New))
+    stampStore(*V, reinterpret_cast<uintptr_t>(Address), Size);
+}
+
+APPROX_ENTRY void __approx_rt_stamp_store(const idle::Visit *V, const char *Address, int64_t Size) {
+  stampStore(*V, reinterpret_cast<uintptr_t>(Address), Size);
+}
+
+APPROX_ENTRY void __approx_rt_log_access(idle::Visit *V, const idle::Recorder *R, uint64_t *Log,
+                                         int64_t Room, const char *Address, int64_t Size,
+                                         int64_t Kind) {
+  logAccess(*V, *R, Log, uint32_t(Room), reinterpret_cast<uintptr_t>(Address), Size, Kind);
 }
 
 // The kernels that the host launches.
 
 APPROX_ENTRY void __approx_rt_idle(const idle::Changes *C, void *Address, int64_t Job,
-                                   uint64_t First, uint64_t Second, uint64_t Third,
-                                   uint64_t Fourth) {
-  doIdleJob(*C, Address, idle::Job(Job), {First, Second, Third, Fourth});
+                                   uint64_t First, uint64_t Second, uint64_t Third, uint64_t) {
+  doIdleJob(*C, Address, idle::Job(Job), First, Second, Third);
 }
 
 APPROX_ENTRY void __approx_rt_convert(char *Wide, char *Narrow, int64_t First, int64_t End,

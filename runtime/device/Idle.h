@@ -11,30 +11,27 @@ namespace approx::device {
 class IdleSlots {
 public:
   APPROX_INLINE IdleSlots(const Site &S, int64_t Trips)
-      : L(*S.Block->Idle), Trips(Trips), IsPlanned(Trips == L.Trips),
-        Running(IsPlanned ? int64_t(L.Counted[L.Launch % 2].Running) << L.BlockShift : Trips) {}
+      : Plan(S.Block->Idle), Trips(Trips), IsPlanned(Trips == Plan.Trips) {}
 
-  idle::Loop &L;
+  const idle::Underway Plan;
   const int64_t Trips;
   /// False if the loop's bounds are not those that the host saw.
   const bool IsPlanned;
-  const int64_t Running;
 
   APPROX_INLINE int64_t count(bool WithSleepers) const {
-    return Trips <= 0 ? Trips
-                      : most<int64_t>(Running + (WithSleepers && IsPlanned ? L.BlockCount : 0), 1);
+    return IsPlanned ? most(Plan.Running + (WithSleepers ? Plan.BlockCount : 0), 1U) : Trips;
   }
 
   APPROX_INLINE uint32_t taskOf(int64_t Slot) const {
-    return IsPlanned && Slot < Running ? L.Tasks[Slot >> L.BlockShift] : 0;
+    const uint32_t Task = Plan.Tasks[least(uint32_t(Slot), Plan.Running) >> Plan.BlockShift];
+    return IsPlanned ? Task : 0;
   }
 
   /// `Trips` or more for a slot that runs none.
   APPROX_INLINE int64_t iterationOf(int64_t Slot) const {
-    return !IsPlanned       ? Slot
-           : Slot < Running ? int64_t(taskOf(Slot) & idle::NumberMask) << L.BlockShift |
-                                  (Slot & ((int64_t(1) << L.BlockShift) - 1))
-                            : Trips;
+    const uint32_t Listed = (taskOf(Slot) & idle::NumberMask) << Plan.BlockShift |
+                            (uint32_t(Slot) & ((1U << Plan.BlockShift) - 1));
+    return !IsPlanned ? Slot : uint32_t(Slot) < Plan.Running ? Listed : Plan.Trips;
   }
 };
 
@@ -99,7 +96,7 @@ struct Reductions {
 /// A share is kept as its difference in bits from the identity, so that zeros stand for none.
 APPROX_INLINE void addSleepersShares(const Site &S, const IdleSlots &Slots, int64_t Number,
                                      const Reductions &Sums) {
-  const idle::Loop &L = Slots.L;
+  const idle::Loop &L = *Slots.Plan.Own;
   if (Number < 0 || Number >= L.BlockCount || !L.Blocks[Number].Sleeps)
     return;
   countVisits(S, 0, least(int64_t(1) << L.BlockShift, Slots.Trips - (Number << L.BlockShift)));
@@ -115,7 +112,7 @@ APPROX_INLINE int64_t beginIdleSlot(const Site &S, int64_t Slot, int64_t Trips,
   const IdleSlots Slots(S, Trips);
   if (Slots.iterationOf(Slot) >= Trips) {
     if (Sums.L.Results || S.Counting)
-      addSleepersShares(S, Slots, Slot - Slots.Running, Sums);
+      addSleepersShares(S, Slots, Slot - Slots.Plan.Running, Sums);
     return -1;
   }
   const uint32_t Task = Slots.taskOf(Slot);
@@ -132,14 +129,14 @@ APPROX_INLINE void endIdleSlot(const Site &S, int64_t Task, const Reductions &Su
   if (!(Task & idle::Captures))
     return;
   Sums.forEach([&](int I, const Scalar &V, idle::Operator Op) __attribute__((always_inline)) {
-    const idle::Loop &L = *S.Block->Idle;
+    const idle::Loop &L = *S.Block->Idle.Own;
     const Bits Own = read(V, Sums.Runs), None = identityOf(V, Op);
     write(V, Sums.Runs, combine(V, Op, Sums.Totals[I], Own));
     if (Own == None)
       return;
     const int64_t Number = Task & idle::NumberMask;
     const Bits Rounded =
-        isReal(V) ? withoutDigits(bitCast<Bits>(toDouble(V, Own)), int(L.Memory->DroppedBits))
+        isReal(V) ? withoutDigits(bitCast<Bits>(toDouble(V, Own)), int(S.Block->Idle.DroppedBits))
                   : Own;
     lanes::add(&L.Blocks[Number].Digest,
                scatter(Rounded * idle::MostReductions + I + (Rounded >> 32)));

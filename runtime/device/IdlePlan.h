@@ -1,142 +1,191 @@
-// Before a launch of a loop with `idle`: decides which of its blocks run.
+// The start of a kernel with `idle`, which lists the blocks that run. A launch of its own would
+// take longer than the work. The teams that start first take the plan's parts in turn, so each
+// waits only for others that are running.
 #ifndef APPROX_RUNTIME_DEVICE_IDLEPLAN_H
 #define APPROX_RUNTIME_DEVICE_IDLEPLAN_H
 
 #include "ChangeScan.h"
+#include "IdleBlock.h"
 
 namespace approx::device {
 
-/// The clock may wrap.
-APPROX_INLINE bool isRecent(uint32_t Time, const idle::Round &R) {
-  return Time - R.Since - 1 < R.Now - R.Since;
-}
+class IdlePlan {
+public:
+  APPROX_INLINE IdlePlan(idle::Loop &L, const idle::Round &R)
+      : L(L), R(R), Launch(*L.Launch), Shared(L.Planned[R.Launch % 2]),
+        Groups((L.BlockCount - 1) / idle::BlocksInGroup + 1),
+        Parts((Groups - 1) / GroupsInPart + 1) {}
 
-/// A first look, for most blocks the only one.
-APPROX_INLINE bool hasChangedPage(const idle::Loop &L, const uint64_t *Footprint,
-                                  const idle::Round &R) {
-  const uint32_t *ChangedAt = L.Memory->PageChangedAt;
-  for (uint32_t First = 0; First < L.Capacity; First += idle::EntriesAtOnce) {
-    const idle::Entries Own = *reinterpret_cast<const idle::Entries *>(Footprint + First);
-    bool Found = false;
-    APPROX_UNROLL
-    for (const uint64_t Entry : Own.Each)
-      Found |= isRecent(ChangedAt[most<uint64_t>(Entry >> 32, 1) - 1], R) & (Entry != 0);
-    if (Found || !Own.Each[idle::EntriesAtOnce - 1])
-      return Found;
-  }
-  return false;
-}
-
-APPROX_INLINE bool hasChanged(const idle::Changes &C, uint64_t Entry, const idle::Round &R) {
-  const uint64_t Page = (Entry >> 32) - 1;
-  if (!isRecent(C.PageChangedAt[Page], R))
-    return false;
-  for (auto Granules = uint32_t(Entry); Granules; Granules &= Granules - 1)
-    if (isRecent(C.Granules[Page * idle::GranulesInPage + __builtin_ctz(Granules)].ChangedAt, R))
-      return true;
-  return false;
-}
-
-/// Takes in what the block's last run showed.
-APPROX_INLINE void review(idle::Block &B, bool HasChanged) {
-  if (B.WasRecorded) {
-    B.IsClosed = !B.HasGrown;
-    B.Verified |= B.LastKey;
-  }
-  if (HasChanged || B.IsRestless || (B.Captures && B.Digest != B.LastDigest))
-    B.Verified = 0;
-  if (B.Captures)
-    B.LastDigest = B.Digest;
-  B.WasRecorded = B.HasGrown = false;
-}
-
-APPROX_INLINE uint64_t *footprintOf(const idle::Loop &L, int64_t Number) {
-  return L.Footprints + Number * L.Capacity;
-}
-
-APPROX_INLINE void planBlock(idle::Loop &L, const idle::Round &R, uint32_t Number,
-                             bool HasChanged) {
-  idle::Block B = L.Blocks[Number];
-  const bool HasTurn = (R.Launch + uint64_t(Number) * R.Cycle / L.BlockCount) % R.Cycle == 0,
-             StartsOver = B.IsRestless && HasTurn;
-  for (uint32_t I = 0, Capacity = L.Capacity; StartsOver && I < Capacity; ++I)
-    footprintOf(L, Number)[I] = 0;
-
-  review(B, HasChanged);
-  B.IsRestless &= !StartsOver;
-  const bool IsAtRest = B.Verified & R.KeyBit && B.IsClosed;
-  B.Sleeps = IsAtRest && !HasTurn && R.Launch - B.LastLaunch < R.Period;
-  B.Captures = !B.Sleeps && !HasChanged && !B.IsRestless;
-  if (B.Captures) {
-    B.Digest = 0;
-    for (int I = 0; I < idle::MostReductions; ++I)
-      L.Shares[uint64_t(Number) * idle::MostReductions + I] = 0;
-  }
-  if (!B.Sleeps) {
-    B.LastLaunch = R.Launch;
-    B.LastKey = uint16_t(R.KeyBit);
-    const idle::Census Own = {1, B.Captures && !IsAtRest, IsAtRest};
-    const auto Earlier = bitCast<idle::Census>(
-        __atomic_fetch_add(reinterpret_cast<uint64_t *>(&L.Counted[R.Launch % 2]),
-                           bitCast<uint64_t>(Own), __ATOMIC_RELAXED));
-    L.Tasks[Earlier.Running] = Number | (B.Captures ? uint32_t(idle::Captures) : 0) |
-                               (Own.WantRecord ? uint32_t(idle::WantsRecord) : 0);
-  }
-  L.Blocks[Number] = B;
-}
-
-/// Each lane takes a block, and the warp shares the footprints that need a closer look. Such blocks
-/// lie together, so a warp's are far apart.
-APPROX_INLINE void planLoop(idle::Loop &L, const idle::Round &R, ControlBlock &Region) {
-  const lanes::Mask Warp = lanes::active();
-  if (!threadInLaunch()) {
-    Region.Idle = &L;
-    L.Launch = R.Launch;
-    L.Mark = idle::markAt(R.Now);
-    L.Counted[(R.Launch + 1) % 2] = {};
-  }
-  const int64_t Warps = threadsInLaunch() / lanes::width();
-  for (int64_t First = threadInLaunch() / lanes::width(); First < L.BlockCount;
-       First += threadsInLaunch()) {
-    const int64_t Own = First + lanes::id() * Warps;
-    bool HasChanged = false;
-    for (lanes::Mask Near =
-             lanes::ballot(Warp, Own < L.BlockCount && hasChangedPage(L, footprintOf(L, Own), R));
-         Near; Near &= Near - 1) {
-      const int Lane = __builtin_ctzll(Near);
-      const uint64_t *Footprint = footprintOf(L, First + Lane * Warps);
-      bool Found = false;
-      for (uint32_t I = lanes::id(); !Found && I < L.Capacity && Footprint[I]; I += lanes::width())
-        Found = hasChanged(*L.Memory, Footprint[I], R);
-      HasChanged |= lanes::ballot(Warp, Found) && Lane == lanes::id();
+  /// Every thread of the launch calls it. The ticket before the parts is for `beginRound`.
+  APPROX_INLINE void run() const {
+    Board Own;
+    Board &Team = lanes::teamCopy(Own);
+    for (bool HasWorked = false;; HasWorked = true) {
+      if (!lanes::thread()) {
+        if (HasWorked)
+          endPart();
+        Team = {__atomic_fetch_add(&Shared.PartsTaken, 1, __ATOMIC_RELAXED), {}};
+        if (Team.Ticket > Parts)
+          await(Shared.IsPublished);
+        else if (Team.Ticket && R.ScansSmallArrays)
+          await(Shared.PartsDone);
+      }
+      lanes::entryBarrier();
+      const uint32_t Ticket = Team.Ticket;
+      if (Ticket > Parts)
+        return;
+      if (Ticket)
+        planPart(Ticket - 1, Team);
+      else
+        beginRound();
+      lanes::entryBarrier();
     }
-    if (Own < L.BlockCount)
-      planBlock(L, R, uint32_t(Own), HasChanged);
   }
-}
 
-APPROX_INLINE void doIdleJob(const idle::Changes &C, void *Address, idle::Job Job,
-                             const uint64_t (&Numbers)[4]) {
-  const auto [A, B, Third, Fourth] = Numbers;
-  switch (Job) {
-  case idle::Job::Clear:
-    for (int64_t I = threadInLaunch(); I < int64_t(A); I += threadsInLaunch())
-      static_cast<uint64_t *>(Address)[I] = 0;
-    return;
-  case idle::Job::Sample:
-    return sampleArrays(C, static_cast<Bits *>(Address));
-  case idle::Job::Scan:
-  case idle::Job::Forget:
-    return scanPages(C, uint32_t(B), int64_t(Third), uint32_t(A), Job == idle::Job::Forget);
-  case idle::Job::ScanMarked:
-    if (static_cast<idle::Loop *>(Address)->Causes & idle::Unfollowed)
-      return scanPages(C, 0, int64_t(B), uint32_t(A), false);
-    return scanMarked(C, int64_t(B), uint32_t(Third), uint32_t(A));
-  case idle::Job::Plan:
-    const uint64_t Words[] = {A, B, Third};
-    return planLoop(*static_cast<idle::Loop *>(Address), __builtin_bit_cast(idle::Round, Words),
-                    *reinterpret_cast<ControlBlock *>(Fourth));
+private:
+  static constexpr int GroupsInPart = 4;
+  struct Board {
+    uint32_t Ticket;
+    /// For each group of the part, its blocks whose footprints have changed.
+    uint32_t Changed[GroupsInPart];
+  };
+
+  idle::Loop &L;
+  const idle::Round R;
+  idle::Underway &Launch;
+  idle::Progress &Shared;
+  const uint32_t Groups, Parts;
+
+  APPROX_INLINE static void await(const uint32_t &Flag) {
+    while (!__atomic_load_n(&Flag, __ATOMIC_RELAXED))
+      lanes::pause(100);
+    lanes::fence();
   }
+
+  /// The last to end one tells the loop what runs.
+  APPROX_INLINE void endPart() const {
+    lanes::fence();
+    if (__atomic_fetch_add(&Shared.PartsDone, 1, __ATOMIC_RELAXED) < Parts)
+      return;
+    lanes::fence();
+    const auto All = bitCast<idle::Census>(
+        __atomic_load_n(reinterpret_cast<uint64_t *>(&Shared.Counted), __ATOMIC_RELAXED));
+    Launch.Running = uint32_t(All.Running) << L.BlockShift;
+    // Recording slows the whole launch, so blocks wait for it until they are many.
+    Launch.Records = All.WantRecord && 4 * uint64_t(All.WantRecord) + All.Refreshed >= All.Running;
+    lanes::fence();
+    __atomic_store_n(&Shared.IsPublished, 1, __ATOMIC_RELAXED);
+  }
+
+  /// The clock may wrap.
+  APPROX_INLINE bool isRecent(uint32_t Time) const { return Time - R.Since - 1 < R.Now - R.Since; }
+
+  APPROX_INLINE void beginRound() const {
+    const idle::Changes &C = *L.Memory;
+    if (R.ScansSmallArrays)
+      scanSmallArrays(C, R.Now);
+    if (lanes::thread())
+      return;
+    const idle::Stamps Left = R.Watches == idle::Watch::Stores ? C.Changed : C.Marked;
+    Launch = {0,           uint32_t(L.Trips), L.BlockCount,     L.BlockShift, L.Tasks,       &L,
+              Left.OfPage, Left.OfGranule,    Left.GranuleMask, R.Now + 1,    C.DroppedBits, false};
+    L.IsScannedWhole = R.Watches == idle::Watch::Arrays;
+    idle::Progress &Next = L.Planned[(R.Launch + 1) % 2];
+    Next.PartsTaken = Next.PartsDone = Next.IsPublished = 0;
+    Next.Counted = {};
+  }
+
+  /// Busy groups lie together, so those of a part are far apart. It may be past the last.
+  APPROX_INLINE uint32_t groupOf(uint32_t Part, uint32_t Index) const {
+    return Part + Index * Parts;
+  }
+
+  /// The blocks that touch a changed granule of the page at this place.
+  APPROX_INLINE uint32_t blocksWokenAt(uint64_t Place, const idle::Stamps &Changed) const {
+    constexpr int Quads = idle::GranulesInPage / 4;
+    const auto *Touches = reinterpret_cast<const idle::Quad *>(L.Touches) + Place * Quads,
+               *Times = reinterpret_cast<const idle::Quad *>(Changed.OfGranule) +
+                        uint64_t(L.Pages[Place] - 1) * Quads;
+    uint32_t Blocks = 0;
+    APPROX_UNROLL
+    for (int I = 0; I < Quads; ++I) {
+      const idle::Quad Who = Touches[I], When = Times[I];
+      APPROX_UNROLL
+      for (int J = 0; J < 4; ++J)
+        Blocks |= isRecent(When.Each[J]) ? Who.Each[J] : 0;
+    }
+    return Blocks;
+  }
+
+  /// Most pages have not changed, and a thread asks that of sixteen at once.
+  APPROX_INLINE void findChanges(uint32_t Part, Board &Team) const {
+    const idle::Stamps Changed = L.Memory->Changed;
+    const auto PlaceOf = [&](uint32_t Index, uint32_t Within) __attribute__((always_inline)) {
+      return uint64_t(least(groupOf(Part, Index), Groups - 1)) * L.Capacity + Within;
+    };
+    for (uint32_t First = 4 * lanes::thread(); First < L.Capacity; First += 4 * lanes::threads()) {
+      uint32_t Recent = 0;
+      APPROX_UNROLL
+      for (int Index = 0; Index < GroupsInPart; ++Index) {
+        const idle::Quad Pages = *reinterpret_cast<idle::Quad *>(L.Pages + PlaceOf(Index, First));
+        APPROX_UNROLL
+        for (int J = 0; J < 4; ++J)
+          Recent |= uint32_t(isRecent(Changed.OfPage[Pages.Each[J]]) & (Pages.Each[J] != 0))
+                    << (4 * Index + J);
+      }
+      for (; Recent; Recent &= Recent - 1) {
+        const int Bit = __builtin_ctz(Recent);
+        if (const uint32_t Blocks = blocksWokenAt(PlaceOf(Bit / 4, First + Bit % 4), Changed))
+          __atomic_fetch_or(&Team.Changed[Bit / 4], Blocks, __ATOMIC_RELAXED);
+      }
+    }
+  }
+
+  /// The lanes share one atomic addition.
+  APPROX_INLINE void list(uint32_t Number, idle::Census Own) const {
+    const lanes::Mask Lanes = lanes::active(), Running = lanes::ballot(Lanes, Own.Running);
+    const auto Count = [&](bool Vote) __attribute__((always_inline)) {
+      return uint64_t(__builtin_popcountll(lanes::ballot(Lanes, Vote)));
+    };
+    if (!Running)
+      return;
+    const idle::Census All = {uint64_t(__builtin_popcountll(Running)), Count(Own.WantRecord),
+                              Count(Own.Refreshed)};
+    const int Leader = __builtin_ctzll(Lanes);
+    uint32_t First = 0;
+    if (lanes::id() == Leader)
+      First =
+          bitCast<idle::Census>(__atomic_fetch_add(reinterpret_cast<uint64_t *>(&Shared.Counted),
+                                                   bitCast<uint64_t>(All), __ATOMIC_RELAXED))
+              .Running;
+    First = lanes::shuffle(Lanes, First, Leader);
+    if (Own.Running)
+      L.Tasks[First + __builtin_popcountll(Running & ((lanes::Mask(1) << lanes::id()) - 1))] =
+          Number | (L.Blocks[Number].Captures ? uint32_t(idle::Captures) : 0) |
+          (Own.WantRecord ? uint32_t(idle::WantsRecord) : 0);
+  }
+
+  APPROX_INLINE void planPart(uint32_t Part, Board &Team) const {
+    const bool AllChanged = isRecent(L.Memory->AllChangedAt);
+    findChanges(Part, Team);
+    lanes::entryBarrier();
+    // The bound is the same for all threads, so that a warp's stay together.
+    for (uint32_t First = 0; First < GroupsInPart * idle::BlocksInGroup;
+         First += lanes::threads()) {
+      const uint32_t Index = (First + lanes::thread()) / idle::BlocksInGroup,
+                     Bit = (First + lanes::thread()) % idle::BlocksInGroup,
+                     Number = groupOf(Part, Index) * idle::BlocksInGroup + Bit;
+      list(Number, Index < GroupsInPart && Number < L.BlockCount
+                       ? planBlock(L, R, Number, AllChanged || Team.Changed[Index] >> Bit & 1)
+                       : idle::Census());
+    }
+  }
+};
+
+[[gnu::noinline]] inline void __approx_plan_launch(idle::Loop &L, uint64_t First, uint64_t Second,
+                                                   uint64_t Third, uint64_t Fourth) {
+  const uint64_t Words[idle::RoundWords] = {First, Second, Third, Fourth};
+  IdlePlan(L, __builtin_bit_cast(idle::Round, Words)).run();
 }
 
 } // namespace approx::device

@@ -28,7 +28,7 @@ struct AllChangeMaps {
 };
 
 /// Values that round alike without them differ by less than the threshold.
-uint64_t bitsBelow(double Threshold) {
+uint32_t bitsBelow(double Threshold) {
   constexpr int Fraction = DBL_MANT_DIG - 1;
   return Threshold > 0 ? std::clamp(Fraction + std::ilogb(Threshold), 0, Fraction) : 0;
 }
@@ -75,81 +75,65 @@ std::string ChangeMap::prepare(FileEntry &File) {
              : "the device has no room for its tables";
 }
 
-void ChangeMap::run(idle::Job Job, int64_t Threads, void *Address,
-                    std::array<uint64_t, 4> Numbers) {
+void ChangeMap::run(idle::Job Job, int64_t Threads, const void *Address,
+                    std::array<uint64_t, 3> Numbers) {
   if (!offload::launchOwn(Helper, Device, Threads * offload::ItemsPerThread,
                           {reinterpret_cast<uintptr_t>(onDevice()),
                            reinterpret_cast<uintptr_t>(Address), uint64_t(Job), Numbers[0],
-                           Numbers[1], Numbers[2], Numbers[3]}))
+                           Numbers[1], Numbers[2], 0}))
     stop("cannot run the kernel that 'idle' needs on device " + std::to_string(Device));
+}
+
+void ChangeMap::runOn(idle::Job Job, const Row *Own, uint64_t Begin, uint64_t End) {
+  run(Job, int64_t(End - Begin) / idle::GranuleSize,
+      Header.at<idle::Array>(ArraysOffset) + (Own - Rows.data()), {tick(), Begin, End});
 }
 
 void ChangeMap::clear(char *Address, size_t Size) {
   run(idle::Job::Clear, int64_t(Size / 64), Address, {Size / 8});
 }
 
-void ChangeMap::scanPages(idle::Job Job, uint32_t First, uint32_t End) {
-  run(Job, int64_t(End - First) * idle::GranulesInPage, nullptr, {tick(), First, End - First});
+void ChangeMap::scanMarked(uint32_t Mark) {
+  // About what a large GPU holds at once.
+  constexpr int64_t Threads = 1 << 17;
+  run(idle::Job::ScanMarked, Threads, nullptr, {tick(), Mark});
 }
 
-void ChangeMap::scanMarked(char *Loop, uint32_t Mark) {
-  // A warp for each page, up to about what a large GPU holds at once.
-  constexpr int64_t MostWarps = 4096;
-  run(idle::Job::ScanMarked, 32 * std::min<int64_t>(PageCount, MostWarps), Loop,
-      {tick(), PageCount, Mark});
+/// A launch may convert a stored array, and so move it.
+bool ChangeMap::isSmall(const MappedArrays::Array &Own) const {
+  if (Own.OnHost.size() > idle::LargestParameter)
+    return false;
+  DeviceStorage *Storage = DeviceStorage::of(Device);
+  return !Storage || !Storage->currentCopy(Own.OnHost.Begin);
 }
 
 std::vector<ChangeMap::Row> ChangeMap::currentRows() {
   DeviceStorage *Storage = DeviceStorage::of(Device);
   std::vector<Row> Now;
-  for (const auto &[Key, Own] : Arrays.all()) {
+  Now.reserve(Arrays.all().size());
+  for (auto &[Key, Own] : Arrays.all()) {
     const std::optional<Range> Stored = Storage ? Storage->currentCopy(Key) : std::nullopt;
     const Range Copy = Stored.value_or(Range(Own.OnDevice, Own.OnHost.size()));
     if (Now.size() < MostArrays && Copy.size())
-      Now.push_back(
-          {{reinterpret_cast<uintptr_t>(Copy.Begin), reinterpret_cast<uintptr_t>(Copy.End), 0, 0},
-           Own.Serial,
-           Key});
+      Now.push_back({{reinterpret_cast<uintptr_t>(Copy.Begin),
+                      reinterpret_cast<uintptr_t>(Copy.End), 0, isSmall(Own)},
+                     Own.Serial,
+                     &Own});
   }
   std::sort(Now.begin(), Now.end(),
             [](const Row &A, const Row &B) { return A.Own.Begin < B.Own.Begin; });
   return Now;
 }
 
-void ChangeMap::readContents() {
-  std::vector<idle::Array> Found(Tables ? Rows.size() : 0);
-  offload::copy(offload::onHost(Found.data()), Header.Where + ArraysOffset,
-                Found.size() * sizeof(idle::Array));
-  for (size_t I = 0; I < Found.size(); ++I)
-    Rows[I].Own.Contents = Found[I].Contents;
-}
-
-/// An array that stays keeps its pages, which footprints name. A new one takes the first gap.
-void ChangeMap::placePages(std::vector<Row> &Now) {
-  std::map<std::pair<uint64_t, uint64_t>, idle::Array> Earlier;
-  for (const Row &Old : Rows)
-    Earlier[{Old.Serial, Old.Own.Begin}] = Old.Own;
-  std::map<uint32_t, uint32_t> Taken;
-  std::vector<Row *> New;
-  for (Row &Own : Now)
-    if (const auto Same = Earlier.extract({Own.Serial, Own.Own.Begin})) {
-      Own.Own = Same.mapped();
-      Taken[Own.Own.FirstPage] = Own.Own.endPage();
-    } else {
-      New.push_back(&Own);
-    }
-  for (const auto &[Key, Gone] : Earlier)
-    if (Gone.Contents)
-      scanPages(idle::Job::Forget, Gone.FirstPage, Gone.endPage());
-  for (Row *Own : New) {
-    for (const auto &[First, End] : Taken)
-      if (First < Own->Own.endPage())
-        Own->Own.FirstPage = End;
-    Taken[Own->Own.FirstPage] = Own->Own.endPage();
-    MappedArrays::Array &Noted = Arrays.all().at(Own->Key);
-    Noted.Written = Noted.OnHost;
-  }
-  PageCount = Taken.empty() ? 0 : Taken.rbegin()->second;
+/// What the device has learnt.
+void ChangeMap::receive() {
+  if (!Tables)
+    return;
+  std::string Bytes(ArraysOffset + Rows.size() * sizeof(idle::Array), 0);
+  offload::copy(offload::onHost(Bytes.data()), Header.Where, Bytes.size());
+  std::memcpy(&Sent, Bytes.data(), sizeof Sent);
+  for (size_t I = 0; I < Rows.size(); ++I)
+    std::memcpy(&Rows[I].Own, &Bytes[ArraysOffset + I * sizeof(idle::Array)], sizeof(idle::Array));
 }
 
 void ChangeMap::send() {
@@ -161,17 +145,41 @@ void ChangeMap::send() {
   offload::copy(Header.Where, offload::onHost(Bytes.data()), Bytes.size());
 }
 
+/// The arrays' whole span, so that none share their stamps. Some may lie far off, though.
+uint64_t ChangeMap::granulesToCover() const {
+  constexpr uint64_t Fewest = 1 << 20, MostGaps = 3;
+  uint64_t Total = 0, Count = Fewest;
+  for (const Row &Listed : Rows)
+    Total += uint64_t(Listed.Noted->OnHost.size());
+  const uint64_t Span = Rows.empty() ? 0 : Rows.back().Own.End - Rows.front().Own.Begin;
+  while (Count * idle::GranuleSize < std::min(Span, (1 + MostGaps) * Total))
+    Count *= 2;
+  return Count;
+}
+
 void ChangeMap::updateRows() {
   std::vector<Row> Now = currentRows();
-  if (Sent.Arrays &&
-      std::equal(Now.begin(), Now.end(), Rows.begin(), Rows.end(), [](const Row &A, const Row &B) {
-        return A.Serial == B.Serial && A.Own.Begin == B.Own.Begin;
-      }))
+  const auto IsSame = [](const Row &A, const Row &B) {
+    return A.Serial == B.Serial && A.Own.Begin == B.Own.Begin && A.Own.IsSmall == B.Own.IsSmall;
+  };
+  if (Sent.Arrays && std::equal(Now.begin(), Now.end(), Rows.begin(), Rows.end(), IsSame))
     return;
-  readContents();
-  placePages(Now);
+  receive();
+  std::map<uint64_t, const Row *> Gone;
+  for (const Row &Old : Rows)
+    Gone[Old.Serial] = &Old;
+  for (Row &Own : Now)
+    if (const auto Old = Gone.find(Own.Serial); Old != Gone.end() && IsSame(*Old->second, Own))
+      Own.Own = Gone.extract(Old).mapped()->Own;
+    else
+      Own.Noted->Written = Own.Noted->OnHost;
+  for (const auto &[Serial, Old] : Gone)
+    if (Old->Own.Contents) {
+      runOn(idle::Job::Forget, Old, Old->Own.Begin, Old->Own.End);
+      ForgottenAt = Clock;
+    }
   Rows = std::move(Now);
-  if (PageCount > PageRoom) {
+  if (granulesToCover() > uint64_t(Sent.Changed.GranuleMask) + 1) {
     Tables.reset();
     for (Row &Own : Rows)
       Own.Own.Contents = 0;
@@ -193,56 +201,65 @@ std::vector<std::vector<uint64_t>> ChangeMap::sample(int64_t LeastSize) {
 }
 
 bool ChangeMap::allocateTables() {
-  // Arrays that come and go in each step then fit.
-  const uint32_t Room = (PageCount + PageCount / 4 + 64) / 2 * 2;
-  const size_t GranulesOffset = idle::MarkCount + Room * sizeof(uint32_t),
-               Size = GranulesOffset + size_t(Room) * idle::GranulesInPage * sizeof(idle::Granule);
+  const uint64_t Granules = granulesToCover(), Pages = Granules / idle::GranulesInPage + 2;
+  const size_t Size = (3 * Granules + 2 * Pages) * sizeof(uint32_t);
   if (!Tables.allocate(Device, Size))
     return false;
-  PageRoom = Room;
   ++Generation;
-  Sent.Marks = Tables.at<uint8_t>(0);
-  Sent.PageChangedAt = Tables.at<uint32_t>(idle::MarkCount);
-  Sent.Granules = Tables.at<idle::Granule>(GranulesOffset);
+  auto *Words = Tables.at<uint32_t>(0);
+  Sent.Changed = {Words + 3 * Granules, Words, uint32_t(Granules - 1)};
+  Sent.Marked = {Sent.Changed.OfPage + Pages, Words + Granules, Sent.Changed.GranuleMask};
+  Sent.Hashes = Words + 2 * Granules;
   clear(Tables.Where.Address, Size);
+  // Nothing sleeps yet.
+  for (auto &[Key, Own] : Arrays.all())
+    Own.Written.End = Own.Written.Begin;
   return true;
 }
 
 bool ChangeMap::scanWritten(double Threshold) {
   updateRows();
-  const uint64_t Dropped = bitsBelow(Threshold);
+  const uint32_t Dropped = bitsBelow(Threshold);
   if (const bool IsFirst = !Tables; IsFirst || Dropped < Sent.DroppedBits) {
-    readContents();
+    receive();
     if (IsFirst && !allocateTables())
       return false;
     Sent.DroppedBits = Generation == 1 && IsFirst ? Dropped : std::min(Dropped, Sent.DroppedBits);
+    Sent.AllChangedAt = IsFirst ? 0 : tick();
     send();
-    scanPages(idle::Job::Scan, 0, PageCount);
-    for (auto &[Key, Own] : Arrays.all())
-      Own.Written.End = Own.Written.Begin;
-    return true;
   }
 
   // An array in no footprint can wait until it is in one.
   bool HasContents = false;
   for (const Row &Listed : Rows) {
-    MappedArrays::Array &Own = Arrays.all().at(Listed.Key);
+    MappedArrays::Array &Own = *Listed.Noted;
     if (Own.IsLent)
       Own.Written = Own.OnHost;
-    if (Own.Written.size() && !Listed.Own.Contents && !std::exchange(HasContents, true))
-      readContents();
-    if (!Own.Written.size() || !Listed.Own.Contents)
+    if (!Own.Written.size() || Listed.Own.IsSmall)
+      continue;
+    if (!Listed.Own.Contents && !std::exchange(HasContents, true))
+      receive();
+    if (!Listed.Own.Contents)
       continue;
     const idle::Array &Copy = Listed.Own;
     // A narrow copy has smaller cells.
     const int64_t Scale = Own.OnHost.size() / int64_t(Copy.End - Copy.Begin);
-    const auto PageOf = [&](const char *Byte) {
-      return Copy.pageOf(std::min(Copy.Begin + (Byte - Own.OnHost.Begin) / Scale, Copy.End - 1));
+    const auto AddressOf = [&](const char *Byte) {
+      return std::min(Copy.Begin + (Byte - Own.OnHost.Begin) / Scale, Copy.End - 1);
     };
-    scanPages(idle::Job::Scan, PageOf(Own.Written.Begin), PageOf(Own.Written.End - 1) + 1);
+    runOn(idle::Job::Scan, &Listed, AddressOf(Own.Written.Begin),
+          AddressOf(Own.Written.End - 1) + 1);
     Own.Written.End = Own.Written.Begin;
   }
   return true;
+}
+
+bool ChangeMap::takeSmallWrites() {
+  bool HasAny = false;
+  for (const Row &Listed : Rows)
+    if (Range &Written = Listed.Noted->Written; Listed.Own.IsSmall)
+      HasAny |= std::exchange(Written.End, Written.Begin) != Written.Begin;
+  return HasAny;
 }
 
 } // namespace approx::host

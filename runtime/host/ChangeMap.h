@@ -53,24 +53,29 @@ public:
   /// Some words of each array that has at least this many bytes.
   std::vector<std::vector<uint64_t>> sample(int64_t LeastSize);
 
-  /// Brings the hashes up to date with all that `Arrays` has noted. Fails if there is no room.
+  /// Stamps what has changed of all that `Arrays` has noted, but for the small arrays. Fails if
+  /// there is no room.
   bool scanWritten(double Threshold);
+  /// Whether a kernel's plan can scan it.
+  bool isSmall(const MappedArrays::Array &Own) const;
+  /// Whether a small array may have been written. The caller's plan must then scan them.
+  bool takeSmallWrites();
   /// After a launch that left marks.
-  void scanMarked(char *Loop, uint32_t Mark);
+  void scanMarked(uint32_t Mark);
+  /// When an array of some footprint last went away.
+  uint32_t forgottenAt() const { return ForgottenAt; }
   /// Changes when all that was recorded is void.
   uint32_t generation() const { return Generation; }
 
   uint32_t tick() { return ++Clock; }
-  const idle::Changes *onDevice() const { return Header.at<idle::Changes>(0); }
-  void run(idle::Job Job, int64_t Threads, void *Address, std::array<uint64_t, 4> Numbers);
+  idle::Changes *onDevice() const { return Header.at<idle::Changes>(0); }
   void clear(char *Address, size_t Size);
 
 private:
   struct Row {
     idle::Array Own;
     uint64_t Serial;
-    /// Its first byte on the host.
-    const char *Key;
+    MappedArrays::Array *Noted;
   };
 
   void *Helper = nullptr;
@@ -80,15 +85,16 @@ private:
   idle::Changes Sent = {};
   /// As on the device, but for `Contents`, which may lag.
   std::vector<Row> Rows;
-  uint32_t PageCount = 0, PageRoom = 0, Clock = 0, Generation = 0;
+  uint32_t Clock = 0, ForgottenAt = 0, Generation = 0;
 
+  void run(idle::Job Job, int64_t Threads, const void *Address, std::array<uint64_t, 3> Numbers);
+  void runOn(idle::Job Job, const Row *Own, uint64_t Begin, uint64_t End);
   std::vector<Row> currentRows();
-  void readContents();
-  void placePages(std::vector<Row> &Now);
   void updateRows();
+  void receive();
   void send();
+  uint64_t granulesToCover() const;
   bool allocateTables();
-  void scanPages(idle::Job Job, uint32_t First, uint32_t End);
 };
 
 } // namespace approx::host

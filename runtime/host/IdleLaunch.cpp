@@ -48,26 +48,62 @@ std::string IdleLaunch::obstacleIn(Kernel &Own) const {
   return Changes->prepare(*Own.Entry.File);
 }
 
-/// What `always` copies in must be there before the plan.
+/// What `always` copies in must be scanned before the plan, which itself scans the small arrays.
 void IdleLaunch::copyInFirst() {
   Types.assign(Listed.Types, Listed.Types + Listed.Count);
   Call.Arguments->Types = Types.data();
   for (int I = 0; I < Listed.Count; ++I) {
-    if (!(Types[I] & openmp::Always && Types[I] & openmp::To) || !Changes->Arrays.find(Listed, I))
+    const MappedArrays::Array *Own = Types[I] & openmp::Always && Types[I] & openmp::To
+                                         ? Changes->Arrays.find(Listed, I)
+                                         : nullptr;
+    if (!Own)
       continue;
-    int64_t Type = openmp::To;
-    Types[I] &= ~Type;
-    transferUnseen(
-        {offload::Transfer::Update,
-         Call.Location,
-         Changes->Device,
-         {1, &Listed.Pointers[I], &Listed.Pointers[I], &Listed.Sizes[I], &Type, nullptr, nullptr}});
+    if (int64_t Type = openmp::To; !Changes->isSmall(*Own)) {
+      Types[I] &= ~Type;
+      transferUnseen({offload::Transfer::Update,
+                      Call.Location,
+                      Changes->Device,
+                      {1, &Listed.Pointers[I], &Listed.Pointers[I], &Listed.Sizes[I], &Type,
+                       nullptr, nullptr}});
+    }
     Changes->Arrays.noteWrite(offload::rangeOf(Listed, I));
   }
 }
 
+void IdleLaunch::addArguments(const std::vector<uint64_t> &Words) {
+  offload::KernelArguments &All = *Call.Arguments;
+  const auto Extend = [&](auto &Own, auto *&Listing, auto Filler) {
+    Own = std::vector(Listing, Listing + All.Count);
+    Own.resize(All.Count + Words.size(), Filler);
+    Listing = Own.data();
+  };
+  Extend(Bases, All.Bases, nullptr);
+  Extend(Pointers, All.Pointers, nullptr);
+  Extend(Sizes, All.Sizes, sizeof(uint64_t));
+  Extend(Types, All.Types, openmp::Literal | openmp::Parameter);
+  if (All.Names)
+    Extend(Names, All.Names, nullptr);
+  if (All.Mappers)
+    Extend(Mappers, All.Mappers, nullptr);
+  for (const uint64_t Word : Words) {
+    Bases[All.Count] = Pointers[All.Count] = reinterpret_cast<void *>(Word);
+    ++All.Count;
+  }
+}
+
+/// OpenMP starts a thread for each iteration that it is told of. The plan needs a few anyway.
+void IdleLaunch::shrink() {
+  static const uint64_t Threads = 128, FewestTeams = getenv("XT") ? atoi(getenv("XT")) : 256;
+  static const double XF = getenv("XF") ? atof(getenv("XF")) : 1;
+  offload::KernelArguments &All = *Call.Arguments;
+  All.TripCount = std::min(All.TripCount,
+                           std::max<uint64_t>(XF * Loop->expectedSlots(), FewestTeams * Threads));
+  if (!All.Threads[0])
+    All.Threads[0] = Threads;
+}
+
 IdleLaunch::IdleLaunch(int Device, Kernel *Own, offload::Launch &Call)
-    : Changes(ChangeMap::of(Device)), Call(Call), Listed(Call.Arguments->maps()),
+    : Changes(ChangeMap::of(Device)), Call(Call), Given(*Call.Arguments), Listed(Given.maps()),
       Wanted(std::exchange(PendingIdleRequest, {})) {
   Region *Owner = Own && Wanted.Period > 1 ? Own->regionOf(Wanted.Block) : nullptr;
   const uint64_t Trips = Call.Arguments->TripCount;
@@ -93,10 +129,12 @@ IdleLaunch::IdleLaunch(int Device, Kernel *Own, offload::Launch &Call)
 }
 
 void IdleLaunch::begin(const Kernel::Choice &Chosen) {
-  if (Chosen.Idles)
-    Loop->plan(Wanted);
-  else if (Loop)
+  if (Chosen.Idles) {
+    addArguments(Loop->plan(Wanted));
+    shrink();
+  } else if (Loop) {
     Loop->beginProbe();
+  }
 }
 
 void IdleLaunch::end(const Kernel::Choice &Chosen) {

@@ -15,6 +15,7 @@ public:
 
   /// `Own` is null for a kernel that approx-clang did not compile.
   IdleLaunch(int Device, Kernel *Own, offload::Launch &Call);
+  ~IdleLaunch() { *Call.Arguments = Given; }
 
   bool wantsToSkip() const { return WantsToSkip; }
   void begin(const Kernel::Choice &Chosen);
@@ -24,15 +25,20 @@ private:
   ChangeMap *const Changes;
   offload::Launch &Call;
   /// As the program gave them.
+  const offload::KernelArguments Given;
   const offload::Maps Listed;
   const IdleRequest Wanted;
-  std::vector<int64_t> Types;
+  /// In the place of the launch's own.
+  std::vector<void *> Bases, Pointers, Names, Mappers;
+  std::vector<int64_t> Sizes, Types;
   std::unique_lock<std::mutex> Held;
   IdleLoop *Loop = nullptr;
   bool WantsToSkip = false;
 
   std::string obstacleIn(Kernel &Own) const;
   void copyInFirst();
+  void addArguments(const std::vector<uint64_t> &Words);
+  void shrink();
 };
 
 } // namespace approx::host

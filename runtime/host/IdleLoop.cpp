@@ -14,6 +14,7 @@ namespace {
 constexpr double MostBusy = 0.6;
 constexpr uint64_t FirstPause = 64, LongestProbeGap = 128;
 constexpr size_t MostKeys = 16;
+constexpr uint32_t LeastCapacity = 512;
 
 template <class Real, class Word> bool isNear(Word A, Word B, double Threshold) {
   const double Old = device::bitCast<Real>(A), New = device::bitCast<Real>(B);
@@ -25,6 +26,10 @@ bool isUnchanged(uint64_t A, uint64_t B, double Threshold) {
   return isNear<double>(A, B, Threshold) ||
          (isNear<float>(uint32_t(A), uint32_t(B), Threshold) &&
           isNear<float>(uint32_t(A >> 32), uint32_t(B >> 32), Threshold));
+}
+
+size_t placesOf(const idle::Loop &Own) {
+  return size_t((Own.BlockCount - 1) / idle::BlocksInGroup + 1) * Own.Capacity;
 }
 
 std::string describeCauses(uint32_t Causes) {
@@ -46,93 +51,130 @@ void IdleLoop::stepAside(const std::string &Why) {
   NextProbe = Launches + Pause;
 }
 
-bool IdleLoop::start() {
+bool IdleLoop::start(ControlBlock *Block) {
   constexpr int64_t MostBlocks = 1 << 15;
   idle::Loop Own = {};
   // A warp at least, so that accesses stay coalesced.
   for (Own.BlockShift = 5; (Trips - 1) >> Own.BlockShift >= MostBlocks;)
     ++Own.BlockShift;
   Own.Memory = Changes.onDevice();
+  Own.Launch = reinterpret_cast<idle::Underway *>(
+      offload::findGlobal(Changes.Device, Block).Address + offsetof(ControlBlock, Idle));
   Own.Trips = Trips;
-  Own.BlockCount = BlockCount = uint32_t((Trips - 1) >> Own.BlockShift) + 1;
-  Own.Capacity = std::max(128U, 1U << (Own.BlockShift - 3));
+  Own.BlockCount = uint32_t((Trips - 1) >> Own.BlockShift) + 1;
+  Own.Capacity = Capacity = std::max(Capacity, LeastCapacity);
   size_t Size = sizeof Own;
-  const auto Take = [&](size_t EachBlock) {
-    return std::exchange(Size, (Size + BlockCount * EachBlock + 63) / 64 * 64);
+  const auto Take = [&](size_t Bytes) {
+    return std::exchange(Size, (Size + Bytes + 127) / 128 * 128);
   };
-  const size_t Blocks = Take(sizeof(idle::Block)), Footprints = Take(8 * size_t(Own.Capacity)),
-               Shares = Take(8 * size_t(idle::MostReductions)), Tasks = Take(sizeof(uint32_t));
+  const size_t Count = Own.BlockCount, Blocks = Take(Count * sizeof(idle::Block)),
+               Shares = Take(Count * idle::MostReductions * sizeof(uint64_t)),
+               Tasks = Take((Count + 1) * sizeof(uint32_t)),
+               Pages = Take(placesOf(Own) * sizeof(uint32_t)),
+               Touches = Take(placesOf(Own) * idle::GranulesInPage * sizeof(uint32_t));
   if (!Memory.allocate(Changes.Device, Size))
     return false;
   Own.Blocks = Memory.at<idle::Block>(Blocks);
-  Own.Footprints = Memory.at<uint64_t>(Footprints);
   Own.Shares = Memory.at<uint64_t>(Shares);
   Own.Tasks = Memory.at<uint32_t>(Tasks);
+  Own.Pages = Memory.at<uint32_t>(Pages);
+  Own.Touches = Memory.at<uint32_t>(Touches);
   Changes.clear(Memory.Where.Address, Size);
   offload::copy(Memory.Where, offload::onHost(&Own), sizeof Own);
   Generation = Changes.generation();
+  ExpectedSlots = Trips;
   Latest = {};
+  Latest.Now = Changes.tick();
+  NextReview = 1;
+  SettlesFrom = 0;
   Known.clear();
   return true;
 }
 
-bool IdleLoop::takeKey(const LaunchKeys::Key &Own) {
-  if (Known.size() == MostKeys && !Known.count(Own))
-    return false;
-  const auto [Found, IsNew] = Known.try_emplace(Own, 1U << Known.size(), 0);
+void IdleLoop::takeKey() {
+  const auto [Found, IsNew] = Known.try_emplace(Key, 1U << Known.size(), 0);
   auto &[Bit, LastLaunch] = Found->second;
   ++Latest.Launch;
   Latest.KeyBit = Bit;
   if (!IsNew)
     KeyCycle = Latest.Launch - LastLaunch;
   LastLaunch = Latest.Launch;
-  return true;
 }
 
 bool IdleLoop::prepare(const IdleRequest &Wanted, const offload::Maps &Listed) {
   ++Launches;
   if (!Skips && Launches + 2 < NextProbe)
     return false;
-  const LaunchKeys::Key Own = Keys.next(Listed, Changes.Arrays);
+  Key = Keys.next(Listed, Changes.Arrays);
   if (!Skips)
     return false;
   if (!Changes.scanWritten(Wanted.Threshold) ||
-      ((!Memory || Generation != Changes.generation()) && !start()))
+      ((!Memory || Generation != Changes.generation()) && !start(Wanted.Block)))
     stepAside("the device has no room for its tables");
-  else if (!takeKey(Own))
+  else if (Known.size() == MostKeys && !Known.count(Key))
     stepAside("its launches have more than " + std::to_string(MostKeys) +
               " sets of pointers and integers");
   return Skips;
 }
 
-void IdleLoop::plan(const IdleRequest &Wanted) {
-  if (!ControlBlock.Address)
-    ControlBlock = offload::findGlobal(Changes.Device, Wanted.Block);
+std::vector<uint64_t> IdleLoop::plan(const IdleRequest &Wanted) {
+  takeKey();
   Latest.Since = std::exchange(Latest.Now, Changes.tick());
+  // For the launch's stores.
+  Changes.tick();
+  Latest.ScansSmallArrays = Changes.takeSmallWrites();
+  Latest.HasForgotten = Changes.forgottenAt() - Latest.Since - 1 < Latest.Now - Latest.Since;
   // A block's turns must fall on each of the keys that take turns, such as two swapped buffers.
   Latest.Period = Latest.Cycle = Wanted.Period;
   while (Latest.Cycle > 2 && std::gcd(Latest.Cycle, KeyCycle) > 1)
     --Latest.Cycle;
-  std::array<uint64_t, 4> Numbers = {0, 0, 0, reinterpret_cast<uintptr_t>(ControlBlock.Address)};
-  std::memcpy(Numbers.data(), &Latest, sizeof Latest);
-  // Half of each warp's lanes get a block.
-  Changes.run(idle::Job::Plan, 2 * int64_t(BlockCount), Memory.Where.Address, Numbers);
+  std::vector<uint64_t> Words(1 + idle::RoundWords,
+                              reinterpret_cast<uintptr_t>(Memory.Where.Address));
+  std::memcpy(&Words[1], &Latest, sizeof Latest);
+  return Words;
 }
 
 void IdleLoop::scanAndReview() {
-  Changes.scanMarked(Memory.Where.Address, idle::markAt(Latest.Now));
-  // Each key needs a launch or two to be recorded.
-  const uint32_t Settled = 4 + 2 * uint32_t(Known.size());
-  constexpr uint32_t ReviewPeriod = 16;
-  if (Latest.Launch < Settled || (Latest.Launch - Settled) % ReviewPeriod)
+  if (Latest.Watches == idle::Watch::Marks)
+    Changes.scanMarked(Latest.Now + 1);
+  if (Latest.Watches == idle::Watch::Arrays)
+    Changes.Arrays.noteAllWritten();
+  if (Latest.Launch != NextReview)
     return;
   idle::Loop Own = {};
   offload::copy(offload::onHost(&Own), Memory.Where, sizeof Own);
-  const idle::Census Counted = Own.Counted[Latest.Launch % 2];
+  review(Own);
+}
+
+void IdleLoop::review(const idle::Loop &Own) {
+  constexpr uint32_t ReviewPeriod = 16, Growth = 4;
+  constexpr size_t MostPlaces = 1 << 22;
+  if (Own.Causes & idle::Scattered && Growth * placesOf(Own) <= MostPlaces) {
+    Capacity *= Growth;
+    return Memory.reset();
+  }
+  const idle::Census Counted = Own.Planned[Latest.Launch % 2].Counted;
   const int64_t Busy = int64_t(Counted.Running) - int64_t(Counted.Refreshed);
+  const bool IsTooBusy = double(Busy) > MostBusy * Own.BlockCount;
+  ExpectedSlots = uint64_t(Counted.Running) << Own.BlockShift;
+  // Each key needs a launch or two to be recorded.
+  const uint32_t Settled = SettlesFrom + 5 + 2 * uint32_t(Known.size());
+  const auto Watch = [&](idle::Watch How) {
+    Latest.Watches = How;
+    SettlesFrom = Latest.Launch;
+  };
+  NextReview = Latest.Launch + 2;
+  if (Own.Causes & idle::Unfollowed && Latest.Watches != idle::Watch::Arrays)
+    return Watch(idle::Watch::Arrays);
+  if (Latest.Launch < Settled)
+    return;
+  // The probe found the memory at rest, so the stores may only be putting values back.
+  if (IsTooBusy && Latest.Watches == idle::Watch::Stores && Latest.Launch < Settled + ReviewPeriod)
+    return Watch(idle::Watch::Marks);
+  NextReview = Latest.Launch + ReviewPeriod;
   if (Observer *Watching = Observer::ifEnabled())
     Watching->noteIdleReview(Busy > 0);
-  if (double(Busy) > MostBusy * BlockCount)
+  if (IsTooBusy)
     stepAside(describeCauses(Own.Causes));
 }
 

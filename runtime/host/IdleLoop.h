@@ -25,8 +25,9 @@ public:
   /// Begins a launch. Returns whether it should skip.
   bool prepare(const IdleRequest &Wanted, const offload::Maps &Listed);
 
-  /// Round a launch that skips.
-  void plan(const IdleRequest &Wanted);
+  /// Round a launch that skips. Its kernel takes the words that `plan` returns.
+  std::vector<uint64_t> plan(const IdleRequest &Wanted);
+  uint64_t expectedSlots() const { return ExpectedSlots; }
   void scanAndReview();
   /// Round one that does not.
   void beginProbe();
@@ -46,15 +47,17 @@ private:
   /// While it skips. The `idle::Loop` and its tables.
   bool Skips = false;
   DeviceBuffer Memory;
-  uint32_t BlockCount = 0, Generation = 0;
-  offload::Place ControlBlock;
+  uint32_t Generation = 0, Capacity = 0, NextReview = 0;
+  uint64_t ExpectedSlots = 0;
   idle::Round Latest = {};
-  /// For each key, its bit and its last launch.
+  /// This launch's key. For each key, its bit and its last launch.
+  LaunchKeys::Key Key;
   std::map<LaunchKeys::Key, std::pair<uint32_t, uint32_t>> Known;
-  uint32_t KeyCycle = 1;
+  uint32_t KeyCycle = 1, SettlesFrom = 0;
 
-  bool start();
-  bool takeKey(const LaunchKeys::Key &Own);
+  bool start(ControlBlock *Block);
+  void takeKey();
+  void review(const idle::Loop &Own);
   void stepAside(const std::string &Why);
 };
 

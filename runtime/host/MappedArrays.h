@@ -40,6 +40,7 @@ public:
   void noteLaunch(const offload::Maps &Listed, const KernelVersion *Ran);
   void noteAllocation(Range OnDevice);
   void noteWrite(Range Part);
+  void noteAllWritten();
   /// By an address of either memory.
   void lend(const void *Address);
 
@@ -64,7 +65,6 @@ private:
   Array &insert(Range OnHost, char *OnDevice);
   void add(Range OnHost, const char *Base);
   void noteCopies(const offload::Maps &Listed, bool CopiesAll);
-  void noteAllWritten();
 };
 
 } // namespace approx::host

@@ -259,7 +259,7 @@ void Region::beginReading(int Device) {
     return;
   To = {To.Where.Address ? To.Where : offload::findGlobal(Device, Own), Revision, Decisions,
         To.Readers};
-  ControlBlock Fresh = {Own->In, {}, nullptr};
+  ControlBlock Fresh = {Own->In, {}, {}};
   Fresh.In.Memory = usesMemory() ? Fitted.on(Device) : nullptr;
   if (usesMemory() && !Fresh.In.Memory)
     note("the device has no room for a table or a model, so the region ran exact");

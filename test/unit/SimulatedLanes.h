@@ -24,6 +24,11 @@ uint32_t teamSum(uint32_t Value);
 /// Lets other threads run, as a real one takes long enough to.
 void fence();
 inline void barrier() { teamSum(0); }
+inline void entryBarrier() { barrier(); }
+template <class T> T &teamCopy(T &) {
+  static T Shared;
+  return Shared;
+}
 inline bool leadsTeam() { return thread() == 0; }
 void broadcast(uint64_t *Words, int Count);
 constexpr bool IsGpu = true;

@@ -1,0 +1,89 @@
+// What the passes put into an iteration under `idle`. A store that changes a value stamps its
+// granule, and each access joins the trace. In a launch that records, it also joins the footprint.
+#ifndef APPROX_RUNTIME_DEVICE_IDLEVISIT_H
+#define APPROX_RUNTIME_DEVICE_IDLEVISIT_H
+
+#include "Footprint.h"
+
+namespace approx::device {
+
+APPROX_INLINE void beginVisit(idle::Visit &V, const idle::Underway &Launch, uint32_t Task) {
+  V = {&Launch,
+       {Launch.OfPage, Launch.OfGranule, Launch.GranuleMask},
+       Launch.StoreTime,
+       Launch.DroppedBits,
+       Task,
+       0,
+       0};
+}
+
+APPROX_INLINE uint32_t blockOf(const idle::Visit &V) { return V.Task & idle::NumberMask; }
+
+APPROX_INLINE void enterLog(idle::Visit &V, const idle::Recorder &R) {
+  if (V.Task & idle::WantsRecord)
+    __approx_enter_log(*V.Launch->Own, R, blockOf(V), V.Logged);
+  V.Logged = 0;
+}
+
+APPROX_INLINE void endRecording(idle::Visit &V, const idle::Recorder &R) {
+  enterLog(V, R);
+  if (V.Task & idle::WantsRecord)
+    V.Launch->Own->Blocks[blockOf(V)].WasRecorded = true;
+}
+
+APPROX_INLINE void endVisit(const idle::Visit &V) {
+  // Under a plain test, the trace would be worked out here, from addresses kept in registers.
+  if (const uint32_t Term = scatter(V.Trace) & uint32_t(int32_t(V.Task << 1) >> 31))
+    lanes::add(&V.Launch->Own->Blocks[blockOf(V)].Trace, Term);
+  static_assert(idle::Captures << 1 == 1U << 31);
+}
+
+APPROX_INLINE void traceAccess(idle::Visit &V, uint64_t Address) {
+  V.Trace = V.Trace * 0x9E3779B1 + uint32_t(Address);
+}
+
+/// For each granule of the range. A `Size` of 1 leaves no loop.
+template <class Action> APPROX_INLINE void forEachPart(uint64_t Address, int64_t Size, Action Act) {
+  if (Size == 1)
+    return Act(Address);
+  for (uint64_t At = Address; At < Address + Size; At = startOfGranule(At) + idle::GranuleSize)
+    Act(At);
+}
+
+/// A `Room` of 0 means that the log holds the whole iteration. A call amid it costs registers.
+APPROX_INLINE void logAccess(idle::Visit &V, const idle::Recorder &R, uint64_t *Log, uint32_t Room,
+                             uint64_t Address, int64_t Size, uint64_t Kind) {
+  forEachPart(Address, Size, [&](uint64_t At) __attribute__((always_inline)) {
+    Log[V.Logged++] = At | Kind << idle::AccessShift;
+    if (Room && V.Logged == Room)
+      enterLog(V, R);
+  });
+}
+
+APPROX_INLINE bool differ(const idle::Visit &V, idle::Content Kind, Bits Old, Bits New) {
+  const int Dropped = int(V.DroppedBits);
+  return Old != New &&
+         (!Dropped || Kind == idle::Others ||
+          (Kind == idle::Doubles
+               ? withoutDigits(Old, Dropped) != withoutDigits(New, Dropped)
+               : withoutDigits(uint32_t(Old), Dropped) != withoutDigits(uint32_t(New), Dropped)));
+}
+
+APPROX_INLINE void stampStore(const idle::Visit &V, uint64_t Address, int64_t Size) {
+  forEachPart(Address, Size,
+              [&](uint64_t At) __attribute__((always_inline)) { V.Left.set(At, V.StoreTime); });
+}
+
+/// Code that is not instrumented may write anything.
+APPROX_INLINE void loseTrack(const idle::Visit &V) {
+  idle::Loop &L = *V.Launch->Own;
+  if (V.Task & idle::Captures)
+    L.Blocks[blockOf(V)].IsRestless = true;
+  noteCause(L, idle::Unfollowed);
+  if (!L.IsScannedWhole)
+    L.Memory->AllChangedAt = V.StoreTime;
+}
+
+} // namespace approx::device
+
+#endif
