@@ -98,6 +98,7 @@ public:
 
   /// Lowers all but the kernels' host versions, which shows the arithmetic round each launch.
   const Manifest &plan() {
+    markTrackedDevicePointers(Host);
     SmallVector<Function *> OnHost;
     for (const KernelSurvey &Kernel : Kernels)
       if (Kernel.OnHost && findHook(Host, Hook::Site))
@@ -111,7 +112,6 @@ public:
   }
 
   void finish() {
-    markTrackedDevicePointers(Host);
     Constant *File = Kernels.empty() ? nullptr : fileEntry();
     for (const auto &[Kernel, Versions] : zip(Kernels, Planned.Kernels))
       routeLaunches(Kernel, Versions, File);

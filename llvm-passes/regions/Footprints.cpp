@@ -53,6 +53,18 @@ void inlineCallees(Function &F) {
     }
 }
 
+/// Computes a value before `Place` in its block, if that takes only arithmetic.
+bool hoist(Value *Wanted, Instruction &Place) {
+  auto *I = dyn_cast<Instruction>(Wanted);
+  if (!I || I->getParent() != Place.getParent() || I->comesBefore(&Place))
+    return true;
+  if (!isSafeToSpeculativelyExecute(I) || I->mayReadOrWriteMemory() ||
+      !all_of(I->operand_values(), [&](Value *Operand) { return hoist(Operand, Place); }))
+    return false;
+  I->moveBeforePreserving(*Place.getParent(), Place.getIterator());
+  return true;
+}
+
 class Body {
 public:
   Body(BasicBlock &Start, ArrayRef<CallInst *> Begins, bool Records)
@@ -90,6 +102,8 @@ private:
     Value *Pointer, *Size, *Kind;
   };
   SmallVector<Access> ToLog;
+  /// For each block, the latest loads of old values: the first, and how many.
+  DenseMap<BasicBlock *, std::pair<Instruction *, int>> Batches;
 
   bool hasInnerLoop() const {
     SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
@@ -183,18 +197,22 @@ private:
     return Emit.getInt64(Size <= std::min<uint64_t>(Aligned.value(), idle::GranuleSize) ? 1 : Size);
   }
 
-  /// A comparison waits for the old value, so it comes when the next ones have been asked for.
-  Instruction *placeToCompare(Instruction &Store) const {
-    constexpr int StoresInFlight = 8;
-    Instruction *Place = Store.getNextNode();
-    for (int Passed = 0; !Place->isTerminator() && !isCallOf(*Place, IterationEnds) &&
-                         (Passed += isa<StoreInst>(Place)) < StoresInFlight;)
-      Place = Place->getNextNode();
-    return Place;
+  /// A GPU is many times slower where a store meets a load of its place that is still under way.
+  /// So each store waits for its comparison, and the old values of several are asked for at once.
+  /// One that is thus read too early hides no change: the first store to make one is seen.
+  Value *loadOld(StoreInst &Store) {
+    constexpr int MostAtOnce = 12;
+    auto &[First, Count] = Batches[Store.getParent()];
+    const bool Joins = First && Count < MostAtOnce && hoist(Store.getPointerOperand(), *First);
+    LoadInst *Old = Emitter(Joins ? First : &Store)
+                        .CreateAlignedLoad(Store.getValueOperand()->getType(),
+                                           Store.getPointerOperand(), Store.getAlign());
+    First = Joins ? First : Old;
+    Count = Joins ? Count + 1 : 1;
+    return Old;
   }
 
-  void compare(Instruction &Store, Value *Pointer, Value *Extent, Value *Old, Value *New) const {
-    Emitter Emit(placeToCompare(Store));
+  void compare(Emitter &Emit, Value *Pointer, Value *Extent, Value *Old, Value *New) const {
     Pointer = Emit.CreateAddrSpaceCast(Pointer, Emit.getPtrTy());
     const auto *Vector = dyn_cast<FixedVectorType>(Old->getType());
     Type *Scalar = Old->getType()->getScalarType();
@@ -239,17 +257,17 @@ private:
     Value *Extent = extentOf(Emit, Moved, Aligned), *Adds = nullptr;
     Emitter After(I.getNextNode());
     if (auto *Store = dyn_cast<StoreInst>(&I)) {
-      compare(I, Pointer, Extent, Emit.CreateAlignedLoad(Moved, Pointer, Aligned),
-              Store->getValueOperand());
+      compare(Emit, Pointer, Extent, loadOld(*Store), Store->getValueOperand());
     } else if (auto *Update = dyn_cast<AtomicRMWInst>(&I)) {
-      Adds = accumulates(Emit, *Update);
-      compare(I, Pointer, Extent, Update,
-              buildAtomicRMWValue(Update->getOperation(), After, Update, Update->getValOperand()));
+      if ((Adds = accumulates(Emit, *Update)))
+        compare(Emit, Pointer, Extent, Emit.getFalse(), Adds);
+      else
+        compare(
+            After, Pointer, Extent, Update,
+            buildAtomicRMWValue(Update->getOperation(), After, Update, Update->getValOperand()));
     } else if (auto *Swap = dyn_cast<AtomicCmpXchgInst>(&I)) {
-      Value *Old = Swap->getCompareOperand(), *New = Swap->getNewValOperand();
-      Adds = Emit.CreateICmpNE(New, Old);
-      compare(I, Pointer, Extent, Old,
-              After.CreateSelect(After.CreateExtractValue(Swap, 1), New, Old));
+      Adds = Emit.CreateICmpNE(Swap->getNewValOperand(), Swap->getCompareOperand());
+      compare(Emit, Pointer, Extent, Emit.getFalse(), Adds);
     }
     touch(Emit, Pointer, Extent, Moved, Writes, Adds);
   }

@@ -4,12 +4,23 @@
 #include "regions/Footprints.h"
 #include "support/Emitter.h"
 
+#include "llvm/IR/InstIterator.h"
+
 using namespace llvm;
 
 namespace approx {
 namespace {
 
 constexpr StringLiteral IdlingAttribute = "approx-idling";
+
+/// Its loads tell roughly how many registers it takes.
+bool isLarge(Function &Kernel) {
+  constexpr size_t MostLoadsOfSmall = 64;
+  size_t Loads = 0;
+  for (Function *F : functionsRunBy(Kernel))
+    Loads += count_if(instructions(F), IsaPred<LoadInst>);
+  return Loads > MostLoadsOfSmall;
+}
 
 void addPlan(Function &Old) {
   Module &M = *Old.getParent();
@@ -25,9 +36,10 @@ void addPlan(Function &Old) {
   New.splice(New.begin(), &Old);
   for (Argument &Parameter : Old.args())
     Parameter.replaceAllUsesWith(New.getArg(Parameter.getArgNo()));
-  Emitter(&*New.getEntryBlock().getFirstNonPHIOrDbgOrAlloca())
-      .run("plan_launch",
-           SmallVector<Value *>(make_pointer_range(drop_begin(New.args(), Old.arg_size()))));
+  Emitter Emit(&*New.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  SmallVector<Value *> Arguments(make_pointer_range(drop_begin(New.args(), Old.arg_size())));
+  Arguments.push_back(Emit.getInt64(isLarge(New)));
+  Emit.run("plan_launch", Arguments);
   New.removeFnAttr(IdlingAttribute);
   Old.replaceAllUsesWith(&New);
   Old.eraseFromParent();

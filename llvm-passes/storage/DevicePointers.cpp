@@ -6,6 +6,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 
@@ -27,6 +28,20 @@ bool listsMaps(const AllocaInst *Variable) {
   return any_of(Variable->users(), [&](const User *U) {
     return isa<GEPOperator>(U) && any_of(U->users(), IsHandedOver);
   });
+}
+
+/// The variable that a pointer was read from, or null.
+const Value *variableOf(const Value *Pointer) {
+  const auto *Load = dyn_cast<LoadInst>(getUnderlyingObject(Pointer));
+  return Load ? Load->getPointerOperand() : nullptr;
+}
+
+/// As a list's stride is. It tells nothing of where the array lies.
+bool isDistanceWithinArray(const User *Difference) {
+  using namespace PatternMatch;
+  Value *To = nullptr, *From = nullptr;
+  return match(Difference, m_Sub(m_PtrToInt(m_Value(To)), m_PtrToInt(m_Value(From)))) &&
+         variableOf(To) && variableOf(To) == variableOf(From);
 }
 
 class Tracking {
@@ -52,6 +67,8 @@ private:
     const User *By = U.getUser();
     if (isa<GEPOperator, PHINode, SelectInst>(By))
       return follows(By);
+    if (isa<PtrToIntInst>(By))
+      return all_of(By->users(), isDistanceWithinArray);
     if (const auto *Store = dyn_cast<StoreInst>(By); Store && U.getOperandNo() == 0) {
       const auto *Into = dyn_cast<AllocaInst>(getUnderlyingObject(Store->getPointerOperand()));
       return Into && (listsMaps(Into) || followsVariable(Into));
@@ -62,7 +79,8 @@ private:
       return isa<ICmpInst>(By);
     // The first is a kernel's host version, which runs only where there is no device.
     if (Callee->getName().starts_with(openmp::KernelPrefix) ||
-        Callee->getName().starts_with(openmp::MemoryRoutinePrefix) || isHook(Call, Hook::Describe))
+        Callee->getName().starts_with(openmp::MemoryRoutinePrefix) ||
+        isHook(Call, Hook::Describe) || isHook(Call, Hook::Item) || isHook(Call, Hook::Array))
       return true;
     return !Callee->isDeclaration() && !Callee->isInterposable() &&
            U.getOperandNo() < Callee->arg_size() && follows(Callee->getArg(U.getOperandNo()));

@@ -1,5 +1,6 @@
-// `use_device_ptr` hands the host an array's wide address. If that only reaches kernel launches and
-// OpenMP's memory routines, the runtime sees it again in time, and the array can stay narrow.
+// `use_device_ptr` hands the host an array's wide address. If that only reaches kernel launches,
+// OpenMP's memory routines and directives' lists, the runtime sees it again in time, and the array
+// can stay narrow.
 #ifndef APPROX_LLVM_PASSES_STORAGE_DEVICEPOINTERS_H
 #define APPROX_LLVM_PASSES_STORAGE_DEVICEPOINTERS_H
 
@@ -7,7 +8,7 @@
 
 namespace approx {
 
-/// Marks each such clause, in its map type.
+/// Marks each such clause, in its map type. The hooks must still be there.
 void markTrackedDevicePointers(llvm::Module &Host);
 
 } // namespace approx

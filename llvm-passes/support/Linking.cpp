@@ -187,8 +187,9 @@ void tidyRuntime(const FunctionSet &Functions, FunctionAnalysisManager &Analyses
 
 PreservedAnalyses DropUnrollHintsPass::run(Function &F, FunctionAnalysisManager &) {
   for (BasicBlock &Block : F)
-    if (findOptionMDForLoopID(Block.getTerminator()->getMetadata(LLVMContext::MD_loop),
-                              OwnLoopMark))
+    if (MDNode *Hints = Block.getTerminator()->getMetadata(LLVMContext::MD_loop);
+        findOptionMDForLoopID(Hints, OwnLoopMark) &&
+        !findOptionMDForLoopID(Hints, "llvm.loop.unroll.disable"))
       Block.getTerminator()->setMetadata(LLVMContext::MD_loop, nullptr);
   return PreservedAnalyses::all();
 }

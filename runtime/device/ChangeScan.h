@@ -26,6 +26,7 @@ APPROX_INLINE Bits wordWithin(const idle::Array &A, uint64_t Address) {
   if (Address >= A.Begin && Address + 8 <= A.End)
     return *reinterpret_cast<const Bits *>(Address);
   Bits Word = 0;
+  APPROX_NO_UNROLL
   for (uint64_t At = most(Address, A.Begin); At < least(Address + 8, A.End); ++At)
     Word |= Bits(*reinterpret_cast<const uint8_t *>(At)) << 8 * (At - Address);
   return Word;
@@ -46,6 +47,7 @@ APPROX_INLINE Bits hashOfGranule(const idle::Array &A, uint64_t Address, int Dro
   };
   const uint64_t End = Address + idle::GranuleSize;
   if (Batch == 1 || Address < A.Begin || End > A.End) {
+    APPROX_NO_UNROLL
     for (uint64_t At = most(Address, A.Begin / 8 * 8); At < least(End, A.End); At += 8)
       Add(wordWithin(A, At));
     return Hash;

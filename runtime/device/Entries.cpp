@@ -169,8 +169,9 @@ APPROX_ENTRY void __approx_rt_end_idle_slot(const Site *S, int64_t Task, const L
 }
 
 APPROX_ENTRY void __approx_rt_plan_launch(idle::Loop *L, uint64_t First, uint64_t Second,
-                                          uint64_t Third, uint64_t Fourth) {
-  __approx_plan_launch(*L, First, Second, Third, Fourth);
+                                          uint64_t Third, uint64_t Fourth, int64_t IsKernelLarge) {
+  const uint64_t Words[idle::RoundWords] = {First, Second, Third, Fourth};
+  planLaunch(*L, __builtin_bit_cast(idle::Round, Words), IsKernelLarge);
 }
 
 APPROX_ENTRY int64_t __approx_rt_records_launch(const ControlBlock *Block) {

@@ -87,8 +87,8 @@ APPROX_INLINE void enterAccess(idle::Loop &L, const idle::Recorder &R, LoggedAcc
 
 /// Entering an access waits for memory several times. So the lanes deal out one access for each
 /// granule that they touch, and enter them all at once when each lane holds one.
-[[gnu::noinline]] inline void __approx_enter_log(idle::Loop &L, const idle::Recorder &R,
-                                                 uint32_t Number, uint32_t Count) {
+APPROX_INLINE void __approx_enter_log(idle::Loop &L, const idle::Recorder &R, uint32_t Number,
+                                      uint32_t Count) {
   const lanes::Mask Lanes = lanes::active();
   lanes::Mask Left = 0;
   uint32_t Read = 0;

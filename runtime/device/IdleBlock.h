@@ -46,20 +46,21 @@ APPROX_INLINE void reviewRun(idle::Block &B) {
 /// What the block adds to the launch's census. It does not run if that is nothing.
 APPROX_INLINE idle::Census planBlock(const idle::Loop &L, const idle::Round &R, uint32_t Number,
                                      bool HasChanged) {
-  idle::Block B = L.Blocks[Number];
-  const bool HasTurn = (R.Launch + uint64_t(Number) * R.Cycle / L.BlockCount) % R.Cycle == 0,
-             WasAsleep = B.Sleeps;
+  idle::Block &B = L.Blocks[Number];
+  const bool HasTurn = (R.Launch + uint64_t(Number) * R.Cycle / L.BlockCount) % R.Cycle == 0;
   if (B.Captures)
     reviewRun(B);
   if (HasChanged || B.IsRestless)
     B.Verified = 0;
   if (HasChanged && R.HasForgotten)
     B.Recorded = 0;
-  B.IsRestless &= !HasTurn;
+  if (B.IsRestless && HasTurn)
+    B.IsRestless = false;
   const bool IsAtRest = B.Verified & R.KeyBit && !B.Unconfirmed;
-  B.Sleeps = IsAtRest && !HasTurn && R.Launch - B.LastLaunch < R.Period;
-  if (B.Sleeps && WasAsleep)
+  const bool Sleeps = IsAtRest && !HasTurn && R.Launch - B.LastLaunch < R.Period;
+  if (Sleeps && B.Sleeps)
     return {};
+  B.Sleeps = Sleeps;
   B.Captures = !B.Sleeps && !HasChanged && !B.IsRestless;
   B.WasRecorded = B.HasGrown = false;
   B.Digest = B.Trace = 0;
@@ -69,7 +70,6 @@ APPROX_INLINE idle::Census planBlock(const idle::Loop &L, const idle::Round &R, 
     B.LastLaunch = R.Launch;
     B.LastKey = uint16_t(R.KeyBit);
   }
-  L.Blocks[Number] = B;
   return {!B.Sleeps, B.Captures && (B.HasStrayed || !(B.Recorded & R.KeyBit)),
           !B.Sleeps && IsAtRest};
 }

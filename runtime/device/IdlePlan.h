@@ -9,7 +9,8 @@
 
 namespace approx::device {
 
-class IdlePlan {
+/// A thread asks for `AtOnce` quads of a table at a time.
+template <int AtOnce> class IdlePlan {
 public:
   APPROX_INLINE IdlePlan(idle::Loop &L, const idle::Round &R)
       : L(L), R(R), Launch(*L.Launch), Shared(L.Planned[R.Launch % 2]),
@@ -24,7 +25,9 @@ public:
       if (!lanes::thread()) {
         if (HasWorked)
           endPart();
-        Team = {__atomic_fetch_add(&Shared.PartsTaken, 1, __ATOMIC_RELAXED), {}};
+        Team.Ticket = __atomic_fetch_add(&Shared.PartsTaken, 1, __ATOMIC_RELAXED);
+        for (uint32_t &Blocks : Team.Changed)
+          Blocks = 0;
         if (Team.Ticket > Parts)
           await(Shared.IsPublished);
         else if (Team.Ticket && R.ScansSmallArrays)
@@ -107,17 +110,29 @@ private:
                *Times = reinterpret_cast<const idle::Quad *>(Changed.OfGranule) +
                         uint64_t(L.Pages[Place] - 1) * Quads;
     uint32_t Blocks = 0;
-    APPROX_UNROLL
-    for (int I = 0; I < Quads; ++I) {
-      const idle::Quad Who = Touches[I], When = Times[I];
+    APPROX_NO_UNROLL
+    for (int First = 0; First < Quads; First += AtOnce) {
       APPROX_UNROLL
-      for (int J = 0; J < 4; ++J)
-        Blocks |= isRecent(When.Each[J]) ? Who.Each[J] : 0;
+      for (int I = 0; I < AtOnce; ++I) {
+        const idle::Quad Who = Touches[First + I], When = Times[First + I];
+        APPROX_UNROLL
+        for (int J = 0; J < 4; ++J)
+          Blocks |= isRecent(When.Each[J]) ? Who.Each[J] : 0;
+      }
     }
     return Blocks;
   }
 
-  /// Most pages have not changed, and a thread asks that of sixteen at once.
+  /// A bit for each of the four places from this one on whose page has changed.
+  APPROX_INLINE uint32_t recentAmong(uint64_t Place, const idle::Stamps &Changed) const {
+    const idle::Quad Pages = *reinterpret_cast<const idle::Quad *>(L.Pages + Place);
+    uint32_t Recent = 0;
+    APPROX_UNROLL
+    for (int I = 0; I < 4; ++I)
+      Recent |= uint32_t(isRecent(Changed.OfPage[Pages.Each[I]]) & (Pages.Each[I] != 0)) << I;
+    return Recent;
+  }
+
   APPROX_INLINE void findChanges(uint32_t Part, Board &Team) const {
     const idle::Stamps Changed = L.Memory->Changed;
     const auto PlaceOf = [&](uint32_t Index, uint32_t Within) __attribute__((always_inline)) {
@@ -125,13 +140,12 @@ private:
     };
     for (uint32_t First = 4 * lanes::thread(); First < L.Capacity; First += 4 * lanes::threads()) {
       uint32_t Recent = 0;
-      APPROX_UNROLL
-      for (int Index = 0; Index < GroupsInPart; ++Index) {
-        const idle::Quad Pages = *reinterpret_cast<idle::Quad *>(L.Pages + PlaceOf(Index, First));
+      constexpr int GroupsAtOnce = AtOnce < GroupsInPart ? AtOnce : GroupsInPart;
+      APPROX_NO_UNROLL
+      for (int Index = 0; Index < GroupsInPart; Index += GroupsAtOnce) {
         APPROX_UNROLL
-        for (int J = 0; J < 4; ++J)
-          Recent |= uint32_t(isRecent(Changed.OfPage[Pages.Each[J]]) & (Pages.Each[J] != 0))
-                    << (4 * Index + J);
+        for (int I = 0; I < GroupsAtOnce; ++I)
+          Recent |= recentAmong(PlaceOf(Index + I, First), Changed) << 4 * (Index + I);
       }
       for (; Recent; Recent &= Recent - 1) {
         const int Bit = __builtin_ctz(Recent);
@@ -182,10 +196,10 @@ private:
   }
 };
 
-[[gnu::noinline]] inline void __approx_plan_launch(idle::Loop &L, uint64_t First, uint64_t Second,
-                                                   uint64_t Third, uint64_t Fourth) {
-  const uint64_t Words[idle::RoundWords] = {First, Second, Third, Fourth};
-  IdlePlan(L, __builtin_bit_cast(idle::Round, Words)).run();
+/// The plan's time is mostly its waits for memory. But a small kernel would lose threads to the
+/// registers that it takes to wait for much at once.
+APPROX_INLINE void planLaunch(idle::Loop &L, const idle::Round &R, bool IsKernelLarge) {
+  IsKernelLarge ? IdlePlan<8>(L, R).run() : IdlePlan<2>(L, R).run();
 }
 
 } // namespace approx::device

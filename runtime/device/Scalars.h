@@ -9,8 +9,10 @@
 // drop the hint for a region with too much state.
 #ifdef APPROX_BITCODE
 #define APPROX_UNROLL _Pragma("unroll")
+#define APPROX_NO_UNROLL _Pragma("nounroll")
 #else
 #define APPROX_UNROLL
+#define APPROX_NO_UNROLL
 #endif
 
 namespace approx::device {

@@ -76,6 +76,11 @@ void MappedArrays::noteWrite(Range Part) {
   Own->Written = Part;
 }
 
+void MappedArrays::noteWriteOnDevice(Range Part) {
+  if (const Array *Own = holderOnDevice(Part.Begin))
+    noteWrite({Own->OnHost.Begin + (Part.Begin - Own->OnDevice), Part.size()});
+}
+
 void MappedArrays::noteAllWritten() {
   for (auto &[Start, Own] : Arrays)
     Own.Written = Own.OnHost;

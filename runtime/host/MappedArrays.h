@@ -40,6 +40,7 @@ public:
   void noteLaunch(const offload::Maps &Listed, const KernelVersion *Ran);
   void noteAllocation(Range OnDevice);
   void noteWrite(Range Part);
+  void noteWriteOnDevice(Range Part);
   void noteAllWritten();
   /// By an address of either memory.
   void lend(const void *Address);

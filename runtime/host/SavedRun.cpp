@@ -1,5 +1,6 @@
 #include "SavedRun.h"
 
+#include "ChangeMap.h"
 #include "DeviceStorage.h"
 #include "Messages.h"
 #include "Runtime.h"
@@ -62,6 +63,10 @@ void SavedRun::restore() {
     offload::copy(Packed, offload::onHost(Now.data()), Now.size());
   }
   move(true);
+  if (ChangeMap *Changes = Live.Device == offload::Host ? nullptr : ChangeMap::of(Live.Device)) {
+    const std::lock_guard Held(Changes->Lock);
+    Changes->Arrays.noteWriteOnDevice({Live.Address, int64_t(Outputs.extent())});
+  }
 }
 
 } // namespace approx::host
