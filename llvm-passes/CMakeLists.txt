@@ -28,6 +28,7 @@ approx_add_plugin(ApproxPasses
     regions/Region.cpp
     regions/RuntimeKernels.cpp
     regions/State.cpp
+    regions/StoreChanges.cpp
     regions/Substitution.cpp
     regions/Surrogates.cpp
     regions/TeamArrays.cpp

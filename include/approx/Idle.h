@@ -72,8 +72,8 @@ struct alignas(16) Block {
   /// A bit for each key under which it has run since its footprint last changed, and for each
   /// under which it was recorded.
   uint16_t Verified, Recorded, LastKey;
-  /// How many more runs must stay inside its footprint.
-  uint8_t Unconfirmed;
+  /// How many more runs must stay inside its footprint, and how many traces it has recorded.
+  uint8_t Unconfirmed, TraceCount;
   /// The plan sets these. `HasStrayed` means that a trace matched no recording.
   bool Sleeps, Captures, HasStrayed;
   /// The kernel sets these.
@@ -166,12 +166,12 @@ struct Round {
   uint32_t Launch;
   /// Each block has a turn in each `Cycle` launches, and runs at least once in `Period`.
   uint32_t Cycle, Period;
-  uint32_t KeyBit;
+  /// The launch's key comes again after `KeyCycle` launches.
+  uint32_t KeyBit, KeyCycle;
   Watch Watches;
   bool ScansSmallArrays;
   /// An array has gone or moved since the last plan.
   bool HasForgotten;
-  uint32_t Unused;
 };
 constexpr int RoundWords = sizeof(Round) / 8;
 

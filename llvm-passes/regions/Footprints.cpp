@@ -5,7 +5,7 @@
 #include "approx/Idle.h"
 #include "precision/Precision.h"
 #include "regions/IdleKernel.h"
-#include "support/Emitter.h"
+#include "regions/StoreChanges.h"
 #include "support/Linking.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -14,7 +14,6 @@
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/Cloning.h"
-#include "llvm/Transforms/Utils/LowerAtomic.h"
 
 using namespace llvm;
 
@@ -53,16 +52,9 @@ void inlineCallees(Function &F) {
     }
 }
 
-/// Computes a value before `Place` in its block, if that takes only arithmetic.
-bool hoist(Value *Wanted, Instruction &Place) {
-  auto *I = dyn_cast<Instruction>(Wanted);
-  if (!I || I->getParent() != Place.getParent() || I->comesBefore(&Place))
-    return true;
-  if (!isSafeToSpeculativelyExecute(I) || I->mayReadOrWriteMemory() ||
-      !all_of(I->operand_values(), [&](Value *Operand) { return hoist(Operand, Place); }))
-    return false;
-  I->moveBeforePreserving(*Place.getParent(), Place.getIterator());
-  return true;
+SmallVector<Instruction *> endsAmong(ArrayRef<Instruction *> Iteration) {
+  return to_vector(
+      make_filter_range(Iteration, [](Instruction *I) { return isCallOf(*I, IterationEnds); }));
 }
 
 class Body {
@@ -70,7 +62,8 @@ public:
   Body(BasicBlock &Start, ArrayRef<CallInst *> Begins, bool Records)
       : Start(Start), F(*Start.getParent()), Layout(F.getDataLayout()),
         Inside(iterationsFrom(Begins)), Records(Records),
-        Visit(Emitter(Begins.front()).local<idle::Visit>()) {}
+        Visit(Emitter(Begins.front()).local<idle::Visit>()),
+        Changes(Visit, Inside.getArrayRef(), endsAmong(Inside.getArrayRef())) {}
 
   void instrument() {
     for (Instruction *I : Inside)
@@ -88,6 +81,7 @@ public:
           Emit.run("end_recording", {Visit, Recorder});
         Emit.run("end_visit", Visit);
       }
+    Changes.finish();
   }
 
 private:
@@ -97,13 +91,12 @@ private:
   const SetVector<Instruction *> Inside;
   const bool Records;
   Value *const Visit;
+  StoreChanges Changes;
   struct Access {
     Instruction *Before;
     Value *Pointer, *Size, *Kind;
   };
   SmallVector<Access> ToLog;
-  /// For each block, the latest loads of old values: the first, and how many.
-  DenseMap<BasicBlock *, std::pair<Instruction *, int>> Batches;
 
   bool hasInnerLoop() const {
     SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
@@ -157,14 +150,6 @@ private:
             int64_t(Layout.getTypeAllocSize(Global->getValueType())) <= idle::LargestParameter);
   }
 
-  static Constant *contentOf(Emitter &Emit, const Type *Moved, int64_t Flags = 0) {
-    const Type *Scalar = Moved ? Moved->getScalarType() : Emit.getInt8Ty();
-    return Emit.getInt64((Scalar->isDoubleTy()  ? idle::Doubles
-                          : Scalar->isFloatTy() ? idle::Floats
-                                                : idle::Others) |
-                         Flags);
-  }
-
   void touch(Emitter &Emit, Value *Pointer, Value *Size, Type *Moved, bool Writes,
              Value *Adds = nullptr) {
     // On a CPU these are the captured variables, whose place depends on the thread.
@@ -175,7 +160,7 @@ private:
                {Visit, Pointer, Adds ? Emit.CreateZExt(Adds, Emit.getInt64Ty()) : Size});
     if (!Records)
       return;
-    Value *Kind = contentOf(Emit, Moved, Writes ? int64_t(idle::Writes) : 0);
+    Value *Kind = Emit.getInt64(contentOf(Moved) | (Writes ? int64_t(idle::Writes) : 0));
     if (Adds)
       Kind = Emit.CreateSelect(Adds, Emit.CreateOr(Kind, idle::Adds), Kind);
     ToLog.push_back({&*Emit.GetInsertPoint(), Pointer, Size, Kind});
@@ -197,78 +182,13 @@ private:
     return Emit.getInt64(Size <= std::min<uint64_t>(Aligned.value(), idle::GranuleSize) ? 1 : Size);
   }
 
-  /// A GPU is many times slower where a store meets a load of its place that is still under way.
-  /// So each store waits for its comparison, and the old values of several are asked for at once.
-  /// One that is thus read too early hides no change: the first store to make one is seen.
-  Value *loadOld(StoreInst &Store) {
-    constexpr int MostAtOnce = 12;
-    auto &[First, Count] = Batches[Store.getParent()];
-    const bool Joins = First && Count < MostAtOnce && hoist(Store.getPointerOperand(), *First);
-    LoadInst *Old = Emitter(Joins ? First : &Store)
-                        .CreateAlignedLoad(Store.getValueOperand()->getType(),
-                                           Store.getPointerOperand(), Store.getAlign());
-    First = Joins ? First : Old;
-    Count = Joins ? Count + 1 : 1;
-    return Old;
-  }
-
-  void compare(Emitter &Emit, Value *Pointer, Value *Extent, Value *Old, Value *New) const {
-    Pointer = Emit.CreateAddrSpaceCast(Pointer, Emit.getPtrTy());
-    const auto *Vector = dyn_cast<FixedVectorType>(Old->getType());
-    Type *Scalar = Old->getType()->getScalarType();
-    if (Scalar->isAggregateType() || Layout.getTypeSizeInBits(Scalar) > 64)
-      return void(Emit.run("stamp_store", {Visit, Pointer, Extent}));
-    for (unsigned Index = 0; Index < (Vector ? Vector->getNumElements() : 1); ++Index) {
-      const auto BitsOf = [&](Value *Whole) {
-        return Emit.CreateZExt(
-            Emit.CreateBitOrPointerCast(Vector ? Emit.CreateExtractElement(Whole, Index) : Whole,
-                                        Emit.getIntNTy(Layout.getTypeSizeInBits(Scalar))),
-            Emit.getInt64Ty());
-      };
-      Emit.run("compare_store",
-               {Visit, Pointer, Extent, contentOf(Emit, Scalar), BitsOf(Old), BitsOf(New)});
-    }
-  }
-
-  /// Whether doing it twice differs from doing it once.
-  static Value *accumulates(Emitter &Emit, AtomicRMWInst &Update) {
-    Value *Term = Update.getValOperand(), *Zero = Constant::getNullValue(Term->getType());
-    switch (Update.getOperation()) {
-    case AtomicRMWInst::Add:
-    case AtomicRMWInst::Sub:
-    case AtomicRMWInst::Xor:
-      return Emit.CreateICmpNE(Term, Zero);
-    case AtomicRMWInst::FAdd:
-    case AtomicRMWInst::FSub:
-      return Term->getType()->isVectorTy() ? Emit.getTrue() : Emit.CreateFCmpUNE(Term, Zero);
-    case AtomicRMWInst::Nand:
-    case AtomicRMWInst::UIncWrap:
-    case AtomicRMWInst::UDecWrap:
-      return Emit.getTrue();
-    default:
-      return nullptr;
-    }
-  }
-
   void followValue(Emitter &Emit, Instruction &I, Value *Pointer, Type *Moved, Align Aligned) {
     const bool Writes = !isa<LoadInst>(I);
     if (isUntracked(Pointer, Moved, Writes))
       return;
-    Value *Extent = extentOf(Emit, Moved, Aligned), *Adds = nullptr;
-    Emitter After(I.getNextNode());
-    if (auto *Store = dyn_cast<StoreInst>(&I)) {
-      compare(Emit, Pointer, Extent, loadOld(*Store), Store->getValueOperand());
-    } else if (auto *Update = dyn_cast<AtomicRMWInst>(&I)) {
-      if ((Adds = accumulates(Emit, *Update)))
-        compare(Emit, Pointer, Extent, Emit.getFalse(), Adds);
-      else
-        compare(
-            After, Pointer, Extent, Update,
-            buildAtomicRMWValue(Update->getOperation(), After, Update, Update->getValOperand()));
-    } else if (auto *Swap = dyn_cast<AtomicCmpXchgInst>(&I)) {
-      Adds = Emit.CreateICmpNE(Swap->getNewValOperand(), Swap->getCompareOperand());
-      compare(Emit, Pointer, Extent, Emit.getFalse(), Adds);
-    }
+    Value *Extent = extentOf(Emit, Moved, Aligned), *Adds = accumulates(I);
+    if (Writes)
+      Changes.watch(I, Pointer, Extent, Adds);
     touch(Emit, Pointer, Extent, Moved, Writes, Adds);
   }
 

@@ -13,6 +13,7 @@ APPROX_INLINE int id() { return thread() % width(); }
 APPROX_INLINE Mask active() { return __nvvm_activemask(); }
 APPROX_INLINE Mask ballot(Mask Lanes, bool Vote) { return __nvvm_vote_ballot_sync(Lanes, Vote); }
 APPROX_INLINE void fence() { __nvvm_membar_gl(); }
+APPROX_INLINE void handOver() { asm volatile("fence.acq_rel.gpu;" : : : "memory"); }
 APPROX_INLINE void entryBarrier() { asm volatile("bar.sync 0;" : : : "memory"); }
 
 APPROX_INLINE uint32_t shuffle(Mask Lanes, uint32_t Value, int From) {

@@ -18,6 +18,7 @@ APPROX_INLINE int teams() { return __builtin_amdgcn_grid_size_x() / threads(); }
 APPROX_INLINE int id() { return thread() % width(); }
 APPROX_INLINE Mask active() { return __builtin_amdgcn_read_exec(); }
 APPROX_INLINE void fence() { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent"); }
+APPROX_INLINE void handOver() { __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "agent"); }
 
 APPROX_INLINE void entryBarrier() {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");

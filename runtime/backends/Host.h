@@ -12,6 +12,7 @@ APPROX_INLINE Mask active() { return 1; }
 APPROX_INLINE Mask ballot(Mask, bool Vote) { return Vote; }
 APPROX_INLINE uint32_t shuffle(Mask, uint32_t Value, int) { return Value; }
 APPROX_INLINE void fence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+APPROX_INLINE void handOver() { __atomic_thread_fence(__ATOMIC_ACQ_REL); }
 
 // These only share out a GPU's memory and iterations. A CPU thread has its own of both, and asking
 // OpenMP would tie programs without OpenMP to its library.

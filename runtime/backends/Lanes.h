@@ -17,6 +17,7 @@
 //   rejoin()                 keeps a warp's waiting lanes in one loop with those that work
 //   roughRsqrt(X)            1 / sqrt(X), to about a float's digits
 //   fence()                  orders this thread's memory accesses for the whole device
+//   handOver()               the same, but only between a flag and the data that it guards
 //   add(Address, Value)      an atomic addition that orders nothing
 //   frame()                  what `isScratch` must know of the calling function
 //   isScratch(Address, F)    whether it is that function's own or its team's; for a callee to ask

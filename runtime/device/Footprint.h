@@ -92,12 +92,16 @@ APPROX_INLINE void __approx_enter_log(idle::Loop &L, const idle::Recorder &R, ui
   const lanes::Mask Lanes = lanes::active();
   lanes::Mask Left = 0;
   uint32_t Read = 0;
-  uint64_t Entry = 0;
+  const auto ReadAhead = [&]() __attribute__((always_inline)) {
+    return Read < Count ? R.Log[Read++] : 0;
+  };
+  uint64_t Entry = 0, Following = ReadAhead();
   for (bool HasMore = true; HasMore;) {
     LoggedAccess Held = {};
     for (lanes::Mask Free = Lanes; Free; Free &= Free - 1) {
       if (!Left) {
-        Entry = Read < Count ? R.Log[Read++] : 0;
+        Entry = Following;
+        Following = ReadAhead();
         Left = lanes::ballot(Lanes, Entry);
       }
       if (!(HasMore = Left))

@@ -24,6 +24,7 @@ APPROX_INLINE void reviewRun(idle::Block &B) {
   if (B.WasRecorded && !B.IsRestless) {
     B.Recorded |= B.LastKey;
     if (!IsFamiliar) {
+      B.TraceCount = uint8_t(least(B.TraceCount + 1, 4));
       APPROX_UNROLL
       for (int I = 3; I >= 0; --I)
         B.RecordedTraces[I] = I ? B.RecordedTraces[I - 1] : B.Trace;
@@ -52,6 +53,9 @@ APPROX_INLINE idle::Census planBlock(const idle::Loop &L, const idle::Round &R, 
     reviewRun(B);
   if (HasChanged || B.IsRestless)
     B.Verified = 0;
+  // A counter may pick one of several stages, and each must see the change. This launch is one.
+  if (HasChanged && B.TraceCount > R.KeyCycle)
+    B.Unconfirmed = uint8_t(most<int>(B.Unconfirmed, B.TraceCount - 1));
   if (HasChanged && R.HasForgotten)
     B.Recorded = 0;
   if (B.IsRestless && HasTurn)

@@ -25,10 +25,13 @@ public:
       if (!lanes::thread()) {
         if (HasWorked)
           endPart();
+        const bool IsLate = __atomic_load_n(&Shared.IsPublished, __ATOMIC_RELAXED);
         Team.Ticket = __atomic_fetch_add(&Shared.PartsTaken, 1, __ATOMIC_RELAXED);
         for (uint32_t &Blocks : Team.Changed)
           Blocks = 0;
-        if (Team.Ticket > Parts)
+        if (IsLate)
+          lanes::handOver();
+        else if (Team.Ticket > Parts)
           await(Shared.IsPublished);
         else if (Team.Ticket && R.ScansSmallArrays)
           await(Shared.PartsDone);
@@ -62,21 +65,21 @@ private:
   APPROX_INLINE static void await(const uint32_t &Flag) {
     while (!__atomic_load_n(&Flag, __ATOMIC_RELAXED))
       lanes::pause(100);
-    lanes::fence();
+    lanes::handOver();
   }
 
   /// The last to end one tells the loop what runs.
   APPROX_INLINE void endPart() const {
-    lanes::fence();
+    lanes::handOver();
     if (__atomic_fetch_add(&Shared.PartsDone, 1, __ATOMIC_RELAXED) < Parts)
       return;
-    lanes::fence();
+    lanes::handOver();
     const auto All = bitCast<idle::Census>(
         __atomic_load_n(reinterpret_cast<uint64_t *>(&Shared.Counted), __ATOMIC_RELAXED));
     Launch.Running = uint32_t(All.Running) << L.BlockShift;
     // Recording slows the whole launch, so blocks wait for it until they are many.
     Launch.Records = All.WantRecord && 4 * uint64_t(All.WantRecord) + All.Refreshed >= All.Running;
-    lanes::fence();
+    lanes::handOver();
     __atomic_store_n(&Shared.IsPublished, 1, __ATOMIC_RELAXED);
   }
 

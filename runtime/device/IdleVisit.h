@@ -31,10 +31,21 @@ APPROX_INLINE void endRecording(idle::Visit &V, const idle::Recorder &R) {
     V.Launch->Own->Blocks[blockOf(V)].WasRecorded = true;
 }
 
+/// A whole warp in one block makes one atomic addition.
+APPROX_INLINE void addToTrace(const idle::Visit &V, uint32_t Term) {
+  const lanes::Mask Lanes = lanes::active();
+  const bool IsWhole = __builtin_popcountll(Lanes) == lanes::width() &&
+                       lanes::ballot(Lanes, lanes::shuffle(Lanes, V.Task, 0) == V.Task) == Lanes;
+  for (int Distance = 1; IsWhole && Distance < lanes::width(); Distance *= 2)
+    Term += lanes::shuffle(Lanes, Term, lanes::id() ^ Distance);
+  if (!IsWhole || !lanes::id())
+    lanes::add(&V.Launch->Own->Blocks[blockOf(V)].Trace, Term);
+}
+
 APPROX_INLINE void endVisit(const idle::Visit &V) {
   // Under a plain test, the trace would be worked out here, from addresses kept in registers.
   if (const uint32_t Term = scatter(V.Trace) & uint32_t(int32_t(V.Task << 1) >> 31))
-    lanes::add(&V.Launch->Own->Blocks[blockOf(V)].Trace, Term);
+    addToTrace(V, Term);
   static_assert(idle::Captures << 1 == 1U << 31);
 }
 

@@ -91,15 +91,14 @@ void IdleLaunch::addArguments(const std::vector<uint64_t> &Words) {
   }
 }
 
-/// OpenMP starts a thread for each iteration that it is told of. The plan needs a few anyway.
+/// OpenMP starts a thread for each iteration that it is told of. The plan needs some anyway.
 void IdleLaunch::shrink() {
-  static const uint64_t Threads = 128, FewestTeams = getenv("XT") ? atoi(getenv("XT")) : 256;
-  static const double XF = getenv("XF") ? atof(getenv("XF")) : 1;
+  constexpr uint64_t FewestTeams = 256, UsualThreads = 128;
   offload::KernelArguments &All = *Call.Arguments;
-  All.TripCount = std::min(All.TripCount,
-                           std::max<uint64_t>(XF * Loop->expectedSlots(), FewestTeams * Threads));
   if (!All.Threads[0])
-    All.Threads[0] = Threads;
+    All.Threads[0] = UsualThreads;
+  All.TripCount =
+      std::min(All.TripCount, std::max(Loop->expectedSlots(), FewestTeams * All.Threads[0]));
 }
 
 IdleLaunch::IdleLaunch(int Device, Kernel *Own, offload::Launch &Call)

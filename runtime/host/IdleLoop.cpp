@@ -52,7 +52,8 @@ void IdleLoop::stepAside(const std::string &Why) {
 }
 
 bool IdleLoop::start(ControlBlock *Block) {
-  constexpr int64_t MostBlocks = 1 << 15;
+  // A long loop repays a longer plan.
+  const int64_t MostBlocks = Trips > 1 << 24 ? 1 << 16 : 1 << 15;
   idle::Loop Own = {};
   // A warp at least, so that accesses stay coalesced.
   for (Own.BlockShift = 5; (Trips - 1) >> Own.BlockShift >= MostBlocks;)
@@ -84,6 +85,7 @@ bool IdleLoop::start(ControlBlock *Block) {
   Generation = Changes.generation();
   ExpectedSlots = Trips;
   Latest = {};
+  Latest.KeyCycle = 1;
   Latest.Now = Changes.tick();
   NextReview = 1;
   SettlesFrom = 0;
@@ -97,7 +99,7 @@ void IdleLoop::takeKey() {
   ++Latest.Launch;
   Latest.KeyBit = Bit;
   if (!IsNew)
-    KeyCycle = Latest.Launch - LastLaunch;
+    Latest.KeyCycle = Latest.Launch - LastLaunch;
   LastLaunch = Latest.Launch;
 }
 
@@ -126,7 +128,7 @@ std::vector<uint64_t> IdleLoop::plan(const IdleRequest &Wanted) {
   Latest.HasForgotten = Changes.forgottenAt() - Latest.Since - 1 < Latest.Now - Latest.Since;
   // A block's turns must fall on each of the keys that take turns, such as two swapped buffers.
   Latest.Period = Latest.Cycle = Wanted.Period;
-  while (Latest.Cycle > 2 && std::gcd(Latest.Cycle, KeyCycle) > 1)
+  while (Latest.Cycle > 2 && std::gcd(Latest.Cycle, Latest.KeyCycle) > 1)
     --Latest.Cycle;
   std::vector<uint64_t> Words(1 + idle::RoundWords,
                               reinterpret_cast<uintptr_t>(Memory.Where.Address));

@@ -53,7 +53,7 @@ private:
   /// This launch's key. For each key, its bit and its last launch.
   LaunchKeys::Key Key;
   std::map<LaunchKeys::Key, std::pair<uint32_t, uint32_t>> Known;
-  uint32_t KeyCycle = 1, SettlesFrom = 0;
+  uint32_t SettlesFrom = 0;
 
   bool start(ControlBlock *Block);
   void takeKey();

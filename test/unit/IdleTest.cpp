@@ -1,5 +1,7 @@
-// The scan and the plan of `idle` share their work among a warp's lanes, however many those are.
+// The scan, the recording and the plan of `idle` share their work among a team's threads and a
+// warp's lanes, however many those are.
 #include "device/IdlePlan.h"
+#include "device/IdleVisit.h"
 
 #include <gtest/gtest.h>
 #include <random>
@@ -10,94 +12,123 @@ using namespace approx::device;
 
 namespace {
 
-constexpr int Pages = 70, Granules = Pages * idle::GranulesInPage;
+constexpr int Granules = 300, Width = 32, Blocks = Granules - 1;
+using Numbers = std::set<uint32_t>;
 
-/// A loop whose block B has granules B and B + 1 in its footprint.
+/// A loop whose block B reads granules B and B + 1.
 class RestingLoop {
 public:
-  explicit RestingLoop(int Width) : Width(Width) {
-    const auto Begin = reinterpret_cast<uintptr_t>(Field.data());
-    Mapped = {Begin, Begin + Field.size() * sizeof(Page), 0, idle::Others};
-    Memory = {&Mapped, 1, PageTimes.data(), Hashes.data(), Marks.data(), 0};
-    Own = {&Memory,
-           Blocks.data(),
-           Footprints.data(),
-           Shares.data(),
-           Tasks.data(),
-           Count,
-           Count,
-           0,
-           Capacity,
-           0,
-           0,
-           0,
-           {}};
-    for (uint64_t Block = 0; Block < Count; ++Block) {
-      Blocks[Block].Verified = Blocks[Block].IsClosed = true;
-      for (const uint64_t Granule : {Block, Block + 1})
-        Footprints[Block * Capacity + Granule - Block] =
-            (Granule / idle::GranulesInPage + 1) << 32 | 1U << Granule % idle::GranulesInPage;
-    }
-    run(idle::Job::Scan, {1, 0, Pages});
+  RestingLoop(int Lanes, int Threads) : Lanes(Lanes), Threads(Threads) {
+    Mapped = {addressOf(0), addressOf(Granules), idle::Others, false};
+    Memory = {&Mapped, 1, stampsIn(Changed), stampsIn(Marked), Hashes.data()->Each, 0, 0};
+    Own.Memory = &Memory;
+    Own.Launch = &Launch;
+    Own.Blocks = States.data();
+    Own.Pages = Pages.data()->Each;
+    Own.Touches = Touches.data()->Each;
+    Own.Shares = Shares.data();
+    Own.Tasks = Tasks.data();
+    Own.Trips = int64_t(Blocks) * Width;
+    Own.BlockCount = Blocks;
+    Own.BlockShift = 5;
+    Own.Capacity = Capacity;
+    scan(idle::Job::Scan, Mapped.Begin, Mapped.End);
   }
 
-  void store(int Granule, char Value) {
-    char &Byte = Field[Granule / idle::GranulesInPage]
-                     .Bytes[Granule % idle::GranulesInPage * idle::GranuleSize + Granule % 251];
-    Byte = Value;
-    Marks[placeOfMark(reinterpret_cast<uintptr_t>(&Byte))] = Mark;
-  }
-
-  std::set<uint32_t> blocksThatRun() {
-    run(idle::Job::ScanMarked, {2, Pages, Mark});
-    ControlBlock Region = {};
+  /// Returns the blocks that ran.
+  Numbers launch() {
     constexpr uint32_t Never = 1 << 30;
-    simulate([&] { planLoop(Own, {3, 1, 1, 1, Never, Never}, Region); });
-    std::set<uint32_t> Found;
-    for (uint64_t I = 0; I < Own.Counted[1].Running; ++I)
-      Found.insert(Tasks[I] & idle::NumberMask);
-    return Found;
+    Clock += 2;
+    Latest = {Clock - 1, Latest.Now, Latest.Launch + 1,   Never, Never,
+              1,         1,          idle::Watch::Stores, false, false};
+    simulate([&] { planLaunch(Own, Latest, Lanes > 32); });
+    for (uint32_t First = 0; First < Launch.Running; First += Threads)
+      simulate([&] { visit(First + lanes::thread()); });
+    Numbers Ran;
+    for (uint32_t I = 0; I < Launch.Running / Width; ++I)
+      Ran.insert(Tasks[I] & idle::NumberMask);
+    return Ran;
   }
+
+  /// As by a loop whose stores only leave marks.
+  void store(int Granule, char Value) {
+    Field[Granule].Bytes[Granule % 251] = Value;
+    Memory.Marked.set(addressOf(Granule), Mark);
+  }
+  void scanMarked() { scan(idle::Job::ScanMarked, Mark, 0); }
 
 private:
-  struct alignas(1 << idle::PageShift) Page {
-    char Bytes[1 << idle::PageShift];
+  struct alignas(idle::GranuleSize) Granule {
+    char Bytes[idle::GranuleSize];
   };
-  static constexpr uint32_t Count = Granules - 1, Capacity = 4, Mark = 7;
+  using Table = std::vector<idle::Quad>;
+  static constexpr uint32_t Covered = 512, Capacity = 8, Mark = 7,
+                            Places = (Blocks / idle::BlocksInGroup + 1) * Capacity;
 
-  const int Width;
-  std::vector<Page> Field{Pages};
-  std::vector<uint32_t> PageTimes = std::vector<uint32_t>(Pages),
-                        Tasks = std::vector<uint32_t>(Count);
-  std::vector<idle::Granule> Hashes{Granules};
-  std::vector<uint8_t> Marks = std::vector<uint8_t>(idle::MarkCount);
-  std::vector<idle::Block> Blocks{Count};
-  std::vector<uint64_t> Footprints = std::vector<uint64_t>(size_t(Count) * Capacity),
-                        Shares = std::vector<uint64_t>(size_t(Count) * idle::MostReductions);
+  const int Lanes, Threads;
+  std::vector<Granule> Field{Granules};
+  Table Changed{Covered}, Marked{Covered}, Hashes{Covered}, Pages{Places},
+      Touches{size_t(Places) * idle::GranulesInPage};
+  std::vector<idle::Block> States{Blocks};
+  std::vector<uint32_t> Tasks = std::vector<uint32_t>(Blocks + 1);
+  std::vector<uint64_t> Shares = std::vector<uint64_t>(size_t(Blocks) * idle::MostReductions);
   idle::Array Mapped;
   idle::Changes Memory;
-  idle::Loop Own;
+  idle::Underway Launch = {};
+  idle::Loop Own = {};
+  idle::Round Latest = {};
+  uint32_t Clock = 0;
 
-  void simulate(const std::function<void()> &Work) const {
-    lanes::simulate(Width, std::vector(size_t(2) * Width, true), Work);
+  uint64_t addressOf(int Index) const { return reinterpret_cast<uintptr_t>(Field.data() + Index); }
+  static idle::Stamps stampsIn(Table &Words) {
+    return {Words[Covered / 2].Each, Words.data()->Each, Covered - 1};
   }
-  void run(idle::Job Job, const uint64_t (&Numbers)[4]) {
-    simulate([&] { doIdleJob(Memory, &Own, Job, Numbers); });
+  void simulate(const std::function<void()> &Work) const {
+    lanes::simulate(Lanes, std::vector(size_t(Threads), true), Work);
+  }
+  void scan(idle::Job Job, uint64_t First, uint64_t Second) {
+    ++Clock;
+    simulate([&] { doIdleJob(Memory, &Mapped, Job, Clock, First, Second); });
+  }
+
+  /// The slots past the list repeat its last, since the simulated lanes cannot part.
+  void visit(uint32_t Slot) {
+    const bool IsListed = Slot < Launch.Running;
+    Slot = least(Slot, Launch.Running - 1);
+    uint64_t Log[2];
+    const idle::Recorder Recorder = {Log, nullptr, nullptr, 0, 0};
+    idle::Visit V;
+    beginVisit(V, Launch, Tasks[Slot / Width]);
+    for (const uint32_t Granule : {blockOf(V), blockOf(V) + 1}) {
+      const uint64_t Address = addressOf(int(Granule)) + uint64_t(8) * (Slot % Width);
+      traceAccess(V, Address);
+      logAccess(V, Recorder, Log, 0, Address, 1, idle::Others);
+    }
+    if (Launch.Records)
+      endRecording(V, Recorder);
+    addToTrace(V, IsListed ? scatter(V.Trace) : 0);
   }
 };
 
 TEST(IdleTest, WakesJustTheBlocksWhoseMemoryChanged) {
   std::mt19937 Random(16);
-  for (const int Width : {1, 32, 64}) {
-    RestingLoop Loop(Width);
-    std::set<uint32_t> Expected;
-    for (int Granule = 1; Granule < Granules - 1; Granule += 1 + int(Random() % 90)) {
+  for (const auto &[Lanes, Threads] : {std::pair(1, 1), {32, 40}, {32, 160}, {64, 128}}) {
+    SCOPED_TRACE(testing::Message() << Threads << " threads in warps of " << Lanes);
+    RestingLoop Loop(Lanes, Threads);
+    EXPECT_EQ(Loop.launch().size(), size_t(Blocks)) << "to be recorded";
+    EXPECT_EQ(Loop.launch().size(), size_t(Blocks)) << "to confirm their footprints";
+    EXPECT_EQ(Loop.launch(), Numbers());
+    Numbers Expected;
+    for (int Granule = 1; Granule < Granules - 1; Granule += 1 + int(Random() % 20)) {
       const bool Changes = Random() % 2;
       Loop.store(Granule, char(Changes));
       if (Changes)
         Expected.insert({uint32_t(Granule - 1), uint32_t(Granule)});
     }
-    EXPECT_EQ(Loop.blocksThatRun(), Expected) << "width " << Width;
+    Loop.scanMarked();
+    EXPECT_EQ(Loop.launch(), Expected);
+    EXPECT_EQ(Loop.launch(), Expected) << "to see that they are at rest";
+    EXPECT_EQ(Loop.launch(), Numbers());
   }
 }
 

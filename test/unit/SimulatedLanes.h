@@ -23,6 +23,7 @@ uint32_t shuffle(Mask Lanes, uint32_t Value, int From);
 uint32_t teamSum(uint32_t Value);
 /// Lets other threads run, as a real one takes long enough to.
 void fence();
+inline void handOver() { fence(); }
 inline void barrier() { teamSum(0); }
 inline void entryBarrier() { barrier(); }
 template <class T> T &teamCopy(T &) {
