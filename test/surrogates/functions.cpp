@@ -88,11 +88,11 @@ int main() {
       }
     }
     // A smeared jump or pole would hardly show in the sum. Under a loose bound, a small one may
-    // pass
-    // for curvature.
+    // pass for curvature. A kink is rounded off where it runs between a cell's checked points.
+    const double Leeway = F.Kind == Kink ? 300 : 30;
     for (int I = 0; Allowed < 1e-3 && I < Count; ++I)
       if (!isnan(Exact[I]))
-        NEAR(Out[I], Exact[I], 30 * Allowed * (fabs(Exact[I]) + Size / Count));
+        NEAR(Out[I], Exact[I], Leeway * Allowed * (fabs(Exact[I]) + Size / Count));
     NEAR(Error / Size, 0, 2 * Allowed);
     Worst = std::max(Worst, Error / Size / Allowed);
     Tabulated += Error > 1e-12 * Size;

@@ -90,7 +90,10 @@ static void aliasedInputs(const double *X, double *Z) {
 #pragma omp target teams distribute parallel for map(to : X[ : N]) map(from : Z[ : N])
     for (int I = 0; I < N; ++I)
       Z[I] = costly(X[I], X[I / Step * Step] / 4);
-    FITTED(N, Z, 2e-4, costly(X[I], X[I / Step * Step] / 4));
+    // Such a visit cannot help to fill a table. On a GPU all arrive while it is being filled.
+    const Outcome Own = compare(N, Z, [&](int I) { return costly(X[I], X[I / Step * Step] / 4); });
+    NEAR(Own.Error, 0, 2e-4);
+    HOLDS(isOn() ? Own.ShareApproximated > (Step == 2 ? 0.4 : 0.6) : !Own.ShareApproximated);
     for (int I = 0; I < N; ++I)
       NEAR(Z[I] / costly(X[I], X[I / Step * Step] / 4), 1, 2e-3);
   }

@@ -2,7 +2,7 @@
 // RUN: rm -rf %t && mkdir %t && cd %t
 // RUN: %cxx -O2 -fapprox-auto %s -o implicit && %cxx -O2 -DWRITTEN %s -o written
 // DEFINE: %{tune} = approx-tune --max-error 0.1% --time kernels --budget 30s --runs 2 \
-// DEFINE:   --max-trials 1 --without perfo,precision,math,storage
+// DEFINE:   --max-trials 1 --without perfo,precision,math,storage,launch
 
 // RUN: %{tune} -- ./implicit 1 2>&1 | FileCheck %s --check-prefix=ALONE \
 // RUN:   --implicit-check-not='memo(model'

@@ -71,7 +71,7 @@ Outcome Tuner::judge(const Point &At, Measurement Done) {
   const Findings::Attempt &Own = Found.Attempts.emplace_back(attemptOf(settingsOf(At), Done));
   const bool Works = Own.Failure.empty();
   BestGain = std::max(BestGain, isWithin(Done) ? Own.Gain : 0);
-  errs() << formatv("[{0,4:f0} s] trial {1,-3} best {2:f2}x  ", elapsed(), Found.Attempts.size(),
+  errs() << formatv("[{0,4:f0} s] trial {1,-3} best {2:f2}x  ", elapsed(), Trials.size() + 1,
                     BestGain)
          << (Works ? formatv("{0:f2}x at {1}{2}", Own.Gain, How.Accepted.show(Own.Error),
                              isWithin(Done) ? "" : " (over)")
@@ -122,7 +122,7 @@ Findings Tuner::run() {
           [&](const std::vector<Point> &Points) { return measure(Points); },
           [&] {
             return std::max((elapsed() - Start) / ForSearch,
-                            Wanted.MostTrials ? double(Found.Attempts.size()) / Wanted.MostTrials
+                            Wanted.MostTrials ? double(Trials.size()) / Wanted.MostTrials
                                               : 0);
           },
           [&](const std::vector<Point> &Points) {

@@ -4,7 +4,10 @@
 
 #include <approx.h>
 
-enum { Cells = 1 << 16, Steps = 96, Far = Cells - 1000 };
+#ifndef CELLS
+#define CELLS 1 << 16
+#endif
+enum { Cells = CELLS, Steps = 96, Far = Cells - 1000 };
 static double First[Cells], Second[Cells];
 
 #define DIRECTIVE(Text) PRAGMA(Text)

@@ -10,7 +10,7 @@ static double rate(double V) {
 }
 
 int main(void) {
-  enum { N = 30000 };
+  enum { N = COUNT };
   static double V[N], Y[N];
   for (int I = 0; I < N; ++I)
     V[I] = 1 + drand48();
