@@ -58,7 +58,7 @@ ChangeMap *ChangeMap::of(int64_t Clause) {
 }
 
 std::string ChangeMap::prepare(FileEntry &File) {
-  if (!offload::isIntercepted())
+  if (!Helper && !offload::isIntercepted())
     return "the program's transfers do not pass through this runtime";
   if (!Helper && !(Helper = File.IdleHelper)) {
     if (!Specialized)

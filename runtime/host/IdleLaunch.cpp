@@ -73,8 +73,9 @@ void IdleLaunch::copyInFirst() {
 void IdleLaunch::addArguments(const std::vector<uint64_t> &Words) {
   offload::KernelArguments &All = *Call.Arguments;
   const auto Extend = [&](auto &Own, auto *&Listing, auto Filler) {
-    Own = std::vector(Listing, Listing + All.Count);
-    Own.resize(All.Count + Words.size(), Filler);
+    std::remove_reference_t<decltype(Own)> Longer(All.Count + Words.size(), Filler);
+    std::copy_n(Listing, All.Count, Longer.data());
+    Own = std::move(Longer);
     Listing = Own.data();
   };
   Extend(Bases, All.Bases, nullptr);

@@ -22,6 +22,7 @@ bool mayBeInteger(uint64_t Bits, int64_t Size) {
 LaunchKeys::Key LaunchKeys::next(const offload::Maps &Listed, MappedArrays &Arrays) {
   constexpr uint64_t Ignored = 1ULL << 62;
   Key Made;
+  Made.reserve(Listed.Count);
   size_t Place = 0;
   const auto AddWords = [&](const char *Bytes, int64_t Size) {
     for (int64_t Done = 0; Done < Size; Done += 8) {
