@@ -2,7 +2,7 @@
 // RUN: rm -rf %t && mkdir %t && cd %t
 // RUN: %cc -g -O2 -ffast-math -foffload-lto -flto -fuse-ld=lld %s %S/Inputs/Narrow.c -o program
 // RUN: %on-and-off ./program
-// RUN: %cc -g -O0 -gsplit-dwarf -ftrapv -fstack-protector-all %s %S/Inputs/Narrow.c -o program
+// RUN: %cc -g -O0 -gsplit-dwarf -Wno-unsupported-target-opt -ftrapv -fstack-protector-all %s %S/Inputs/Narrow.c -o program
 // RUN: %on-and-off ./program
 #include "Check.h"
 

@@ -61,7 +61,8 @@ void Tuner::timeExactRuns(const Measurement &Reference, const Measurement &Profi
 }
 
 std::vector<Offer> Tuner::offersWorthTrying(const std::string &Label, const Measurement &Profiled,
-                                            const Measurement &Counted) {
+                                            const Measurement &Counted,
+                                            std::vector<Offer> &ShortKernels) {
   constexpr double LeastShare = 0.01;
   const RegionReport *Any = nullptr;
   double Seconds = 0, AllSeconds = 0;
@@ -96,11 +97,21 @@ std::vector<Offer> Tuner::offersWorthTrying(const std::string &Label, const Meas
                : IsOutsideKernels ? "on the host"
                                   : percent(Share) + " of the time")
            << (Matters ? "\n" : ", so it stays off\n");
-  if (!Matters)
+  if (!IsReached)
     return {};
 
   std::vector<Offer> Offers = offersOf(Counted, Label, Wanted.Without);
   Offer &Own = Offers.front();
+  // Without `idle`, even a short kernel would have all that it may write scanned for the others.
+  if (!Matters && is_contained(Own.Techniques, "idle") && !Own.HasClauses &&
+      Launches >= FewestIdleLaunches) {
+    Offer &Short = ShortKernels.emplace_back();
+    Short.Label = Label;
+    Short.Techniques = {"idle"};
+    Short.Share = Share;
+  }
+  if (!Matters)
+    return {};
   Own.Share = IsOutsideKernels ? std::max(Share, 0.5) : Share;
   // Only a GPU's launches have a shape, and only its clock tells one kernel's time from the noise.
   if (is_contained(Own.Techniques, "launch") && Profiled.Seen && Profiled.Seen->HasDeviceClock &&
@@ -239,9 +250,11 @@ void Tuner::profile() {
   Tested.testSensitivity();
   for (const std::string &Warning : Tested.Warnings)
     errs() << "warning: " << Warning << "\n";
-  std::vector<Offer> Offers;
+  std::vector<Offer> Offers, ShortKernels;
   for (const std::string &Label : to_vector(make_first_range(settingsOf({}))))
-    append_range(Offers, offersWorthTrying(Label, Profiled, Counted));
+    append_range(Offers, offersWorthTrying(Label, Profiled, Counted, ShortKernels));
+  if (any_of(Offers, [](const Offer &Own) { return is_contained(Own.Techniques, "idle"); }))
+    append_range(Offers, ShortKernels);
   Found.ControlSeconds = elapsed() - Before;
   if (Offers.empty() && OpenLaunches.empty())
     return;

@@ -75,7 +75,8 @@ private:
   void profile();
   void timeExactRuns(const Measurement &Reference, const Measurement &Profiled);
   std::vector<Offer> offersWorthTrying(const std::string &Label, const Measurement &Profiled,
-                                       const Measurement &Counted);
+                                       const Measurement &Counted,
+                                       std::vector<Offer> &ShortKernels);
   void addModels(std::vector<Offer> &Offers);
   std::string whyModelIsTiedToInput(const Offer &Own);
   void dropTiedModels(Offer &Own);

@@ -1,5 +1,6 @@
 // Heat spreads from one cell of a rod. `-DCLAUSES` gives the kernel a directive, and `-DSTORAGE`
 // the arrays one. The argument is the step at which a second source, a scalar, starts far away.
+// `-DEDGE` adds a short kernel, which mirrors one end.
 #include "Check.h"
 
 #include <approx.h>
@@ -33,6 +34,11 @@ int main(int Argc, char **Argv) {
       Next[I] = Now[I] + (Now[I - 1] + Now[I + 1] - 2 * Now[I]) / 3 - 1e-3 * Sum +
                 (I == Far ? Source : 0);
     }
+#ifdef EDGE
+#pragma omp target teams distribute parallel for
+    for (int I = 0; I < 64; ++I)
+      Next[I] = Next[128 - I];
+#endif
     double *Swapped = Now;
     Now = Next, Next = Swapped;
   }
