@@ -122,8 +122,7 @@ Findings Tuner::run() {
           [&](const std::vector<Point> &Points) { return measure(Points); },
           [&] {
             return std::max((elapsed() - Start) / ForSearch,
-                            Wanted.MostTrials ? double(Trials.size()) / Wanted.MostTrials
-                                              : 0);
+                            Wanted.MostTrials ? double(Trials.size()) / Wanted.MostTrials : 0);
           },
           [&](const std::vector<Point> &Points) {
             std::vector<Settings> Likely;
