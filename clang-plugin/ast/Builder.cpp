@@ -110,6 +110,12 @@ Expr *Builder::addressOf(Expr *Lvalue) const {
   return cast(Address, typeOf(Context, 'p'), IsGeneric ? CK_BitCast : CK_AddressSpaceConversion);
 }
 
+Expr *Builder::aligned(Expr *Pointer, QualType As) const {
+  const QualType To = Context.getPointerType(As);
+  return CStyleCastExpr::Create(Context, To, VK_PRValue, CK_BitCast, Pointer, nullptr, {},
+                                Context.getTrivialTypeSourceInfo(To, At), At, At);
+}
+
 Expr *Builder::dereference(Expr *Pointer, QualType As) const {
   if (!Context.hasSameType(Pointer->getType(), Context.getPointerType(As)))
     Pointer = cast(Pointer, Context.getPointerType(As), CK_BitCast);

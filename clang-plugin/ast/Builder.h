@@ -49,6 +49,8 @@ public:
   clang::Expr *load(clang::Expr *Lvalue) const;
   /// As a `char *`.
   clang::Expr *addressOf(clang::Expr *Lvalue) const;
+  /// A pointer to `As`, with that type's alignment. An implicit cast keeps that of its operand.
+  clang::Expr *aligned(clang::Expr *Pointer, clang::QualType As) const;
   clang::Expr *dereference(clang::Expr *Pointer, clang::QualType As) const;
   clang::Expr *member(clang::Expr *Object, clang::FieldDecl *Field) const;
   clang::Expr *bytes(llvm::StringRef Content) const;

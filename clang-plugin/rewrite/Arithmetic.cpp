@@ -4,6 +4,17 @@ using namespace clang;
 
 namespace approx {
 
+static bool isPacked(Expr *Lvalue, const ASTContext &Context) {
+  bool Found = false;
+  forEachNode(Lvalue, [&](Stmt *Node) {
+    if (const auto *Member = dyn_cast<MemberExpr>(Node);
+        Member && isa<FieldDecl>(Member->getMemberDecl()))
+      Found |= Context.getDeclAlign(Member->getMemberDecl()) <
+               Context.getTypeAlignInChars(Member->getType());
+  });
+  return Found;
+}
+
 bool markKeptUpdates(const Directive &D, Stmt *Region, Ancestors Outside, const Builder &Build,
                      Diagnostics &Diags) {
   // `keep` goes by name, since its variable may be declared inside the region.
@@ -38,9 +49,12 @@ bool markKeptUpdates(const Directive &D, Stmt *Region, Ancestors Outside, const 
   const auto Mark = [&](Expr *Target) {
     const bool Applies = Target->getType()->hasFloatingRepresentation() &&
                          Target->getObjectKind() == OK_Ordinary && Kept.count(rootOf(Target));
-    return Applies ? Build.dereference(Build.call(Hook::Kept, Build.addressOf(Target)),
-                                       Target->getType())
-                   : Target;
+    if (!Applies)
+      return Target;
+    Expr *Address = Build.call(Hook::Kept, Build.addressOf(Target));
+    return Build.dereference(
+        isPacked(Target, Build.Context) ? Address : Build.aligned(Address, Target->getType()),
+        Target->getType());
   };
   forEachNode(Kept.empty() ? nullptr : Region, [&](Stmt *Node) {
     if (auto *Assignment = dyn_cast<BinaryOperator>(Node);

@@ -12,8 +12,8 @@ using namespace approx::device;
 
 namespace {
 
-constexpr int Granules = 300, Width = 32, Blocks = Granules - 1;
-using Numbers = std::set<uint32_t>;
+constexpr int Granules = 300, Iterations = 32, Blocks = Granules - 1;
+using BlockSet = std::set<uint32_t>;
 
 /// A loop whose block B reads granules B and B + 1.
 class RestingLoop {
@@ -28,7 +28,7 @@ public:
     Own.Touches = Touches.data()->Each;
     Own.Shares = Shares.data();
     Own.Tasks = Tasks.data();
-    Own.Trips = int64_t(Blocks) * Width;
+    Own.Trips = int64_t(Blocks) * Iterations;
     Own.BlockCount = Blocks;
     Own.BlockShift = 5;
     Own.Capacity = Capacity;
@@ -36,7 +36,7 @@ public:
   }
 
   /// Returns the blocks that ran.
-  Numbers launch() {
+  BlockSet launch() {
     constexpr uint32_t Never = 1 << 30;
     Clock += 2;
     Latest = {Clock - 1, Latest.Now, Latest.Launch + 1,   Never, Never,
@@ -44,8 +44,8 @@ public:
     simulate([&] { planLaunch(Own, Latest, Lanes > 32); });
     for (uint32_t First = 0; First < Launch.Running; First += Threads)
       simulate([&] { visit(First + lanes::thread()); });
-    Numbers Ran;
-    for (uint32_t I = 0; I < Launch.Running / Width; ++I)
+    BlockSet Ran;
+    for (uint32_t I = 0; I < Launch.Running / Iterations; ++I)
       Ran.insert(Tasks[I] & idle::NumberMask);
     return Ran;
   }
@@ -98,9 +98,9 @@ private:
     uint64_t Log[2];
     const idle::Recorder Recorder = {Log, nullptr, nullptr, 0, 0};
     idle::Visit V;
-    beginVisit(V, Launch, Tasks[Slot / Width]);
+    beginVisit(V, Launch, Tasks[Slot / Iterations]);
     for (const uint32_t Granule : {blockOf(V), blockOf(V) + 1}) {
-      const uint64_t Address = addressOf(int(Granule)) + uint64_t(8) * (Slot % Width);
+      const uint64_t Address = addressOf(int(Granule)) + uint64_t(8) * (Slot % Iterations);
       traceAccess(V, Address);
       logAccess(V, Recorder, Log, 0, Address, 1, idle::Others);
     }
@@ -117,8 +117,8 @@ TEST(IdleTest, WakesJustTheBlocksWhoseMemoryChanged) {
     RestingLoop Loop(Lanes, Threads);
     EXPECT_EQ(Loop.launch().size(), size_t(Blocks)) << "to be recorded";
     EXPECT_EQ(Loop.launch().size(), size_t(Blocks)) << "to confirm their footprints";
-    EXPECT_EQ(Loop.launch(), Numbers());
-    Numbers Expected;
+    EXPECT_EQ(Loop.launch(), BlockSet());
+    BlockSet Expected;
     for (int Granule = 1; Granule < Granules - 1; Granule += 1 + int(Random() % 20)) {
       const bool Changes = Random() % 2;
       Loop.store(Granule, char(Changes));
@@ -128,7 +128,7 @@ TEST(IdleTest, WakesJustTheBlocksWhoseMemoryChanged) {
     Loop.scanMarked();
     EXPECT_EQ(Loop.launch(), Expected);
     EXPECT_EQ(Loop.launch(), Expected) << "to see that they are at rest";
-    EXPECT_EQ(Loop.launch(), Numbers());
+    EXPECT_EQ(Loop.launch(), BlockSet());
   }
 }
 

@@ -27,11 +27,13 @@ struct Outcome {
 template <class Function> Outcome compare(int Count, const double *Found, Function Exact) {
   Outcome Made;
   double Size = 0;
+  for (int I = 0; I < Count; ++I)
+    Size += fabs(Exact(I));
+  // Near a zero, a GPU's math routines differ from the host's by more than the value's last digits.
   for (int I = 0; I < Count; ++I) {
     const double Wanted = Exact(I), Error = fabs(Found[I] - Wanted);
     Made.Error += Error;
-    Made.ShareApproximated += (Error > 1e-13 * fabs(Wanted)) / double(Count);
-    Size += fabs(Wanted);
+    Made.ShareApproximated += (Error > 1e-13 * (fabs(Wanted) + Size / Count)) / double(Count);
   }
   Made.Error /= Size;
   return Made;
