@@ -172,6 +172,11 @@ struct Round {
   bool ScansSmallArrays;
   /// An array has gone or moved since the last plan.
   bool HasForgotten;
+
+  /// Whether `Time` is after `Since` and no later than `Now`, on a clock that wraps.
+  [[gnu::always_inline]] bool isRecent(uint32_t Time) const {
+    return Time - Since - 1 < Now - Since;
+  }
 };
 constexpr int RoundWords = sizeof(Round) / 8;
 

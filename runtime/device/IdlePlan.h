@@ -83,9 +83,6 @@ private:
     __atomic_store_n(&Shared.IsPublished, 1, __ATOMIC_RELAXED);
   }
 
-  /// The clock may wrap.
-  APPROX_INLINE bool isRecent(uint32_t Time) const { return Time - R.Since - 1 < R.Now - R.Since; }
-
   APPROX_INLINE void beginRound() const {
     const idle::Changes &C = *L.Memory;
     if (R.ScansSmallArrays)
@@ -120,7 +117,7 @@ private:
         const idle::Quad Who = Touches[First + I], When = Times[First + I];
         APPROX_UNROLL
         for (int J = 0; J < 4; ++J)
-          Blocks |= isRecent(When.Each[J]) ? Who.Each[J] : 0;
+          Blocks |= R.isRecent(When.Each[J]) ? Who.Each[J] : 0;
       }
     }
     return Blocks;
@@ -132,7 +129,7 @@ private:
     uint32_t Recent = 0;
     APPROX_UNROLL
     for (int I = 0; I < 4; ++I)
-      Recent |= uint32_t(isRecent(Changed.OfPage[Pages.Each[I]]) & (Pages.Each[I] != 0)) << I;
+      Recent |= uint32_t(R.isRecent(Changed.OfPage[Pages.Each[I]]) & (Pages.Each[I] != 0)) << I;
     return Recent;
   }
 
@@ -183,7 +180,7 @@ private:
   }
 
   APPROX_INLINE void planPart(uint32_t Part, Board &Team) const {
-    const bool AllChanged = isRecent(L.Memory->AllChangedAt);
+    const bool AllChanged = R.isRecent(L.Memory->AllChangedAt);
     findChanges(Part, Team);
     lanes::entryBarrier();
     // The bound is the same for all threads, so that a warp's stay together.

@@ -61,7 +61,7 @@ template <class Action> APPROX_INLINE void forEachPart(uint64_t Address, int64_t
     Act(At);
 }
 
-/// A `Room` of 0 means that the log holds the whole iteration. A call amid it costs registers.
+/// A `Room` of 0 means that the log holds the whole iteration, so no access has to empty it.
 APPROX_INLINE void logAccess(idle::Visit &V, const idle::Recorder &R, uint64_t *Log, uint32_t Room,
                              uint64_t Address, int64_t Size, uint64_t Kind) {
   forEachPart(Address, Size, [&](uint64_t At) __attribute__((always_inline)) {

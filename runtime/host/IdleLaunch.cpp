@@ -94,10 +94,10 @@ void IdleLaunch::addArguments(const std::vector<uint64_t> &Words) {
 
 /// OpenMP starts a thread for each iteration that it is told of. The plan needs some anyway.
 void IdleLaunch::shrink() {
-  constexpr uint64_t FewestTeams = 256, UsualThreads = 128;
+  constexpr uint64_t FewestTeams = 256;
   offload::KernelArguments &All = *Call.Arguments;
   if (!All.Threads[0])
-    All.Threads[0] = UsualThreads;
+    All.Threads[0] = offload::UsualThreads;
   All.TripCount =
       std::min(All.TripCount, std::max(Loop->expectedSlots(), FewestTeams * All.Threads[0]));
 }

@@ -14,7 +14,6 @@ namespace {
 constexpr double MostBusy = 0.6;
 constexpr uint64_t FirstPause = 64, LongestProbeGap = 128;
 constexpr size_t MostKeys = 16;
-constexpr uint32_t LeastCapacity = 512;
 
 template <class Real, class Word> bool isNear(Word A, Word B, double Threshold) {
   const double Old = device::bitCast<Real>(A), New = device::bitCast<Real>(B);
@@ -63,7 +62,7 @@ bool IdleLoop::start(ControlBlock *Block) {
       offload::findGlobal(Changes.Device, Block).Address + offsetof(ControlBlock, Idle));
   Own.Trips = Trips;
   Own.BlockCount = uint32_t((Trips - 1) >> Own.BlockShift) + 1;
-  Own.Capacity = Capacity = std::max(Capacity, LeastCapacity);
+  Own.Capacity = Capacity;
   size_t Size = sizeof Own;
   const auto Take = [&](size_t Bytes) {
     return std::exchange(Size, (Size + Bytes + 127) / 128 * 128);
@@ -125,7 +124,7 @@ std::vector<uint64_t> IdleLoop::plan(const IdleRequest &Wanted) {
   // For the launch's stores.
   Changes.tick();
   Latest.ScansSmallArrays = Changes.takeSmallWrites();
-  Latest.HasForgotten = Changes.forgottenAt() - Latest.Since - 1 < Latest.Now - Latest.Since;
+  Latest.HasForgotten = Latest.isRecent(Changes.forgottenAt());
   // A block's turns must fall on each of the keys that take turns, such as two swapped buffers.
   Latest.Period = Latest.Cycle = Wanted.Period;
   while (Latest.Cycle > 2 && std::gcd(Latest.Cycle, Latest.KeyCycle) > 1)

@@ -47,7 +47,7 @@ private:
   /// While it skips. The `idle::Loop` and its tables.
   bool Skips = false;
   DeviceBuffer Memory;
-  uint32_t Generation = 0, Capacity = 0, NextReview = 0;
+  uint32_t Generation = 0, Capacity = 512, NextReview = 0;
   uint64_t ExpectedSlots = 0;
   idle::Round Latest = {};
   /// This launch's key. For each key, its bit and its last launch.

@@ -13,8 +13,6 @@
 namespace approx::host {
 namespace {
 
-constexpr uint32_t UsualThreads = 128;
-
 /// libomptarget gives each thread one iteration of the trip count that it is told, and rounds up
 /// to whole teams. Rounding down here keeps every thread's share at `Visits` or more.
 uint64_t threadsFor(uint64_t TripCount, uint64_t Visits) {
@@ -27,7 +25,9 @@ uint64_t threadsFor(uint64_t TripCount, uint64_t Visits) {
 /// that approximation has made short would spend much of its time waiting for the last of them.
 void useSmallTeams(offload::KernelArguments &Launch, bool Walks) {
   constexpr uint64_t MostTeams = 65536;
-  const uint32_t Threads = Launch.Threads[0] ? Launch.Threads[0] : Walks ? 64 : UsualThreads;
+  const uint32_t Threads = Launch.Threads[0] ? Launch.Threads[0]
+                           : Walks           ? 64
+                                             : offload::UsualThreads;
   const uint64_t Teams = (Launch.TripCount + Threads - 1) / Threads;
   if (Launch.Teams[0] || Teams < FewestTeamsToTaper || Teams > MostTeams)
     return;
@@ -42,7 +42,8 @@ void shapeLaunch(uint64_t Flags, const Kernel::Choice &Chosen, offload::KernelAr
   if (Chosen.Threads)
     Launch.Threads[0] = Chosen.Threads;
   // A smaller input than the tuner's needs no teams that would have nothing to do.
-  if (const uint64_t Threads = Launch.Threads[0] ? Launch.Threads[0] : UsualThreads; Chosen.Teams)
+  if (const uint64_t Threads = Launch.Threads[0] ? Launch.Threads[0] : offload::UsualThreads;
+      Chosen.Teams)
     Launch.Teams[0] = std::min<uint64_t>(Chosen.Teams, Launch.TripCount / Threads + 1);
   if (Flags & KernelEntry::AnyTeamCount && (Walks || Chosen.Perforates))
     useSmallTeams(Launch, Walks);

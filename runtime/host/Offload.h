@@ -45,6 +45,9 @@ inline Range rangeOf(const Maps &Listed, int Entry) {
   return {Listed.Pointers[Entry], Listed.Sizes[Entry]};
 }
 
+/// The size of a team where the runtime must choose one.
+constexpr uint32_t UsualThreads = 128;
+
 struct Launch {
   void *Location;
   int64_t Device;
