@@ -110,23 +110,12 @@ DiffuseLight::~DiffuseLight() {
     map(delete : Atoms[0 : Size], Emitted[0 : Size], Sums[0 : Size])
 }
 
-void DiffuseLight::computeRates(const double *Density, const double *Neutral, double *Rates) const {
-  const int Side = Grid.Side, Cells = Grid.cells(), BundleCount = Directions.size();
-  const int Rays = BundleCount * Side * Side;
+void DiffuseLight::traceBundles(int First, int End) const {
+  const int Side = Grid.Side, Rays = (End - First) * Side * Side;
   const double Scale = TallyScale;
-  const Direction *Bundles = Directions.data();
-  double *Atoms = Absorbers.get(), *Emitted = Glow.get();
+  const Direction *Bundles = &Directions[First];
+  const double *Atoms = Absorbers.get(), *Emitted = Glow.get();
   int64_t *Sums = Tallies.get();
-
-#pragma omp target teams distribute parallel for
-  for (int Index = 0; Index < Cells; ++Index) {
-    const int Swapped = swappedIndex({Side}, Index);
-    const double Ions = Density[Index] - Neutral[Index];
-    Atoms[Index] = Atoms[Swapped] = Neutral[Index];
-    // The source function: the rate in gas so thick that each photon is absorbed where it is made.
-    Emitted[Index] = Emitted[Swapped] = GroundShare * Ions * Ions / Neutral[Index];
-    Sums[Index] = Sums[Cells + Index] = 0;
-  }
 
 #pragma approx DIFFUSE_CLAUSES label("diffuse")
 #pragma omp target teams distribute parallel for num_teams(teamsFor(Rays)) thread_limit(TeamSize)
@@ -154,6 +143,31 @@ void DiffuseLight::computeRates(const double *Density, const double *Neutral, do
       Sums[Index] += Share;
     }
   }
+}
+
+void DiffuseLight::computeRates(const double *Density, const double *Neutral, double *Rates,
+                                const std::function<void()> &Pause) const {
+  const int Side = Grid.Side, Cells = Grid.cells(), BundleCount = Directions.size();
+  const double Scale = TallyScale;
+  double *Atoms = Absorbers.get(), *Emitted = Glow.get();
+  int64_t *Sums = Tallies.get();
+
+#pragma omp target teams distribute parallel for
+  for (int Index = 0; Index < Cells; ++Index) {
+    const int Swapped = swappedIndex({Side}, Index);
+    const double Ions = Density[Index] - Neutral[Index];
+    Atoms[Index] = Atoms[Swapped] = Neutral[Index];
+    // The source function: the rate in gas so thick that each photon is absorbed where it is made.
+    Emitted[Index] = Emitted[Swapped] = GroundShare * Ions * Ions / Neutral[Index];
+    Sums[Index] = Sums[Cells + Index] = 0;
+  }
+
+  const int Halfway = Pause ? BundleCount / 2 : 0;
+  if (Halfway)
+    traceBundles(0, Halfway);
+  if (Pause)
+    Pause();
+  traceBundles(Halfway, BundleCount);
 
 #pragma omp target teams distribute parallel for
   for (int Index = 0; Index < Cells; ++Index)

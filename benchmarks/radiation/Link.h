@@ -58,7 +58,14 @@ public:
     omp_target_memcpy(onDevice(Values), Shared, Bytes, 0, 0, Device, omp_get_initial_device());
   }
 
+  /// For ranks that take turns on one device.
+  void passTurn() const { MPI_Send(nullptr, 0, MPI_BYTE, Other, TurnTag, MPI_COMM_WORLD); }
+  void awaitTurn() const {
+    MPI_Recv(nullptr, 0, MPI_BYTE, Other, TurnTag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  }
+
 private:
+  static constexpr int TurnTag = 1;
   int Other, Device;
   size_t Bytes;
   void *Shared = nullptr;

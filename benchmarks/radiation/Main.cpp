@@ -24,7 +24,7 @@ struct Problem {
   std::vector<Source> Sources;
   int Directions, Steps;
   unsigned Seed;
-  bool MayShare;
+  bool MayShare, TakesTurns;
 };
 
 template <class Function> double secondsOf(Function Work) {
@@ -95,19 +95,34 @@ bool runGas(const Problem &Setup, bool Split) {
     Direct.emplace(Setup.Grid, Setup.Sources);
 
   double DiffuseSeconds = 0, DirectSeconds = 0, SendSeconds = 0;
+  const auto Send = [&] { SendSeconds += secondsOf([&] { ToSources->send(State.Neutral); }); };
+  const auto Receive = [&] {
+    DirectSeconds += secondsOf([&] { ToSources->receive(State.DirectRate); });
+  };
   const auto Step = [&] {
     // A second thread does the exchange, which so hides behind the diffuse rays.
     std::future<void> Exchange;
-    if (Split)
-      Exchange = std::async(std::launch::async, [&] {
-        SendSeconds += secondsOf([&] { ToSources->send(State.Neutral); });
-        DirectSeconds += secondsOf([&] { ToSources->receive(State.DirectRate); });
-      });
-    else
+    std::function<void()> LendDevice;
+    if (!Split) {
       DirectSeconds +=
           secondsOf([&] { Direct->computeRates(State.Neutral.data(), State.DirectRate.data()); });
+    } else if (Setup.TakesTurns) {
+      Exchange = std::async(std::launch::async, Send);
+      LendDevice = [&] {
+        Exchange.get();
+        ToSources->passTurn();
+        ToSources->awaitTurn();
+        Exchange = std::async(std::launch::async, Receive);
+      };
+    } else {
+      Exchange = std::async(std::launch::async, [&] {
+        Send();
+        Receive();
+      });
+    }
     DiffuseSeconds += secondsOf([&] {
-      Diffuse.computeRates(State.Density.data(), State.Neutral.data(), State.DiffuseRate.data());
+      Diffuse.computeRates(State.Density.data(), State.Neutral.data(), State.DiffuseRate.data(),
+                           LendDevice);
     });
     if (Split)
       Exchange.get();
@@ -138,7 +153,11 @@ void runSources(const Problem &Setup) {
   const Link ToGas(Setup.Grid, GasRank, Setup.MayShare);
   const auto Step = [&] {
     ToGas.receive(Neutral);
+    if (Setup.TakesTurns)
+      ToGas.awaitTurn();
     Direct.computeRates(Neutral.data(), Rates.data());
+    if (Setup.TakesTurns)
+      ToGas.passTurn();
     ToGas.send(Rates);
   };
   Step(); // For the check.
@@ -177,7 +196,7 @@ int run(const Problem &Setup, int ThreadSupport) {
 } // namespace
 
 int main(int Argc, char **Argv) {
-  long Side = 128, Sources = 16, Directions = 768, Steps = 20, Seed = 1, Messages = 0;
+  long Side = 128, Sources = 16, Directions = 768, Steps = 20, Seed = 1, Messages = 0, Turns = 0;
   bench::parseOptions(
       Argc, Argv, "Ionizes hydrogen by direct and diffuse light, in one process or two MPI ranks.",
       {{'n', "size", "cells along an edge", &Side, 4, 512},
@@ -185,14 +204,16 @@ int main(int Argc, char **Argv) {
        {'d', "directions", "directions of diffuse light", &Directions, 1, 4096},
        {'i', "steps", "time steps", &Steps, 1, 100000},
        {'s', "seed", "seed of the clouds and the sources", &Seed, 0, 1L << 30},
-       {'m', "messages", "send fields as MPI messages, as between two machines", &Messages}});
+       {'m', "messages", "send fields as MPI messages, as between two machines", &Messages},
+       {'t', "turns", "for ranks that share a GPU: never run their kernels at once", &Turns}});
   const Mesh Grid{static_cast<int>(Side)};
   const Problem Setup{Grid,
                       scatterSources(Grid, Sources, Seed),
                       static_cast<int>(Directions),
                       static_cast<int>(Steps),
                       static_cast<unsigned>(Seed),
-                      !Messages};
+                      !Messages,
+                      Turns != 0};
 
   int ThreadSupport;
   MPI_Init_thread(&Argc, &Argv, MPI_THREAD_SERIALIZED, &ThreadSupport);

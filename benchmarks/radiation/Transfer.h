@@ -6,6 +6,7 @@
 #include "Model.h"
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -41,9 +42,13 @@ public:
   DiffuseLight(Mesh Grid, int DirectionCount, double MaxDensity);
   ~DiffuseLight();
 
-  void computeRates(const double *Density, const double *Neutral, double *Rates) const;
+  /// Any `Pause` is called with half of the rays traced.
+  void computeRates(const double *Density, const double *Neutral, double *Rates,
+                    const std::function<void()> &Pause = nullptr) const;
 
 private:
+  void traceBundles(int First, int End) const;
+
   Mesh Grid;
   std::vector<Direction> Directions;
   /// What a rate of 1 adds to `Tallies`.
