@@ -11,9 +11,10 @@ namespace {
 
 constexpr int TeamSize = 128;
 /// A thread scores a batch of points at once, since loading the centres would otherwise bound the
-/// kernel. The points of a batch lie `BatchesPerTile` apart.
+/// kernel. They are adjacent, so one load gives a feature of all.
 constexpr int BatchSize = 4;
 constexpr int BatchesPerTile = TileSize / BatchSize;
+using BatchFeature [[gnu::vector_size(BatchSize * sizeof(float)), gnu::may_alias]] = float;
 
 /// A tile's sums fit 32 bits as long as features lie within +-64.
 constexpr float FixedPointOne = 1 << 15;
@@ -51,10 +52,12 @@ Scoring makeScoring(const Centres &Means) {
     for (int K = 0; K < NumClusters; ++K)
       Score[B][K] = Centre.Offset[K];
 #pragma unroll
-  for (int F = 0; F < NumFeatures; ++F)
+  for (int F = 0; F < NumFeatures; ++F) {
+    const BatchFeature Values = *reinterpret_cast<const BatchFeature *>(Batch + F * TileSize);
     for (int B = 0; B < BatchSize; ++B)
       for (int K = 0; K < NumClusters; ++K)
-        Score[B][K] += Centre.Weight[F][K] * Batch[F * TileSize + B * BatchesPerTile];
+        Score[B][K] += Centre.Weight[F][K] * Values[B];
+  }
 
   std::uint32_t Packed = 0;
 #pragma unroll
@@ -116,12 +119,12 @@ void relabel(const float *Features, Label *Labels, int Count, const Scoring *Cen
 
 #pragma omp for schedule(static, 1)
       for (int Batch = 0; Batch < BatchesPerTile; ++Batch) {
-        const int First = Tile * TileSize + Batch;
+        const int First = Tile * TileSize + Batch * BatchSize;
         std::uint32_t Old = 0;
         for (int B = 0; B < BatchSize; ++B)
-          Old |= Labels[First + B * BatchesPerTile] << 8 * B;
+          Old |= Labels[First + B] << 8 * B;
         std::uint32_t New = nearestCentres(&Features[featureIndex(0, First)], Centre);
-        for (int I = First; I < Count && Old != New; I += BatchesPerTile, Old >>= 8, New >>= 8) {
+        for (int I = First; I < Count && Old != New; ++I, Old >>= 8, New >>= 8) {
           const auto From = static_cast<Label>(Old);
           const auto To = static_cast<Label>(New);
           if (From != To) {
@@ -168,13 +171,13 @@ int updateMeans(Centres &Means, const std::int64_t *Totals) {
 
 } // namespace
 
-Clustering cluster(const float *Features, Label *Labels, int Count, const Limits &Stop) {
+Clustering cluster(const float *Features, Label *Labels, int Count, const Limits &Stop,
+                   bool Sampling) {
   Clustering Result;
   Result.Means = start(Features, Labels, Count);
 
   Scoring Centre;
   std::int64_t Totals[NumSlots] = {};
-  bool Sampling = true;
 #pragma omp target data map(alloc : Centre) map(to : Totals)
   for (int Step = 0; Step < Stop.Iterations && !Result.Converged; ++Step) {
     const double Start = omp_get_wtime();

@@ -31,8 +31,10 @@ struct Clustering {
 };
 
 /// Starts from the first `NumClusters` points as centres. `Features` and `Labels` are mapped
-/// arrays, and the labels are left on the device.
-Clustering cluster(const float *Features, Label *Labels, int Count, const Limits &Stop);
+/// arrays, and the labels are left on the device. `Sampling` lets the first iterations leave out
+/// most points.
+Clustering cluster(const float *Features, Label *Labels, int Count, const Limits &Stop,
+                   bool Sampling);
 
 } // namespace kmeans
 

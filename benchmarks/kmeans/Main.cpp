@@ -60,6 +60,7 @@ int main(int Argc, char **Argv) {
   long Seed = 1;
   long Tolerance = 1000;
   long MaxIterations = 500;
+  long Samples = 0;
   long Verbose = 0;
   bench::parseOptions(
       Argc, Argv, "Finds 10 planted clusters among points with 34 features, by K-means.",
@@ -67,6 +68,7 @@ int main(int Argc, char **Argv) {
        {'s', "seed", "seed of the input", &Seed, 0, 1 << 30},
        {'t', "tolerance", "stop at this many moved labels in a million", &Tolerance, 0, 100000},
        {'i', "iterations", "most iterations", &MaxIterations, 1, 100000},
+       {'p', "perfo", "steer the centres by a sample until it settles", &Samples},
        {'v', "verbose", "print every iteration", &Verbose}});
   bench::cuda::spinWhileWaiting();
 
@@ -78,18 +80,19 @@ int main(int Argc, char **Argv) {
   const std::unique_ptr<Label[]> LabelStorage(new Label[Padded]);
   float *Features = FeatureStorage.get();
   Label *Labels = LabelStorage.get();
+#pragma approx storage(half : Features) label("features")
 #pragma omp target enter data map(alloc : Features[0 : NumValues], Labels[0 : Padded])
 
   const Centres Planted = plantCentres(Seed, Separation);
   scatterPoints(Seed, Planted, Features, Padded);
 
   const double MovedShare = 1e-6 * static_cast<double>(Tolerance);
-  cluster(Features, Labels, Count, {MovedShare, 1}); // Warm-up.
+  cluster(Features, Labels, Count, {MovedShare, 1}, Samples); // Warm-up.
 
   const double Start = omp_get_wtime();
   approx_timer_start();
   Clustering Result =
-      cluster(Features, Labels, Count, {MovedShare, static_cast<int>(MaxIterations)});
+      cluster(Features, Labels, Count, {MovedShare, static_cast<int>(MaxIterations)}, Samples);
   approx_timer_stop();
   const double Seconds = omp_get_wtime() - Start;
 
