@@ -41,7 +41,7 @@ void measureDeformation(Mesh &M, double Dt) {
 #pragma approx idle(IdlePeriod) label("quiet")
 #pragma omp target teams distribute parallel for
   for (int E = 0; E < Elements; ++E) {
-#pragma approx precision(float) label("arithmetic")
+#pragma approx precision(float) math(fast) label("arithmetic")
     {
       const Field Shape = gatherModes(Position, Nodes, CornerNode, Elements, E);
       const Field Motion = gatherModes(Velocity, Nodes, CornerNode, Elements, E);
@@ -99,7 +99,7 @@ StepLimits updateGas(Mesh &M, double Dt) {
   for (int E = 0; E < Elements; ++E) {
     const double Expansion = Divergence[E], Across = Thickness[E];
     double Sound;
-#pragma approx precision(float) label("arithmetic")
+#pragma approx precision(float) math(fast) label("arithmetic")
     {
       const double From = Volume[E], To = NewVolume[E];
       const double OldEnergy = Energy[E], OldStress = Pressure[E] + Viscosity[E];
@@ -130,6 +130,25 @@ StepLimits updateGas(Mesh &M, double Dt) {
 }
 
 } // namespace
+
+void mapDeformation(Mesh &M) {
+  const int Elements = M.Elements;
+  const double Spacing = M.Spacing;
+  double *NewVolume = M.NewVolume.get(), *Thickness = M.Thickness.get(),
+         *Divergence = M.Divergence.get(), *Gradient = M.Gradient.get(), *Jump = M.Jump.get();
+#pragma approx storage(float : NewVolume, Thickness, Divergence, Gradient, Jump)                   \
+    label("deformation")
+#pragma omp target enter data map(alloc : NewVolume[0 : Elements], Thickness[0 : Elements])        \
+    map(alloc : Divergence[0 : Elements], Gradient[0 : 3 * Elements], Jump[0 : 3 * Elements])
+#pragma omp target teams distribute parallel for
+  for (int E = 0; E < Elements; ++E) {
+    NewVolume[E] = 1;
+    Thickness[E] = Spacing;
+    Divergence[E] = 0;
+    store(Gradient, Elements, E, {});
+    store(Jump, Elements, E, {});
+  }
+}
 
 StepLimits advanceElements(Mesh &M, double Dt) {
   measureDeformation(M, Dt);

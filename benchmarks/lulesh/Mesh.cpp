@@ -72,16 +72,13 @@ Mesh::Mesh(int Size)
   placeNodes(*this);
   for (const auto *Array : {&Velocity, &HourglassForce})
     fill(*Array, 0, 3 * Nodes, 0);
-  for (const auto *Array : {&Energy, &Pressure, &Viscosity, &SoundSpeed, &Divergence})
+  for (const auto *Array : {&Energy, &Pressure, &Viscosity, &SoundSpeed})
     fill(*Array, 0, Elements, 0);
-  for (const auto *Array : {&Gradient, &Jump})
-    fill(*Array, 0, 3 * Elements, 0);
-  for (const auto *Array : {&Volume, &NewVolume})
-    fill(*Array, 0, Elements, 1);
-  fill(CornerForce, 0, 24 * Elements, 0);
-  fill(Thickness, 0, Elements, Spacing);
+  fill(Volume, 0, Elements, 1);
   fill(Mass, 0, Elements, cube(Spacing));
   fill(Energy, 0, 1, DepositedEnergy);
+  mapCornerForces(*this);
+  mapDeformation(*this);
 }
 
 } // namespace lulesh

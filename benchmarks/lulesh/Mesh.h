@@ -16,13 +16,16 @@ constexpr int IdlePeriod = 256;
 /// Stands for the element beyond a boundary.
 constexpr int None = -1;
 
+struct MappedByOwner {};
+
 /// An array that is mapped to the device for as long as it lives. The host's copy is not touched.
 template <class T> class DeviceArray {
 public:
-  explicit DeviceArray(int Count) : Host(new T[Count]), Count(Count) {
+  explicit DeviceArray(int Count) : DeviceArray(Count, MappedByOwner()) {
     [[maybe_unused]] T *Data = get();
 #pragma omp target enter data map(alloc : Data[0 : Count])
   }
+  DeviceArray(int Count, MappedByOwner) : Host(new T[Count]), Count(Count) {}
   ~DeviceArray() {
     [[maybe_unused]] T *Data = get();
 #pragma omp target exit data map(delete : Data[0 : Count])
@@ -57,10 +60,11 @@ struct Mesh {
       Viscosity{Elements}, SoundSpeed{Elements};
 
   // What one kernel hands to the next. All start with the values of gas at rest.
-  DeviceArray<double> CornerForce{24 * Elements}, HourglassForce{3 * Nodes};
-  DeviceArray<double> NewVolume{Elements}, Thickness{Elements}, Divergence{Elements};
+  DeviceArray<double> CornerForce{24 * Elements, MappedByOwner()}, HourglassForce{3 * Nodes};
+  DeviceArray<double> NewVolume{Elements, MappedByOwner()}, Thickness{Elements, MappedByOwner()},
+      Divergence{Elements, MappedByOwner()};
   /// Along each of the element's axes: the velocity's gradient, and its jump where it compresses.
-  DeviceArray<double> Gradient{3 * Elements}, Jump{3 * Elements};
+  DeviceArray<double> Gradient{3 * Elements, MappedByOwner()}, Jump{3 * Elements, MappedByOwner()};
   /// Where the device reduces the two members of StepLimits.
   DeviceArray<int64_t> Limits{2};
 };
@@ -69,6 +73,11 @@ struct Mesh {
 struct StepLimits {
   double Courant, Volume;
 };
+
+/// These map and fill the arrays that `storage` narrows. They lie in the files whose kernels use
+/// those, so that the build foresees the formats and nothing is compiled at run time.
+void mapCornerForces(Mesh &M);
+void mapDeformation(Mesh &M);
 
 /// Accelerates and moves the nodes. A `HourglassPeriod` above 0 gives the hourglass forces kernels
 /// of their own, whose result may be used for that many steps.

@@ -59,7 +59,7 @@ template <Forces Which> void computeCornerForces(Mesh &M) {
 #pragma approx idle(IdlePeriod) label("quiet")
 #pragma omp target teams distribute parallel for
   for (int E = 0; E < Elements; ++E) {
-#pragma approx precision(float) label("arithmetic")
+#pragma approx precision(float) math(fast) label("arithmetic")
     {
       const Field Shape = gatherModes(Position, Nodes, CornerNode, Elements, E);
       Field Force = {};
@@ -142,6 +142,16 @@ void moveNodes(Mesh &M, double Dt, bool AddHourglass) {
 }
 
 } // namespace
+
+void mapCornerForces(Mesh &M) {
+  const int Count = 24 * M.Elements;
+  double *CornerForce = M.CornerForce.get();
+#pragma approx storage(float : CornerForce) label("forces")
+#pragma omp target enter data map(alloc : CornerForce[0 : Count])
+#pragma omp target teams distribute parallel for
+  for (int I = 0; I < Count; ++I)
+    CornerForce[I] = 0;
+}
 
 void advanceNodes(Mesh &M, double Dt, int HourglassPeriod) {
   if (HourglassPeriod == 0) {
