@@ -36,7 +36,7 @@ install(DIRECTORY "${APPROX_LIBRARY_DIR}/include" DESTINATION lib/approx)
 set(APPROX_WARNINGS -Wall -Wextra $<$<BOOL:${APPROX_WERROR}>:-Werror>)
 add_compile_options(${APPROX_WARNINGS})
 if(NOT CMAKE_BUILD_TYPE)
-  # None of this code is hot, and LLVM's headers take twice as long at -O2.
+  # Only the runtime is hot, and LLVM's headers take twice as long at -O2.
   add_compile_options(-O1)
 endif()
 include_directories(. include)

@@ -46,6 +46,10 @@ add_library(approx STATIC
   host/WatchedArrays.cpp
   $<TARGET_OBJECTS:approx-clauses>)
 target_include_directories(approx PRIVATE .)
+if(NOT CMAKE_BUILD_TYPE)
+  # Every launch passes through it.
+  target_compile_options(approx PRIVATE -O2)
+endif()
 target_compile_definitions(approx PRIVATE APPROX_VERSION="${PROJECT_VERSION}")
 # One object, so that an executable takes all of it, and its libraries use none of their own copies.
 set_target_properties(approx PROPERTIES ARCHIVE_OUTPUT_DIRECTORY "${APPROX_LIBRARY_DIR}"

@@ -110,6 +110,8 @@ struct Progress {
   alignas(128) uint32_t PartsDone;
   alignas(128) uint32_t IsPublished;
   alignas(128) Census Counted;
+  /// The teams that started before the plan was done. So many run at once.
+  alignas(128) uint32_t EarlyTeams;
 };
 
 /// One for each kernel and trip count.

@@ -73,7 +73,7 @@ public:
     Value *Recorder = Records ? logAccesses() : nullptr;
     for (Instruction *I : Inside)
       if (Emitter Emit(I); isCallOf(*I, IterationBegins)) {
-        Emit.run("begin_visit", {Visit, I->getOperand(0), I->getOperand(1)});
+        Emit.run("begin_visit", {Visit, I->getOperand(0), I->getOperand(1), I->getOperand(3)});
         if (cast<Constant>(I->getOperand(2))->isNullValue())
           Emit.run("lose_track", Visit);
       } else if (isCallOf(*I, IterationEnds)) {

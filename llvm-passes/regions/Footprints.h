@@ -7,7 +7,8 @@
 
 namespace approx {
 
-/// The first takes the control block, the `idle::Task`, and whether one thread runs all of it.
+/// The first takes the control block, the `idle::Task`, whether one thread runs all of it, and
+/// whether the directive has a threshold.
 constexpr llvm::StringLiteral IterationBegins = "__approx_iteration_begins",
                               IterationEnds = "__approx_iteration_ends";
 

@@ -51,7 +51,7 @@ void lowerIdleSlot(CallInst *Iterate, const Region::Border &Border, const Lowere
   Ask.leaveIf(Ask.CreateICmpSLT(Task, Ask.getInt64(0)), Whole.After);
   marker(Begin, IterationBegins,
          {generic(controlBlockOf(Begin.module(), Site.Source.Compiled.Identity)), Task,
-          Begin.getInt64(IsFollowed)});
+          Begin.getInt64(IsFollowed), Begin.ask("has_threshold", Site.Handle)});
   marker(End, IterationEnds, {});
   Emitter(Counted.After).run("end_idle_slot", {Site.Handle, Task, Layout, Runs, Totals});
 }

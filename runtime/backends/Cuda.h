@@ -38,6 +38,15 @@ template <class T> APPROX_INLINE void add(T *Address, T Value) {
   __atomic_fetch_add(Address, Value, __ATOMIC_RELAXED);
 }
 
+/// LLVM would branch, and then move work down past the branch, with all the registers that it
+/// needs.
+// NOLINTNEXTLINE(readability-non-const-parameter)
+APPROX_INLINE void storeIf(bool Test, uint32_t *Address, uint32_t Word) {
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; @p st.u32 [%1], %2; }"
+               :
+               : "r"(uint32_t(Test)), "l"(Address), "r"(Word));
+}
+
 } // namespace approx::lanes
 
 #include "GpuTeam.h"

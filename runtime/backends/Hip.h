@@ -51,6 +51,11 @@ template <class T> APPROX_INLINE void add(T *Address, T Value) {
   __scoped_atomic_fetch_add(Address, Value, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
 }
 
+APPROX_INLINE void storeIf(bool Test, uint32_t *Address, uint32_t Word) {
+  if (Test)
+    *Address = Word;
+}
+
 } // namespace approx::lanes
 
 #include "GpuTeam.h"

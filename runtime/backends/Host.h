@@ -76,6 +76,11 @@ APPROX_INLINE void broadcast(uint64_t *Words, int Count) {
 #pragma omp barrier
 }
 
+APPROX_INLINE void storeIf(bool Test, uint32_t *Address, uint32_t Word) {
+  if (Test)
+    *Address = Word;
+}
+
 } // namespace approx::lanes
 
 #endif

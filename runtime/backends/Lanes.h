@@ -19,6 +19,7 @@
 //   fence()                  orders this thread's memory accesses for the whole device
 //   handOver()               the same, but only between a flag and the data that it guards
 //   add(Address, Value)      an atomic addition that orders nothing
+//   storeIf(Test, To, Word)  a store without a branch, to a place that the launch reads no more
 //   frame()                  what `isScratch` must know of the calling function
 //   isScratch(Address, F)    whether it is that function's own or its team's; for a callee to ask
 #ifndef APPROX_RUNTIME_BACKENDS_LANES_H

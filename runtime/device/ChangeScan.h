@@ -12,13 +12,16 @@ APPROX_INLINE int64_t threadInLaunch() {
 }
 APPROX_INLINE int64_t threadsInLaunch() { return int64_t(lanes::teams()) * lanes::threads(); }
 
-/// To the nearest, so that noise round a value such as 1 does not count. Zero loses its sign.
+/// To the nearest, so that noise round a value such as 1 does not count.
+template <class Word> APPROX_INLINE Word rounded(Word Value, int DoubleBits) {
+  const Word Unit = Word(1) << most(sizeof(Word) == 8 ? DoubleBits : DoubleBits - (52 - 23), 0);
+  return Word(Value + Unit / 2) & -Unit;
+}
+
+/// Zero loses its sign, if any bits are dropped.
 template <class Word> APPROX_INLINE Word withoutDigits(Word Value, int DoubleBits) {
-  const int Dropped = sizeof(Word) == 8 ? DoubleBits : DoubleBits - (52 - 23);
-  if (Dropped <= 0)
-    return DoubleBits && !Word(Value << 1) ? 0 : Value;
-  const Word Rounded = Word(Value + (Word(1) << (Dropped - 1))) >> Dropped << Dropped;
-  return Word(Rounded << 1) ? Rounded : 0;
+  const Word Rounded = rounded(Value, DoubleBits);
+  return DoubleBits && !Word(Rounded << 1) ? 0 : Rounded;
 }
 
 /// The bytes of an aligned word that lie in the array.

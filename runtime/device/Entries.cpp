@@ -178,8 +178,12 @@ APPROX_ENTRY int64_t __approx_rt_records_launch(const ControlBlock *Block) {
   return Block->Idle.Records;
 }
 
-APPROX_ENTRY void __approx_rt_begin_visit(idle::Visit *V, const ControlBlock *Block, int64_t Task) {
-  beginVisit(*V, Block->Idle, uint32_t(Task));
+/// The loops of a device share their smallest, so a constant 0 spares the rounding.
+APPROX_ENTRY int64_t __approx_rt_has_threshold(const Site *S) { return S->Threshold != 0; }
+
+APPROX_ENTRY void __approx_rt_begin_visit(idle::Visit *V, const ControlBlock *Block, int64_t Task,
+                                          int64_t HasThreshold) {
+  beginVisit(*V, Block->Idle, uint32_t(Task), HasThreshold);
 }
 
 APPROX_ENTRY void __approx_rt_begin_recording(idle::Recorder *R, uint64_t *Log,
@@ -201,12 +205,12 @@ APPROX_ENTRY void __approx_rt_trace_access(idle::Visit *V, const char *Address, 
 
 APPROX_ENTRY void __approx_rt_compare_store(const idle::Visit *V, const char *Address, int64_t Size,
                                             int64_t Content, Bits Old, Bits New) {
-  if (differ(*V, idle::Content(Content), Old, New))
-    stampStore(*V, reinterpret_cast<uintptr_t>(Address), Size);
+  stampStore(*V, reinterpret_cast<uintptr_t>(Address), Size,
+             differ(*V, idle::Content(Content), Old, New));
 }
 
 APPROX_ENTRY void __approx_rt_stamp_store(const idle::Visit *V, const char *Address, int64_t Size) {
-  stampStore(*V, reinterpret_cast<uintptr_t>(Address), Size);
+  stampStore(*V, reinterpret_cast<uintptr_t>(Address), Size, true);
 }
 
 APPROX_ENTRY void __approx_rt_log_access(idle::Visit *V, const idle::Recorder *R, uint64_t *Log,

@@ -47,7 +47,8 @@ APPROX_INLINE void reviewRun(idle::Block &B) {
 /// What the block adds to the launch's census. It does not run if that is nothing.
 APPROX_INLINE idle::Census planBlock(const idle::Loop &L, const idle::Round &R, uint32_t Number,
                                      bool HasChanged) {
-  idle::Block &B = L.Blocks[Number];
+  // A copy, since on a GPU a load that follows a store to its line waits for memory again.
+  idle::Block B = L.Blocks[Number];
   const bool HasTurn = (R.Launch + uint64_t(Number) * R.Cycle / L.BlockCount) % R.Cycle == 0;
   if (B.Captures)
     reviewRun(B);
@@ -74,6 +75,7 @@ APPROX_INLINE idle::Census planBlock(const idle::Loop &L, const idle::Round &R, 
     B.LastLaunch = R.Launch;
     B.LastKey = uint16_t(R.KeyBit);
   }
+  L.Blocks[Number] = B;
   return {!B.Sleeps, B.Captures && (B.HasStrayed || !(B.Recorded & R.KeyBit)),
           !B.Sleeps && IsAtRest};
 }

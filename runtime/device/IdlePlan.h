@@ -29,6 +29,8 @@ public:
         Team.Ticket = __atomic_fetch_add(&Shared.PartsTaken, 1, __ATOMIC_RELAXED);
         for (uint32_t &Blocks : Team.Changed)
           Blocks = 0;
+        if (!IsLate && !HasWorked)
+          lanes::add(&Shared.EarlyTeams, 1U);
         if (IsLate)
           lanes::handOver();
         else if (Team.Ticket > Parts)
@@ -94,7 +96,7 @@ private:
               Left.OfPage, Left.OfGranule,    Left.GranuleMask, R.Now + 1,    C.DroppedBits, false};
     L.IsScannedWhole = R.Watches == idle::Watch::Arrays;
     idle::Progress &Next = L.Planned[(R.Launch + 1) % 2];
-    Next.PartsTaken = Next.PartsDone = Next.IsPublished = 0;
+    Next.PartsTaken = Next.PartsDone = Next.IsPublished = Next.EarlyTeams = 0;
     Next.Counted = {};
   }
 
@@ -149,6 +151,9 @@ private:
       }
       for (; Recent; Recent &= Recent - 1) {
         const int Bit = __builtin_ctz(Recent);
+        // Amid the changes, the first few places wake a whole group.
+        if (__atomic_load_n(&Team.Changed[Bit / 4], __ATOMIC_RELAXED) == ~0U)
+          continue;
         if (const uint32_t Blocks = blocksWokenAt(PlaceOf(Bit / 4, First + Bit % 4), Changed))
           __atomic_fetch_or(&Team.Changed[Bit / 4], Blocks, __ATOMIC_RELAXED);
       }
@@ -165,6 +170,9 @@ private:
       return;
     const idle::Census All = {uint64_t(__builtin_popcountll(Running)), Count(Own.WantRecord),
                               Count(Own.Refreshed)};
+    const uint32_t Task =
+        Number | (Own.Running && L.Blocks[Number].Captures ? uint32_t(idle::Captures) : 0) |
+        (Own.WantRecord ? uint32_t(idle::WantsRecord) : 0);
     const int Leader = __builtin_ctzll(Lanes);
     uint32_t First = 0;
     if (lanes::id() == Leader)
@@ -174,9 +182,7 @@ private:
               .Running;
     First = lanes::shuffle(Lanes, First, Leader);
     if (Own.Running)
-      L.Tasks[First + __builtin_popcountll(Running & ((lanes::Mask(1) << lanes::id()) - 1))] =
-          Number | (L.Blocks[Number].Captures ? uint32_t(idle::Captures) : 0) |
-          (Own.WantRecord ? uint32_t(idle::WantsRecord) : 0);
+      L.Tasks[First + __builtin_popcountll(Running & ((lanes::Mask(1) << lanes::id()) - 1))] = Task;
   }
 
   APPROX_INLINE void planPart(uint32_t Part, Board &Team) const {

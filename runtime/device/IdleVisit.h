@@ -7,11 +7,12 @@
 
 namespace approx::device {
 
-APPROX_INLINE void beginVisit(idle::Visit &V, const idle::Underway &Launch, uint32_t Task) {
+APPROX_INLINE void beginVisit(idle::Visit &V, const idle::Underway &Launch, uint32_t Task,
+                              bool HasThreshold) {
   V = {&Launch,
        {Launch.OfPage, Launch.OfGranule, Launch.GranuleMask},
        Launch.StoreTime,
-       Launch.DroppedBits,
+       HasThreshold ? Launch.DroppedBits : 0,
        Task,
        0,
        0};
@@ -71,18 +72,25 @@ APPROX_INLINE void logAccess(idle::Visit &V, const idle::Recorder &R, uint64_t *
   });
 }
 
-APPROX_INLINE bool differ(const idle::Visit &V, idle::Content Kind, Bits Old, Bits New) {
-  const int Dropped = int(V.DroppedBits);
-  return Old != New &&
-         (!Dropped || Kind == idle::Others ||
-          (Kind == idle::Doubles
-               ? withoutDigits(Old, Dropped) != withoutDigits(New, Dropped)
-               : withoutDigits(uint32_t(Old), Dropped) != withoutDigits(uint32_t(New), Dropped)));
+/// A large kernel has too few threads to hide a long path, so this and the stamping have no
+/// branches.
+template <class Word> APPROX_INLINE bool differ(Word Old, Word New, int DoubleBits) {
+  const Word A = rounded(Old, DoubleBits), B = rounded(New, DoubleBits);
+  return (A != B) & (!DoubleBits | (Word((A | B) << 1) != 0));
 }
 
-APPROX_INLINE void stampStore(const idle::Visit &V, uint64_t Address, int64_t Size) {
-  forEachPart(Address, Size,
-              [&](uint64_t At) __attribute__((always_inline)) { V.Left.set(At, V.StoreTime); });
+APPROX_INLINE bool differ(const idle::Visit &V, idle::Content Kind, Bits Old, Bits New) {
+  return Kind == idle::Doubles  ? differ(Old, New, int(V.DroppedBits))
+         : Kind == idle::Floats ? differ(uint32_t(Old), uint32_t(New), int(V.DroppedBits))
+                                : Old != New;
+}
+
+APPROX_INLINE void stampStore(const idle::Visit &V, uint64_t Address, int64_t Size, bool IsChange) {
+  forEachPart(Address, Size, [&](uint64_t At) __attribute__((always_inline)) {
+    const uint32_t Granule = V.Left.granuleAt(At);
+    lanes::storeIf(IsChange, V.Left.OfGranule + Granule, V.StoreTime);
+    lanes::storeIf(IsChange, V.Left.OfPage + idle::Stamps::pageOf(Granule), V.StoreTime);
+  });
 }
 
 /// Code that is not instrumented may write anything.

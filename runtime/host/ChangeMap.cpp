@@ -1,6 +1,5 @@
 #include "ChangeMap.h"
 
-#include "DeviceStorage.h"
 #include "Messages.h"
 #include "ProcessWide.h"
 #include "Request.h"
@@ -104,16 +103,15 @@ bool ChangeMap::isSmall(const MappedArrays::Array &Own) const {
   if (Own.OnHost.size() > idle::LargestParameter)
     return false;
   DeviceStorage *Storage = DeviceStorage::of(Device);
-  return !Storage || !Storage->currentCopy(Own.OnHost.Begin);
+  return !Storage || !Storage->holdsArrayAt(Own.OnHost.Begin);
 }
 
 std::vector<ChangeMap::Row> ChangeMap::currentRows() {
-  DeviceStorage *Storage = DeviceStorage::of(Device);
+  const std::map<const void *, Range> Stored(StoredCopies.begin(), StoredCopies.end());
   std::vector<Row> Now;
   Now.reserve(Arrays.all().size());
   for (auto &[Key, Own] : Arrays.all()) {
-    const std::optional<Range> Stored = Storage ? Storage->currentCopy(Key) : std::nullopt;
-    const Range Copy = Stored.value_or(Range(Own.OnDevice, Own.OnHost.size()));
+    const Range Copy = Stored.count(Key) ? Stored.at(Key) : Range(Own.OnDevice, Own.OnHost.size());
     if (Now.size() < MostArrays && Copy.size())
       Now.push_back({{reinterpret_cast<uintptr_t>(Copy.Begin),
                       reinterpret_cast<uintptr_t>(Copy.End), 0, isSmall(Own)},
@@ -158,6 +156,12 @@ uint64_t ChangeMap::granulesToCover() const {
 }
 
 void ChangeMap::updateRows() {
+  DeviceStorage *Storage = DeviceStorage::of(Device);
+  DeviceStorage::Copies Copies = Storage ? Storage->currentCopies() : DeviceStorage::Copies();
+  if (Sent.Arrays && Revision == Arrays.revision() && StoredCopies == Copies)
+    return;
+  Revision = Arrays.revision();
+  StoredCopies = std::move(Copies);
   std::vector<Row> Now = currentRows();
   const auto IsSame = [](const Row &A, const Row &B) {
     return A.Serial == B.Serial && A.Own.Begin == B.Own.Begin && A.Own.IsSmall == B.Own.IsSmall;

@@ -3,6 +3,7 @@
 #ifndef APPROX_RUNTIME_HOST_CHANGEMAP_H
 #define APPROX_RUNTIME_HOST_CHANGEMAP_H
 
+#include "DeviceStorage.h"
 #include "MappedArrays.h"
 #include "SpecializedKernel.h"
 #include "approx/Idle.h"
@@ -85,6 +86,9 @@ private:
   idle::Changes Sent = {};
   /// As on the device, but for `Contents`, which may lag.
   std::vector<Row> Rows;
+  /// What they were made from.
+  std::pair<uint64_t, size_t> Revision;
+  DeviceStorage::Copies StoredCopies;
   uint32_t Clock = 0, ForgottenAt = 0, Generation = 0;
 
   void run(idle::Job Job, int64_t Threads, const void *Address, std::array<uint64_t, 3> Numbers);

@@ -54,13 +54,14 @@ void DeviceStorage::endRequests(const Site *By) {
 
 std::optional<StorageRequest> DeviceStorage::requestFor(const offload::Maps &Listed, int Entry,
                                                         bool Takes) {
+  if (!Listed.isMapped(Entry) || !Listed.Sizes[Entry])
+    return std::nullopt;
   AllDevices &All = AllDevices::get();
   const std::lock_guard Held(All.Lock);
   const auto Found =
       std::find_if(All.Requests.begin(), All.Requests.end(),
                    [&](const StorageRequest &R) { return R.Start == Listed.Pointers[Entry]; });
-  if (Found == All.Requests.end() || !Listed.isMapped(Entry) ||
-      Listed.Sizes[Entry] < int64_t(Found->Element.CellSize))
+  if (Found == All.Requests.end() || Listed.Sizes[Entry] < int64_t(Found->Element.CellSize))
     return std::nullopt;
   const StorageRequest Wanted = *Found;
   // An array that lies inside a mapped struct is reached by the struct's address.
@@ -172,10 +173,18 @@ StoredArray *DeviceStorage::find(const void *Start, int64_t Size) {
   return LeadsToNext && !offload::mapped(Start, Device) ? &Following->second : nullptr;
 }
 
-std::optional<Range> DeviceStorage::currentCopy(const void *HostAddress) {
+DeviceStorage::Copies DeviceStorage::currentCopies() {
   const std::lock_guard Held(Lock);
-  const auto Found = Arrays.find(HostAddress);
-  return Found == Arrays.end() ? std::nullopt : std::optional(Found->second.currentCopy());
+  Copies All;
+  All.reserve(Arrays.size());
+  for (const auto &[Start, Array] : Arrays)
+    All.emplace_back(Start, Array.currentCopy());
+  return All;
+}
+
+bool DeviceStorage::holdsArrayAt(const void *HostAddress) {
+  const std::lock_guard Held(Lock);
+  return Arrays.count(HostAddress);
 }
 
 bool DeviceStorage::touches(const offload::Maps &Listed) {

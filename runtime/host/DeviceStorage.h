@@ -24,8 +24,7 @@ public:
   /// Drops what this execution asked for, but did not map.
   static void endRequests(const Site *By);
   /// Makes the region's arrays ordinary ones, since its converter is about to be unloaded. Those
-  /// that
-  /// started narrow cannot be, and the host converts them.
+  /// that started narrow cannot be, and the host converts them.
   static void forget(const Region &Owner);
 
   explicit DeviceStorage(int Device) : Device(Device) {}
@@ -42,8 +41,10 @@ public:
   int launch(offload::Launch Call, Variant *Chosen);
   /// The host has been given this address's device copy.
   void lend(const void *HostAddress, const std::string &Cause);
-  /// Where the latest values of the array that starts at this address lie, if it is one of these.
-  std::optional<Range> currentCopy(const void *HostAddress);
+  /// Each array's start on the host, in rising order, and where its latest values lie.
+  using Copies = std::vector<std::pair<const void *, Range>>;
+  Copies currentCopies();
+  bool holdsArrayAt(const void *HostAddress);
   /// Whether this address is mapped to device memory of the program's own, which stays wide.
   void setAssociated(const void *HostAddress, bool IsAssociated);
 

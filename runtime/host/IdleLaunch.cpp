@@ -92,14 +92,14 @@ void IdleLaunch::addArguments(const std::vector<uint64_t> &Words) {
   }
 }
 
-/// OpenMP starts a thread for each iteration that it is told of. The plan needs some anyway.
+/// Unless it is told the teams, OpenMP starts a thread for each iteration that it is told of.
 void IdleLaunch::shrink() {
-  constexpr uint64_t FewestTeams = 256;
   offload::KernelArguments &All = *Call.Arguments;
   if (!All.Threads[0])
     All.Threads[0] = offload::UsualThreads;
-  All.TripCount =
-      std::min(All.TripCount, std::max(Loop->expectedSlots(), FewestTeams * All.Threads[0]));
+  const uint64_t Teams = Loop->teamsOf(All.Threads[0]);
+  All.Teams[0] = uint32_t(std::min<uint64_t>(All.Teams[0], Teams));
+  All.TripCount = std::min(All.TripCount, Teams * All.Threads[0]);
 }
 
 IdleLaunch::IdleLaunch(int Device, Kernel *Own, offload::Launch &Call)

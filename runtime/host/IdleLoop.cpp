@@ -135,6 +135,14 @@ std::vector<uint64_t> IdleLoop::plan(const IdleRequest &Wanted) {
   return Words;
 }
 
+/// The plan needs some teams in any case. One that starts after it has to ask for it, which takes
+/// about as long as an iteration. So only the launches that are reviewed try more than run at once.
+uint64_t IdleLoop::teamsOf(uint32_t Threads) const {
+  constexpr uint64_t Fewest = 256;
+  const uint64_t Needed = std::max((ExpectedSlots + Threads - 1) / Threads, Fewest);
+  return Latest.Launch == NextReview ? Needed : std::min(Needed, TeamsAtOnce);
+}
+
 void IdleLoop::scanAndReview() {
   if (Latest.Watches == idle::Watch::Marks)
     Changes.scanMarked(Latest.Now + 1);
@@ -148,13 +156,15 @@ void IdleLoop::scanAndReview() {
 }
 
 void IdleLoop::review(const idle::Loop &Own) {
-  constexpr uint32_t ReviewPeriod = 16, Growth = 4;
+  constexpr uint32_t FirstPeriod = 16, LongestPeriod = 64, Growth = 4;
   constexpr size_t MostPlaces = 1 << 22;
+  const idle::Progress &Planned = Own.Planned[Latest.Launch % 2];
+  TeamsAtOnce = std::max<uint64_t>(TeamsAtOnce, Planned.EarlyTeams);
   if (Own.Causes & idle::Scattered && Growth * placesOf(Own) <= MostPlaces) {
     Capacity *= Growth;
     return Memory.reset();
   }
-  const idle::Census Counted = Own.Planned[Latest.Launch % 2].Counted;
+  const idle::Census Counted = Planned.Counted;
   const int64_t Busy = int64_t(Counted.Running) - int64_t(Counted.Refreshed);
   const bool IsTooBusy = double(Busy) > MostBusy * Own.BlockCount;
   ExpectedSlots = uint64_t(Counted.Running) << Own.BlockShift;
@@ -170,9 +180,9 @@ void IdleLoop::review(const idle::Loop &Own) {
   if (Latest.Launch < Settled)
     return;
   // The probe found the memory at rest, so the stores may only be putting values back.
-  if (IsTooBusy && Latest.Watches == idle::Watch::Stores && Latest.Launch < Settled + ReviewPeriod)
+  if (IsTooBusy && Latest.Watches == idle::Watch::Stores && Latest.Launch < Settled + FirstPeriod)
     return Watch(idle::Watch::Marks);
-  NextReview = Latest.Launch + ReviewPeriod;
+  NextReview = Latest.Launch + std::clamp(Latest.Launch / 2, FirstPeriod, LongestPeriod);
   if (Observer *Watching = Observer::ifEnabled())
     Watching->noteIdleReview(Busy > 0);
   if (IsTooBusy)

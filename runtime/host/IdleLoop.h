@@ -27,7 +27,8 @@ public:
 
   /// Round a launch that skips. Its kernel takes the words that `plan` returns.
   std::vector<uint64_t> plan(const IdleRequest &Wanted);
-  uint64_t expectedSlots() const { return ExpectedSlots; }
+  /// How many teams of this size the launch should have.
+  uint64_t teamsOf(uint32_t Threads) const;
   void scanAndReview();
   /// Round one that does not.
   void beginProbe();
@@ -48,7 +49,7 @@ private:
   bool Skips = false;
   DeviceBuffer Memory;
   uint32_t Generation = 0, Capacity = 512, NextReview = 0;
-  uint64_t ExpectedSlots = 0;
+  uint64_t ExpectedSlots = 0, TeamsAtOnce = 0;
   idle::Round Latest = {};
   /// This launch's key. For each key, its bit and its last launch.
   LaunchKeys::Key Key;

@@ -48,6 +48,8 @@ public:
   /// The array that OpenMP finds for an entry, or null.
   Array *find(const offload::Maps &Listed, int Entry);
   std::map<const char *, Array> &all() { return Arrays; }
+  /// Changes when an array comes or goes.
+  std::pair<uint64_t, size_t> revision() const { return {Serials, Arrays.size()}; }
 
 private:
   const int Device;

@@ -29,6 +29,7 @@ struct Range {
   char *Begin, *End;
 
   int64_t size() const { return End - Begin; }
+  bool operator==(const Range &Other) const { return Begin == Other.Begin && End == Other.End; }
   bool holds(const void *Address) const { return Address >= Begin && Address < End; }
   bool holds(const Range &Part) const { return Part.Begin >= Begin && Part.End <= End; }
   bool overlaps(const Range &Other) const { return Other.Begin < End && Begin < Other.End; }

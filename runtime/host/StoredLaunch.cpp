@@ -14,6 +14,7 @@ public:
         Bases(Listed.Bases, Listed.Bases + Listed.Count),
         Pointers(Listed.Pointers, Listed.Pointers + Listed.Count),
         Types(Listed.Types, Listed.Types + Listed.Count), Kernel(Kernel) {
+    Parameters.reserve(Listed.Count);
     for (int Entry = 0; Entry < Listed.Count; ++Entry)
       if (Types[Entry] & openmp::Parameter)
         Parameters.push_back(Entry);
@@ -134,6 +135,7 @@ private:
   void followPointers() {
     readUses();
     Targets.clear();
+    Targets.reserve(Uses.size());
     bool HasUnknownAccesses = !Version || Version->HasUnknownAccesses, HasMembers = false;
     for (const PointerUse &Use : Uses) {
       Target &Found = Targets.emplace_back();

@@ -98,7 +98,7 @@ private:
     uint64_t Log[2];
     const idle::Recorder Recorder = {Log, nullptr, nullptr, 0, 0};
     idle::Visit V;
-    beginVisit(V, Launch, Tasks[Slot / Iterations]);
+    beginVisit(V, Launch, Tasks[Slot / Iterations], false);
     for (const uint32_t Granule : {blockOf(V), blockOf(V) + 1}) {
       const uint64_t Address = addressOf(int(Granule)) + uint64_t(8) * (Slot % Iterations);
       traceAccess(V, Address);
@@ -130,6 +130,30 @@ TEST(IdleTest, WakesJustTheBlocksWhoseMemoryChanged) {
     EXPECT_EQ(Loop.launch(), Expected) << "to see that they are at rest";
     EXPECT_EQ(Loop.launch(), BlockSet());
   }
+}
+
+/// A store and a scan must agree on what a change is.
+template <class Word, class Real> void compareStoresWithScans() {
+  std::mt19937_64 Random(16);
+  const Word Sign = bitCast<Word>(Real(-0.0));
+  for (int Case = 0; Case < 20000; ++Case) {
+    const int Dropped = int(Random() % 53);
+    const Word Near = bitCast<Word>(Real(Random() % 3)), Noise = Word(1) << Random() % 23,
+               Old = (Near + Word(Random()) % Noise) ^ (Random() % 4 ? 0 : Sign),
+               New = Near + Word(Random()) % Noise;
+    ASSERT_EQ(differ(Old, New, Dropped), withoutDigits(Old, Dropped) != withoutDigits(New, Dropped))
+        << std::hex << Old << " and " << New << " without " << std::dec << Dropped << " bits";
+  }
+  EXPECT_TRUE(differ(Sign, Word(0), 0));
+  EXPECT_FALSE(differ(Sign, Word(0), 1));
+  const Word One = bitCast<Word>(Real(1));
+  EXPECT_FALSE(differ(Word(One - 1), Word(One + 1), 40));
+  EXPECT_TRUE(differ(One, bitCast<Word>(Real(1.001)), 40));
+}
+
+TEST(IdleTest, StoresRoundAsScansDo) {
+  compareStoresWithScans<uint64_t, double>();
+  compareStoresWithScans<uint32_t, float>();
 }
 
 } // namespace

@@ -44,6 +44,11 @@ template <class T> void add(T *Address, T Value) { *Address += Value; }
 /// Runs `Work` on the threads that are `Present`, as after a branch that only they took.
 void simulate(int Width, const std::vector<bool> &Present, const std::function<void()> &Work);
 
+inline void storeIf(bool Test, uint32_t *Address, uint32_t Word) {
+  if (Test)
+    *Address = Word;
+}
+
 } // namespace approx::lanes
 
 #endif
