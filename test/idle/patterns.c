@@ -22,7 +22,7 @@ static void show(const char *Name, double *Values, int Size) {
   free(Values);
 }
 
-/// Each place is cleared and then summed into.
+/// Each place is cleared and then summed into. The launch gets fewer teams than it asks for.
 static void summed(int Terms) {
   double *In = filled(Count + Terms, 1), *Out = filled(Count, 0);
 #pragma omp target data map(to : In[ : Count + Terms]) map(Out[ : Count])
@@ -30,7 +30,7 @@ static void summed(int Terms) {
     In[150 * Step] = Step;
 #pragma omp target update to(In[150 * Step : 1])
 #pragma approx idle(1000) label("summed")
-#pragma omp target teams distribute parallel for
+#pragma omp target teams distribute parallel for num_teams(5000)
     for (int I = 0; I < Count; ++I) {
       Out[I] = 0;
       for (int K = 0; K < Terms; ++K)
