@@ -103,7 +103,7 @@ constexpr int Few = 6000;
 
 static void teamsMainThread(const double *X, double *Z) {
 #pragma approx memo(table : 1e-5)
-#pragma omp target teams distribute map(to : X[ : Few]) map(from : Z[ : Few]) thread_limit(32)
+#pragma omp target teams distribute map(to : X[ : Few]) map(from : Z[ : Few]) thread_limit(128)
   for (int I = 0; I < Few; ++I) {
     double Parts[4];
     const double Own = X[I];
@@ -117,9 +117,9 @@ static void teamsMainThread(const double *X, double *Z) {
 
 /// Each thread gets another result, and only the first thread's is used.
 static void teamInLockstep(const double *X, double *Z) {
-#pragma omp target teams num_teams(2) thread_limit(32) map(to : X[ : Few]) map(from : Z[ : Few])
+#pragma omp target teams num_teams(2) thread_limit(128) map(to : X[ : Few]) map(from : Z[ : Few])
   {
-    double Shared[32];
+    double Shared[128];
 #pragma omp parallel
     for (int I = omp_get_team_num(); I < Few; I += omp_get_num_teams()) {
       const int Thread = omp_get_thread_num(), Last = omp_get_num_threads() - 1;
