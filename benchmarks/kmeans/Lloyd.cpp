@@ -14,7 +14,7 @@ constexpr int TeamSize = 128;
 /// kernel. They are adjacent, so one load gives a feature of all.
 constexpr int BatchSize = 4;
 constexpr int BatchesPerTile = TileSize / BatchSize;
-using BatchFeature [[gnu::vector_size(BatchSize * sizeof(float)), gnu::may_alias]] = float;
+using Quad [[gnu::vector_size(BatchSize * sizeof(float)), gnu::may_alias]] = float;
 
 /// A tile's sums fit 32 bits as long as features lie within +-64.
 constexpr float FixedPointOne = 1 << 15;
@@ -45,18 +45,22 @@ Scoring makeScoring(const Centres &Means) {
 /// `Score` is never passed by reference: Clang would make it shareable and reload the weights.
 [[gnu::always_inline]] inline std::uint32_t nearestCentres(const float *Batch,
                                                            const Scoring *Table) {
-  // Only with the alignment stated here are the weights loaded four at a time.
-  const auto &Centre = *static_cast<Scoring *>(__builtin_assume_aligned(Table, alignof(Scoring)));
+  // Clang 22 would load the weights one at a time, whatever it is told of their alignment.
+  const auto *Weights = reinterpret_cast<const Quad *>(Table->Weight);
   float Score[BatchSize][NumClusters];
   for (int B = 0; B < BatchSize; ++B)
     for (int K = 0; K < NumClusters; ++K)
-      Score[B][K] = Centre.Offset[K];
+      Score[B][K] = Table->Offset[K];
 #pragma unroll
   for (int F = 0; F < NumFeatures; ++F) {
-    const BatchFeature Values = *reinterpret_cast<const BatchFeature *>(Batch + F * TileSize);
-    for (int B = 0; B < BatchSize; ++B)
-      for (int K = 0; K < NumClusters; ++K)
-        Score[B][K] += Centre.Weight[F][K] * Values[B];
+    const Quad Values = *reinterpret_cast<const Quad *>(Batch + F * TileSize);
+#pragma unroll
+    for (int K = 0; K < NumClusters; ++K) {
+      const int Index = F * NumClusters + K;
+      const Quad Near = Weights[Index / BatchSize];
+      for (int B = 0; B < BatchSize; ++B)
+        Score[B][K] += Near[Index % BatchSize] * Values[B];
+    }
   }
 
   std::uint32_t Packed = 0;
