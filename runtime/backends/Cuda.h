@@ -27,6 +27,8 @@ APPROX_INLINE void pause(uint32_t Nanoseconds) {
   asm volatile("nanosleep.u32 %0;" : : "r"(Nanoseconds));
 }
 APPROX_INLINE void rejoin() { __nvvm_bar_warp_sync(__nvvm_activemask()); }
+/// In unoptimized code, a lane that has worked alone for long is still apart at the next barrier.
+APPROX_INLINE void gatherWarp() { __nvvm_bar_warp_sync(~0U); }
 APPROX_INLINE float roughRsqrt(float X) { return __nvvm_rsqrt_approx_ftz_f(X); }
 
 APPROX_INLINE const void *frame() { return nullptr; }

@@ -1,5 +1,6 @@
 // What a GPU team does as one, through shared memory and OpenMP's own barrier, which knows the
-// kernel's execution mode. Included by a backend after it has defined `thread` and `add`.
+// kernel's execution mode. Included by a backend after it has defined `thread`, `add` and
+// `gatherWarp`.
 #ifndef APPROX_RUNTIME_BACKENDS_GPUTEAM_H
 #define APPROX_RUNTIME_BACKENDS_GPUTEAM_H
 
@@ -7,7 +8,10 @@ extern "C" void __kmpc_barrier(void *Location, int32_t Thread);
 
 namespace approx::lanes {
 
-APPROX_INLINE void barrier() { __kmpc_barrier(nullptr, 0); }
+APPROX_INLINE void barrier() {
+  gatherWarp();
+  __kmpc_barrier(nullptr, 0);
+}
 
 APPROX_INLINE uint32_t teamSum(uint32_t Value) {
   [[clang::loader_uninitialized]] static uint32_t Shared __attribute__((address_space(3)));

@@ -39,6 +39,7 @@ constexpr bool IsGpu = true;
 /// Assembly, for the same reason as NVIDIA's. It sleeps for about 2000 cycles.
 APPROX_INLINE void pause(uint32_t) { asm volatile("s_sleep 32"); }
 APPROX_INLINE void rejoin() { __builtin_amdgcn_wave_barrier(); }
+APPROX_INLINE void gatherWarp() {}
 APPROX_INLINE float roughRsqrt(float X) { return __builtin_amdgcn_rsqf(X); }
 
 APPROX_INLINE const void *frame() { return nullptr; }
