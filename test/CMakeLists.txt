@@ -11,6 +11,7 @@ add_executable(approx-unit-tests
   unit/NumbersTest.cpp
   unit/ScheduleTest.cpp
   unit/SimulatedLanes.cpp
+  unit/StampSkewTest.cpp
   unit/StatisticsTest.cpp
   unit/TableTest.cpp
   ../tools/approx-tune/LaunchSearch.cpp

@@ -216,7 +216,7 @@ struct Underway {
   Loop *Own;
   /// The `Stamps` in which stores leave `StoreTime`.
   uint32_t *OfPage, *OfGranule;
-  uint32_t GranuleMask, StoreTime, DroppedBits, Records;
+  uint32_t GranuleMask, Skew, StoreTime, DroppedBits, Records;
 };
 } // namespace idle
 

@@ -9,7 +9,7 @@
 namespace approx::idle {
 
 constexpr int GranuleShift = 8, GranuleSize = 1 << GranuleShift;
-constexpr int GranulesInPage = 32;
+constexpr int GranulesInPage = 32, WindowShift = 28;
 /// A *group* of blocks keeps its footprints together, with a bit for each block.
 constexpr int BlocksInGroup = 32;
 constexpr int MostReductions = 8;
@@ -34,9 +34,12 @@ struct Stamps {
   /// Pages are numbered from 1.
   uint32_t *OfPage, *OfGranule;
   uint32_t GranuleMask;
+  /// Each *window* of addresses lies this many granules further on, in whole pages.
+  uint32_t Skew;
 
   [[gnu::always_inline]] uint32_t granuleAt(uint64_t Address) const {
-    return uint32_t(Address >> GranuleShift) & GranuleMask;
+    const auto Number = uint32_t(Address >> GranuleShift);
+    return (Number + (Number >> (WindowShift - GranuleShift)) * Skew) & GranuleMask;
   }
   [[gnu::always_inline]] static uint32_t pageOf(uint32_t Granule) {
     return Granule / GranulesInPage + 1;

@@ -92,8 +92,9 @@ private:
     if (lanes::thread())
       return;
     const idle::Stamps Left = R.Watches == idle::Watch::Stores ? C.Changed : C.Marked;
-    Launch = {0,           uint32_t(L.Trips), L.BlockCount,     L.BlockShift, L.Tasks,       &L,
-              Left.OfPage, Left.OfGranule,    Left.GranuleMask, R.Now + 1,    C.DroppedBits, false};
+    Launch = {0,         uint32_t(L.Trips), L.BlockCount,   L.BlockShift,     L.Tasks,
+              &L,        Left.OfPage,       Left.OfGranule, Left.GranuleMask, Left.Skew,
+              R.Now + 1, C.DroppedBits,     false};
     L.IsScannedWhole = R.Watches == idle::Watch::Arrays;
     idle::Progress &Next = L.Planned[(R.Launch + 1) % 2];
     Next.PartsTaken = Next.PartsDone = Next.IsPublished = Next.EarlyTeams = 0;

@@ -10,7 +10,7 @@ namespace approx::device {
 APPROX_INLINE void beginVisit(idle::Visit &V, const idle::Underway &Launch, uint32_t Task,
                               bool HasThreshold) {
   V = {&Launch,
-       {Launch.OfPage, Launch.OfGranule, Launch.GranuleMask},
+       {Launch.OfPage, Launch.OfGranule, Launch.GranuleMask, Launch.Skew},
        Launch.StoreTime,
        HasThreshold ? Launch.DroppedBits : 0,
        Task,

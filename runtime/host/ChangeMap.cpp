@@ -3,6 +3,7 @@
 #include "Messages.h"
 #include "ProcessWide.h"
 #include "Request.h"
+#include "StampSkew.h"
 
 #include <algorithm>
 #include <cfloat>
@@ -143,7 +144,7 @@ void ChangeMap::send() {
   offload::copy(Header.Where, offload::onHost(Bytes.data()), Bytes.size());
 }
 
-/// The arrays' whole span, so that none share their stamps. Some may lie far off, though.
+/// The arrays' whole span, or else room for a skew to part them.
 uint64_t ChangeMap::granulesToCover() const {
   constexpr uint64_t Fewest = 1 << 20, MostGaps = 3;
   uint64_t Total = 0, Count = Fewest;
@@ -211,8 +212,11 @@ bool ChangeMap::allocateTables() {
     return false;
   ++Generation;
   auto *Words = Tables.at<uint32_t>(0);
-  Sent.Changed = {Words + 3 * Granules, Words, uint32_t(Granules - 1)};
-  Sent.Marked = {Sent.Changed.OfPage + Pages, Words + Granules, Sent.Changed.GranuleMask};
+  std::vector<idle::Array> Placed(Rows.size());
+  std::transform(Rows.begin(), Rows.end(), Placed.begin(), [](const Row &R) { return R.Own; });
+  const uint32_t Mask = Granules - 1, Skew = bestSkew(Placed, Mask);
+  Sent.Changed = {Words + 3 * Granules, Words, Mask, Skew};
+  Sent.Marked = {Sent.Changed.OfPage + Pages, Words + Granules, Mask, Skew};
   Sent.Hashes = Words + 2 * Granules;
   clear(Tables.Where.Address, Size);
   // Nothing sleeps yet.

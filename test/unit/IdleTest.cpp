@@ -81,7 +81,7 @@ private:
 
   uint64_t addressOf(int Index) const { return reinterpret_cast<uintptr_t>(Field.data() + Index); }
   static idle::Stamps stampsIn(Table &Words) {
-    return {Words[Covered / 2].Each, Words.data()->Each, Covered - 1};
+    return {Words[Covered / 2].Each, Words.data()->Each, Covered - 1, 0};
   }
   void simulate(const std::function<void()> &Work) const {
     lanes::simulate(Lanes, std::vector(size_t(Threads), true), Work);
